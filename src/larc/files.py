@@ -1,0 +1,120 @@
+"""Reading the text, JSON and tables that users write, and writing files whole or not at all."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import os
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from larc.errors import LarcError
+
+PathLike = str | os.PathLike[str]
+MAX_FILE_BYTES = 1_000_000_000
+_HEADER_SEARCH_ROWS = 30
+
+
+@contextmanager
+def at(place: object) -> Iterator[None]:
+    """Put the place before any complaint about the input or the file system."""
+    try:
+        yield
+    except LarcError as error:
+        raise LarcError(f"{place}: {error}") from None
+    except OSError as error:
+        raise LarcError(f"{place}: {error.strerror or error}") from None
+
+
+def read_text(path: Path) -> str:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise LarcError("the file is over the limit of 1 GB")
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise LarcError(f"byte {error.start}: the text is not UTF-8; save the file as UTF-8") from None
+    if not text.strip():
+        raise LarcError("the file is empty")
+    return text
+
+
+def parse_json(text: str, first_line: int = 1) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        line = first_line + error.lineno - 1
+        raise LarcError(f"line {line}, column {error.colno}: not valid JSON ({error.msg})") from None
+    except (RecursionError, ValueError):
+        raise LarcError(f"line {first_line}: the JSON is nested too deeply, or a number is too long") from None
+
+
+def json_lines(text: str) -> Iterator[tuple[str, Any]]:
+    """Each record, with its place."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip():
+            yield f"line {number}", parse_json(line, number)
+
+
+def field_name(heading: str) -> str:
+    """One spelling for `Scan ID`, `scan-id` and `scanId`."""
+    return re.sub(r"[\W_]+", "", heading.lower())
+
+
+def table_rows(
+    text: str, names: Mapping[str, str], missing: Callable[[Collection[str]], list[str]]
+) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each row's place and filled cells. `names` maps `field_name`s to keys; `missing` lists what a header lacks."""
+
+    def rows(separator: str) -> Any:
+        return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=separator == chosen)
+
+    def keys(row: list[str]) -> dict[int, str]:
+        return {column: names[name] for column, cell in enumerate(row) if (name := field_name(cell)) in names}
+
+    chosen, reader = "", None
+    try:
+        # The header is the first row, under any separator, that lacks the fewest columns.
+        lacking, above, chosen = min(
+            (
+                (missing(keys(row).values()), number, separator)
+                for separator in ",;\t|"
+                for number, row in enumerate(islice(rows(separator), _HEADER_SEARCH_ROWS))
+            ),
+            key=lambda found: (len(found[0]), found[1]),
+        )
+        if lacking:
+            raise LarcError(f"the header has no column for {', '.join(lacking)}")
+        reader = rows(chosen)
+        header = next(islice(reader, above, None))
+        columns = keys(header)
+        if twice := [key for key in columns.values() if list(columns.values()).count(key) > 1]:
+            raise LarcError(f"line {reader.line_num}: two columns give {twice[0]}")
+        for row in reader:
+            if any(cell.strip() for cell in row[len(header) :]):
+                raise LarcError(
+                    f"line {reader.line_num}: {len(row)} cells under {len(header)} headings; "
+                    f"put quotes round text that holds {chosen!r}"
+                )
+            cells = {key: cell for column, key in columns.items() if column < len(row) and (cell := row[column].strip())}
+            if cells and row != header:
+                yield f"line {reader.line_num}", cells
+    except csv.Error as error:
+        raise LarcError(f"line {reader.line_num if reader else 1}: not valid CSV ({error})") from None
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    with at(path):
+        try:
+            with partial.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Programs, English to and from them, and the rules about words. No torch."""

@@ -1,0 +1,185 @@
+"""English to Program, offline."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from larc.errors import LarcError
+from larc.language import lexicon
+from larc.language.chunks import chunk
+from larc.language.lexicon import Role
+from larc.language.mentions import Discourse, Link, Mention, Said, Span, link
+from larc.language.program import SCENE, Program, looks_like_program, read_program
+from larc.language.senses import Sense, quality_name
+from larc.language.taxonomy import ANY_OBJECT
+from larc.language.words import Speller, Word
+
+MAX_SENTENCE_LENGTH = 1_000
+MAX_PROGRAM_LENGTH = 50_000
+_MAX_CLAUSES = 40
+_COUNTABLE = ("with", "supporting", "below", "above", "beside", "near", "around")
+
+
+class Referent(NamedTuple):
+    """A thing that the sentence speaks of, and the step that picks it out."""
+
+    step: Program
+    spans: tuple[Span, ...]
+
+
+class Reading(NamedTuple):
+    program: Program
+    referents: tuple[Referent, ...] = ()  # the target first
+    sources: tuple[tuple[Program, Span], ...] = ()  # the words behind each quality and relation
+    unused: tuple[Span, ...] = ()
+
+
+def parse(text: str) -> Program:
+    """The program for an English sentence. Text in the program syntax is read as it stands."""
+    return read(text).program
+
+
+def read(text: str, speller: Speller | None = None) -> Reading:
+    if not isinstance(text, str):
+        raise LarcError(f"the sentence must be text, not {type(text).__name__}")
+    is_program = looks_like_program(text[:200])
+    kind, limit = ("program", MAX_PROGRAM_LENGTH) if is_program else ("sentence", MAX_SENTENCE_LENGTH)
+    if len(text) > limit:
+        raise LarcError(f"the {kind} is over the limit of {limit:,} characters")
+    if is_program:
+        return Reading(read_program(text))
+    if not text.strip():
+        raise LarcError("the sentence is empty")
+    speller = speller or _plain_speller()
+    words = speller.words(text)
+    _require_english(words)
+    discourse = link(chunk(words), speller.names)
+    if discourse.target is None:
+        raise LarcError(f"the sentence names no object: {text[:80]!r}")
+    return _Compiler(discourse).run()
+
+
+@lru_cache(maxsize=1)
+def _plain_speller() -> Speller:
+    return Speller()
+
+
+def _require_english(words: list[Word]) -> None:
+    unknown = [word.text for word in words if word.role is Role.UNKNOWN and not word.text.isdigit()]
+    if not unknown:
+        return
+    foreign = sum(word in lexicon.FOREIGN_WORDS or not _is_latin(word) for word in unknown)
+    english = sum(word.role is not Role.UNKNOWN and word.text.isalpha() for word in words)
+    if foreign > english or (foreign and foreign == english < len(unknown)) or len(unknown) >= 4 + 4 * english:
+        raise LarcError("the sentence does not look like English, the only language that larc reads")
+
+
+def _is_latin(word: str) -> bool:
+    return word.isascii() or unicodedata.name(word[0], "").startswith("LATIN")
+
+
+class _Compiler:
+    """Unfolds the mentions' links into a tree, outwards from the target."""
+
+    def __init__(self, discourse: Discourse) -> None:
+        self.discourse = discourse
+        self.unlinked = list(discourse.links)
+        self.steps: dict[Mention, Program] = {}
+        self.open: set[Mention] = set()
+        self.sources: list[tuple[Program, Span]] = []
+        self.unused = list(discourse.unused)
+        self.view: Program | None = None
+
+    def run(self) -> Reading:
+        found = self.discourse
+        assert found.target
+        self.open.add(found.target)
+        if found.view:
+            faced = self._describe(found.view)
+            self.view = Program("seen_from", (faced,)) if found.stands_at_view else faced
+        program = self._describe(found.target)
+        sources = tuple(self.sources)
+        self.unused += [left.said.span for left in self.unlinked]
+        mentions = dict.fromkeys([found.target, *found.mentions])
+        referents = [Referent(self._describe(mention), tuple(mention.spans)) for mention in mentions]
+        return Reading(program, tuple(referents), sources, tuple(self.unused))
+
+    def _describe(self, mention: Mention) -> Program:
+        if mention in self.steps:
+            return self.steps[mention]
+        self.open.add(mention)
+        step = Program("filter", (SCENE,), mention.noun or ANY_OBJECT)
+        for alternative in self._closed(mention.alternatives):
+            step = Program("either", (step, self._describe(alternative)))
+        qualities = {said.sense._replace(base=quality_name(said.sense.base)): said for said in mention.qualities}
+        # "The leftmost black chair by the wall" ranks the black chairs by the wall.
+        ranking = [said for said in qualities.values() if _ranks(said.sense)]
+        for said in qualities.values():
+            if said not in ranking:
+                step = self._qualify(step, said, mention)
+        links = sorted(self._links_of(mention), key=lambda found: _ranks(found[0].sense))
+        for said, anchors in links:
+            step = self._relate(step, said, anchors, mention)
+        for other in self._closed(mention.excluded):
+            step = Program("exclude", (step, self._describe(other)))
+        for said in ranking:
+            step = self._qualify(step, said, mention)
+        self.open.discard(mention)
+        self.steps[mention] = step
+        return step
+
+    def _closed(self, mentions: Iterable[Mention]) -> list[Mention]:
+        return [mention for mention in mentions if mention not in self.open]
+
+    def _links_of(self, mention: Mention) -> list[tuple[Said, list[Mention]]]:
+        """The mention's own links, and those that point at it, turned round."""
+        taken: dict[Link, tuple[Said, list[Mention]]] = {}
+        is_target = mention is self.discourse.target
+        for held in self.unlinked:
+            said, subject = held.said, held.subject
+            if subject is mention and self._closed(held.anchors) == held.anchors:
+                taken[held] = said, held.anchors
+            elif subject and subject not in self.open and mention in held.anchors:
+                if is_target or not self._is_anchor(subject):
+                    base = lexicon.CONVERSES.get(said.sense.base, said.sense.base)
+                    taken[held] = said._replace(sense=Sense(base, said.sense.negated)), [subject]
+        self.unlinked = [held for held in self.unlinked if held not in taken]
+        return list({(said.sense, *anchors): (said, anchors) for said, anchors in taken.values()}.values())
+
+    def _is_anchor(self, mention: Mention) -> bool:
+        return any(mention in held.anchors for held in self.discourse.links)
+
+    def _qualify(self, step: Program, said: Said, mention: Mention) -> Program:
+        if self.view and mention is self.discourse.target and quality_name(said.sense.base) in lexicon.SEEN_FROM_A_SIDE:
+            return self._add(step, Program("filter_anchor", (step, self.view), str(said.sense)), said)
+        return self._add(step, Program("filter", (step,), str(said.sense)), said)
+
+    def _relate(self, step: Program, said: Said, anchors: list[Mention], mention: Mention) -> Program:
+        if self._closed(anchors) != anchors:
+            self.unused.append(said.span)
+            return step
+        sense, inputs = said.sense, [self._describe(anchor) for anchor in anchors]
+        if sense.base == "between" or (sense.base == "middle" and (len(anchors) == 2 or anchors[0].plural)):
+            related = Program("relate_multi", (step, inputs[0], inputs[-1]), str(sense._replace(base="between")))
+        elif self.view and sense.base in lexicon.DIRECTIONS and mention is self.discourse.target and sense.owner != "own":
+            related = Program("relate_anchor", (step, inputs[0], self.view), str(sense))
+        else:
+            counted = anchors[0].count if sense.base in _COUNTABLE and anchors[0].count > 0 else 0
+            related = Program("relate", (step, inputs[0]), str(sense._replace(anchors=counted)))
+        return self._add(step, related, said)
+
+    def _add(self, before: Program, step: Program, said: Said) -> Program:
+        if len(self.sources) >= _MAX_CLAUSES or sum(1 for _ in step.steps()) > 10 * _MAX_CLAUSES:
+            self.unused.append(said.span)
+            return before
+        self.sources.append((step, said.span))
+        return step
+
+
+def _ranks(sense: Sense) -> bool:
+    name = quality_name(sense.base)
+    picks_extreme = sense.base.endswith(("est", "most", "er")) and name != "silver" and name != "leather"
+    return sense.rank > 1 or picks_extreme or (name in ("left", "right", "middle") and sense.base in lexicon.PLACES)

@@ -1,0 +1,120 @@
+"""From text to words with roles and character spans: letter case, plurals, compounds and typos."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from larc.language import lexicon
+from larc.language.lexicon import Role
+
+_TOKEN = re.compile(r"[^\W_]+?(?=n['\u2019]t\b)|n['\u2019]t\b|['\u2019](?:s|re|m|ll|d|ve)\b|[^\W_]+|[.,;:!?()&]", re.I)
+_CONTRACTIONS = {"n't": "not", "'re": "are", "'m": "am", "'ll": "will", "'d": "would", "'ve": "have", "ca": "could"}
+_CONTRACTIONS |= {"isnt": "not", "arent": "not", "doesnt": "not", "dont": "not", "thats": "that", "theres": "there"}
+_IRREGULAR = {"shelves": "shelf", "knives": "knife", "leaves": "leaf", "mice": "mouse", "people": "person", "men": "man"}
+_UNCOUNTED = ("ss", "us", "is", "clothes", "blinds", "canvas", "drapes", "headphones", "series", "thermos", "lens")
+
+
+class Word(NamedTuple):
+    text: str
+    role: Role
+    start: int
+    end: int
+
+
+@lru_cache(maxsize=1 << 14)
+def singular(noun: str) -> str:
+    for plural, one in _IRREGULAR.items():
+        if noun.endswith(plural) and (one == "shelf" or noun.rpartition(" ")[2] == plural):
+            return noun.removesuffix(plural) + one
+    if not noun.endswith("s") or len(noun) < 3 or noun.endswith(_UNCOUNTED):
+        return noun
+    if noun.endswith("ies") and len(noun) > 4:
+        return noun[:-3] + "y"
+    return noun[:-2] if noun.endswith(("ches", "shes", "sses", "xes")) else noun[:-1]
+
+
+def plain_name(label: str) -> str:
+    """A label as it would be said: `Sofa_02` is "sofa", and `OfficeChair.001` is "office chair"."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", label).lower()
+    words = re.findall(r"[^\W_]+", spaced)
+    named = [re.sub(r"(?<=[^\W\d]{2})\d+$", "", word) for word in words if not word.isdigit()]
+    return " ".join(named or words)
+
+
+def slips(word: str) -> Iterator[str]:
+    """The likely mistypings of a word. Short words allow fewer, since they are one slip from other words."""
+    for index in range(1, min(len(word), 30)):
+        before, letter, after = word[:index], word[index], word[index + 1 :]
+        yield before + letter + letter + after
+        if len(word) >= 4:
+            yield before + after[:1] + letter + after[1:]
+        if len(word) >= 5:
+            yield before + after
+        if len(word) >= 6:
+            for other in "aeiou" if len(word) < 8 else "abcdefghijklmnopqrstuvwxyz":
+                if len(word) >= 8 or letter in "aeiou":
+                    yield before + other + after
+                yield before + other + letter + after
+
+
+@lru_cache(maxsize=1)
+def _corrections() -> dict[str, str]:
+    # Words that carry the meaning come last, and so win a clash.
+    telling = (Role.NOUN, Role.QUALITY, Role.RELATION, Role.PLACE)
+    words = sorted((role in telling, word) for word, role in lexicon.ROLES.items() if word.isalpha() and len(word) > 2)
+    return {slip: word for _, word in words for slip in slips(word)}
+
+
+class Speller:
+    """Splits text into words. `names` are a room's own nouns, which are never corrected or taken apart."""
+
+    def __init__(self, names: Iterable[str] = ()) -> None:
+        self.names = frozenset(names)
+        self._name_words = {word for name in self.names for word in name.split()}
+        self._roles = lexicon.ROLES
+        phrases = {word: word for word in lexicon.ROLES if " " in word} | lexicon.ONE_WORD
+        phrases |= {name: name for name in self.names if " " in name}
+        self._joined = {phrase.replace(" ", ""): phrase for phrase in lexicon.COMPOUNDS | self.names if " " in phrase}
+        self._phrases: dict[str, list[tuple[list[str], str]]] = {}
+        for phrase, meant in sorted(phrases.items(), key=lambda item: -item[0].count(" ")):
+            first, *rest = phrase.split()
+            self._phrases.setdefault(first, []).append((rest, meant))
+            if rest and self._roles.get(meant, Role.NOUN) is Role.NOUN and not meant.endswith("s"):
+                self._phrases[first].append(([*rest[:-1], rest[-1] + "s"], meant + "s"))
+        self._spell = lru_cache(maxsize=1 << 14)(self._spell_word)
+
+    def words(self, text: str) -> list[Word]:
+        matches = list(_TOKEN.finditer(text))
+        tokens = [match[0].lower() for match in matches]
+        words = []
+        index = 0
+        while index < len(tokens):
+            token, last = tokens[index], index
+            for rest, meant in self._phrases.get(token, ()):
+                if tokens[index + 1 : index + 1 + len(rest)] == rest:
+                    token, last = meant, index + len(rest)
+                    break
+            words.append(Word(*self._spell(token), matches[index].start(), matches[last].end()))
+            index = last + 1
+        return words
+
+    def _spell_word(self, token: str) -> tuple[str, Role]:
+        token = token.replace("\u2019", "'")
+        token = _CONTRACTIONS.get(token, token)
+        one = singular(token)
+        role = self._roles.get(token)
+        if role is not None and not (role in (Role.VERB, Role.FILLER) and token in self.names):
+            return token, role
+        if self._roles.get(one) is Role.NOUN or one in lexicon.ALSO_NOUNS or {token, one} & self.names:
+            return token, Role.NOUN
+        if one in self._joined:
+            return self._joined[one] + token[len(one) :], Role.NOUN
+        if not {token, one} & self._name_words:
+            if meant := _corrections().get(token):
+                return meant, self._roles[meant]
+            if self._roles.get(meant := _corrections().get(one, "")) is Role.NOUN:
+                return meant + "s", Role.NOUN
+        return token, Role.UNKNOWN

@@ -1,0 +1,1 @@
+"""Rooms: the scene format, its readers, box geometry and generated rooms. No torch."""

@@ -1,0 +1,154 @@
+"""The scene format: a room as a list of boxes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
+
+from larc.errors import LarcError
+from larc.files import at
+from larc.scene.geometry import Boxes
+
+MAX_OBJECTS = 5_000
+MAX_LABEL_LENGTH = 200
+_MAX_TYPICAL_SIZE = 15.0  # metres; a room whose median object is larger is in other units
+
+ObjectId = int | str
+# The bounds refuse NaN and infinity too.
+_Coordinate = Annotated[float, msgspec.Meta(ge=-1e9, le=1e9)]
+_Extent = Annotated[float, msgspec.Meta(ge=0, le=1e6)]
+_Channel = Annotated[float, msgspec.Meta(ge=0, le=255)]
+_EXPECTED = {
+    "id": "an integer or a string",
+    "center": "3 finite numbers",
+    "size": "3 finite numbers, none negative",
+    "yaw": "a finite number of radians",
+    "label": f"text of at most {MAX_LABEL_LENGTH} characters",
+    "score": "a number from 0 to 1",
+    "color": "3 numbers from 0 to 255",
+    "centroid": "3 finite numbers",
+    "front": "2 finite numbers",
+}
+
+
+class SceneObject(msgspec.Struct, frozen=True, omit_defaults=True):
+    id: ObjectId
+    center: tuple[_Coordinate, _Coordinate, _Coordinate]
+    size: tuple[_Extent, _Extent, _Extent]
+    yaw: _Coordinate = 0.0
+    label: Annotated[str, msgspec.Meta(max_length=MAX_LABEL_LENGTH)] | None = None
+    score: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None
+    color: tuple[_Channel, _Channel, _Channel] | None = None
+    centroid: tuple[_Coordinate, _Coordinate, _Coordinate] | None = None
+    front: tuple[_Coordinate, _Coordinate] | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = msgspec.to_builtins(self)
+        return {key: list(value) if isinstance(value, tuple) else value for key, value in fields.items()}
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A room, in metres with z up. It never changes, so a model can keep its encoding."""
+
+    id: str
+    objects: tuple[SceneObject, ...]
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any], *, default_id: str = "scene") -> Scene:
+        """Check and take `{"id": ..., "objects": [{"center": ..., "size": ...}, ...]}`."""
+        fields = _plain_fields(data) if isinstance(data, Mapping) else {}
+        records = fields.get("objects")
+        if not isinstance(records, list | tuple):
+            raise LarcError('a scene needs a list of "objects"')
+        placed = ((f"objects[{index}]", record) for index, record in enumerate(records))
+        return cls.from_records(str(fields.get("id", default_id)), placed)
+
+    @classmethod
+    def from_records(cls, scene_id: str, records: Iterable[tuple[str, Any]]) -> Scene:
+        """Like `from_dict`, from (place, fields) pairs; errors name the place."""
+        objects: list[SceneObject] = []
+        places: dict[str, str] = {}
+        for place, record in records:
+            if len(objects) == MAX_OBJECTS:
+                raise LarcError(f"the room is over the limit of {MAX_OBJECTS:,} objects")
+            with at(place):
+                objects.append(item := _checked_object(record, len(objects)))
+                if (first := places.setdefault(str(item.id), place)) != place:
+                    raise LarcError(f"duplicate id {item.id!r}, already used at {first}")
+        if not objects:
+            raise LarcError("the room has no objects")
+        scene = cls(scene_id, tuple(objects))
+        if (typical := np.median(scene.boxes.size.max(1))) > _MAX_TYPICAL_SIZE:
+            raise LarcError(f"a typical object is {typical:g} long, which cannot be metres; give the room in metres")
+        return scene
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"id": self.id, "objects": [item.to_dict() for item in self.objects]}
+
+    def without_labels(self) -> Scene:
+        """The same room with no `label`, `score` or `front`."""
+        bare = (msgspec.structs.replace(item, label=None, score=None, front=None) for item in self.objects)
+        return Scene(self.id, tuple(bare))
+
+    def position(self, object_id: ObjectId) -> int:
+        """Where the object is in `objects`. 7 and "7" are one id."""
+        try:
+            return self._positions[str(object_id)]
+        except KeyError:
+            raise LarcError(f"room {self.id!r} has no object {object_id!r}") from None
+
+    @cached_property
+    def boxes(self) -> Boxes:
+        return Boxes(*(np.array([getattr(item, key) for item in self.objects]) for key in ("center", "size", "yaw")))
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {str(item.id): index for index, item in enumerate(self.objects)}
+
+    def __len__(self) -> int:
+        return len(self.objects)
+
+    def __repr__(self) -> str:
+        return f"Scene({self.id!r}, {len(self)} objects)"
+
+
+def _plain_fields(record: Mapping[str, Any]) -> dict[str, Any]:
+    return {str(key).strip().lower(): _plain(value) for key, value in record.items() if value is not None}
+
+
+def _plain(value: Any) -> Any:
+    """Callers hand over numpy and torch values as readily as lists."""
+    if isinstance(value, list | tuple):
+        return [part.tolist() if hasattr(part, "tolist") else part for part in value]
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def _checked_object(record: Any, position: int) -> SceneObject:
+    if not isinstance(record, Mapping):
+        raise LarcError('an object needs a "center" and a "size"')
+    fields = {"id": position} | _plain_fields(record)
+    for british, key in (("centre", "center"), ("colour", "color")):
+        if british in fields:
+            fields.setdefault(key, fields[british])
+    if isinstance(label := fields.get("label"), str):
+        fields["label"] = label.strip() or None
+    if isinstance(front := fields.get("front"), list) and len(front) == 3:
+        fields["front"] = front[:2]
+    for key in ("center", "size"):
+        if key not in fields:
+            raise LarcError(f'"{key}" is missing')
+    try:
+        item = msgspec.convert(fields, SceneObject, strict=False)
+    except msgspec.ValidationError as error:
+        key = re.findall(r"\$\.(\w+)", str(error))[-1]
+        raise LarcError(f"{key} must be {_EXPECTED[key]}, not {fields[key]!r:.80}") from None
+    if item.front == (0, 0):
+        raise LarcError("front must be a direction, not [0, 0]")
+    return item
