@@ -1,0 +1,50 @@
+"""Find the object that an English sentence means in a 3D room."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from larc.errors import LarcError as LarcError
+    from larc.language.parser import parse as parse
+    from larc.language.program import Program as Program
+    from larc.learning.evaluation import Report as Report
+    from larc.learning.evaluation import evaluate as evaluate
+    from larc.learning.generation import generate_sentences as generate_sentences
+    from larc.learning.training import train as train
+    from larc.reasoning.answer import Answer as Answer
+    from larc.reasoning.model import Model as Model
+    from larc.reasoning.storage import load as load
+    from larc.scene.furnish import generate_room as generate_room
+    from larc.scene.readers import read_scene as read_scene
+    from larc.scene.readers import read_scenes as read_scenes
+    from larc.scene.scene import Scene as Scene
+
+# Each name is imported when it is first used, so that parsing and reading scenes never wait for torch.
+_HOMES = {
+    "Answer": "reasoning.answer",
+    "LarcError": "errors",
+    "Model": "reasoning.model",
+    "Program": "language.program",
+    "Report": "learning.evaluation",
+    "Scene": "scene.scene",
+    "evaluate": "learning.evaluation",
+    "generate_room": "scene.furnish",
+    "generate_sentences": "learning.generation",
+    "load": "reasoning.storage",
+    "parse": "language.parser",
+    "read_scene": "scene.readers",
+    "read_scenes": "scene.readers",
+    "train": "learning.training",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'larc' has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"larc.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

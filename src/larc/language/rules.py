@@ -19,6 +19,7 @@ DEFAULT_RULES = Path(__file__).parents[1] / "bundled" / "rules.toml"
 class _Relations(msgspec.Struct, forbid_unknown_fields=True):
     symmetric: list[str] = []
     exclusive: list[str] = []
+    distances: list[str] = []
     synonyms: list[list[str]] = []
 
 
@@ -38,6 +39,7 @@ class Rules:
     text: str  # the file as written, comments and all
     symmetric: list[str]
     exclusive: list[str]
+    distances: list[str]
     relation_synonyms: list[list[str]]
     noun_synonyms: list[list[str]]
     aliases: dict[str, list[str]]
@@ -57,6 +59,7 @@ def read_rules(path: PathLike | None = None) -> Rules:
             text,
             _relations(relations.symmetric),
             _relations(relations.exclusive),
+            _relations(relations.distances),
             [_relations(group) for group in relations.synonyms],
             [_nouns(group) for group in nouns.synonyms],
             _noun_table(nouns.aliases),

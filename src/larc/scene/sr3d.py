@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
@@ -25,19 +25,18 @@ class Reference(NamedTuple):
     anchors: tuple[int, ...]
 
 
-def references(scene: Scene, relations: tuple[str, ...] | None = None) -> Iterator[Reference]:
+def references(scene: Scene, labels: list[str], relations: Collection[str]) -> Iterator[Reference]:
     """Every reference to one of 2 to 6 objects of a class, by anchors that are alone in theirs."""
-    labels = [item.label for item in scene.objects]
     counts = Counter(label for label in labels if label and label.rpartition(" ")[2] not in _NEVER_NAMED)
     classes = [np.flatnonzero([label == name for label in labels]) for name, count in counts.items() if 2 <= count <= 6]
     anchors = [position for position, label in enumerate(labels) if label and counts[label] == 1]
     for rivals in classes:
         tests = [((anchor,), _binary(scene, rivals, anchor)) for anchor in anchors]
-        if relations is None or "between" in relations:
+        if "between" in relations:
             tests += [(pair, {"between": _between(scene, rivals, *pair)}) for pair in combinations(anchors, 2)]
         for chosen, outcomes in tests:
             for relation, (clearly, arguably) in outcomes.items():
-                if clearly.sum() == 1 == (clearly | arguably).sum() and (relations is None or relation in relations):
+                if clearly.sum() == 1 == (clearly | arguably).sum() and relation in relations:
                     yield Reference(int(rivals[clearly.argmax()]), relation, chosen)
 
 

@@ -1,0 +1,3 @@
+from larc.app.cli import main
+
+raise SystemExit(main())

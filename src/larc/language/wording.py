@@ -1,0 +1,33 @@
+"""Sentences in the style of Sr3D, from a target, a relation and its anchors."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Sequence
+
+from larc.language.words import singular
+
+_PHRASES = {
+    "closest": ("closest to", "near", "close to", "nearest to"),
+    "farthest": ("farthest from", "far from", "far away from", "furthest from"),
+    "above": ("above", "over"),
+    "below": ("below", "under", "beneath"),
+    "supported-by": ("on", "on top of", "lying on"),
+    "supporting": ("supporting",),
+    "between": ("between", "in the middle of"),
+    "front": ("in front of",),
+    "back": ("behind", "at the back of"),
+    "left": ("to the left of", "on the left side of"),
+    "right": ("to the right of", "on the right side of"),
+}
+RELATION_TYPES = tuple(_PHRASES)
+
+
+def word_reference(target: str, relation: str, anchors: Sequence[str], chance: random.Random) -> str:
+    """`relation` is one of Sr3D's reference types."""
+    request = f"{chance.choice(('', 'find ', 'choose ', 'select '))}the {target}"
+    clause = f"that {'is' if singular(target) == target else 'are'} {chance.choice(_PHRASES[relation])}"
+    named = " and ".join(f"the {anchor}" for anchor in anchors)
+    if relation in ("left", "right", "back"):
+        return f"{chance.choice(('facing', 'looking at'))} the front of {named}, {request} {clause} {chance.choice(('it', named))}"
+    return f"{request} {clause} {named}"

@@ -1,0 +1,64 @@
+"""Other ways to say a sentence, and other ways in which a room might have been measured."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from larc.language.program import Program
+from larc.learning.settings import Settings
+from larc.reasoning.layout import Layout
+from larc.reasoning.vocabulary import Vocabulary
+from larc.scene.geometry import Array
+
+_WITHOUT_EXTRAS = 0.08  # the share of rooms that lose their colours; and likewise their centroids, or their shell
+
+
+def with_synonym(program: Program, vocabulary: Vocabulary, random: np.random.Generator) -> Program:
+    """The program with one of its words swapped for a synonym, if any has one."""
+
+    def synonyms(step: Program) -> list[str]:
+        if step.names_a_noun:
+            taxonomy = vocabulary.taxonomy
+            return [noun for noun in taxonomy.look_alikes.get(taxonomy.concept(step.concept), ()) if vocabulary.knows(noun)]
+        groups = vocabulary.rules.relation_synonyms if step.op.startswith("relate") else []
+        return [word for group in groups if step.concept in group for word in group if word != step.concept]
+
+    swaps = [(step, words) for step in program.steps() if (words := synonyms(step))]
+    if not swaps:
+        return program
+    chosen, words = swaps[random.integers(len(swaps))]
+    word = words[random.integers(len(words))]
+
+    def swap(step: Program) -> Program:
+        return Program(step.op, tuple(map(swap, step.inputs)), word if step == chosen else step.concept)
+
+    return swap(program)
+
+
+def disturbed(layout: Layout, settings: Settings, random: np.random.Generator) -> Layout:
+    rooms, slots = layout.present.shape
+
+    def noise(scale: float, *shape: int) -> Array:
+        return scale * random.standard_normal(shape or layout.size.shape, np.float32)
+
+    def sometimes() -> Array:
+        return random.random((rooms, 1)) < _WITHOUT_EXTRAS
+
+    box, tint = settings.box_noise, settings.color_noise
+    stretch = np.exp(noise(box, rooms, 1, 1) * np.array([1, 1, 0.5], np.float32))
+    color = layout.color * np.exp(noise(3 * tint, rooms, 1, 1)) + noise(tint / 2, rooms, 1, 3) + noise(tint, rooms, slots, 1)
+    # Users' detectors seldom box the walls, the floor and the ceiling.
+    _, middle, longest = np.moveaxis(np.sort(layout.size, -1), -1, 0)
+    is_shell = (longest > 2) & (middle > 1.4) & (layout.size.min(-1) < 0.45)
+    hidden = (random.random((rooms, slots)) < 2 * settings.hidden_share * random.random((rooms, 1))) | (is_shell & sometimes())
+    present = layout.present & ~hidden
+    return replace(
+        layout,
+        center=(layout.center + noise(box / 2) * np.minimum(layout.size, 1)) * stretch,
+        size=layout.size * stretch * np.exp(noise(box)),
+        color=np.where(sometimes()[..., None], np.float32("nan"), color),
+        lean=np.where(sometimes()[..., None], np.float32("nan"), layout.lean + noise(box / 2) * layout.size),
+        present=np.where(present.any(1, keepdims=True), present, layout.present),
+    )

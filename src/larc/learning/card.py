@@ -1,0 +1,47 @@
+"""The card that says what a model was trained on."""
+
+from __future__ import annotations
+
+import msgspec
+
+from larc.learning.checkpoints import Progress
+from larc.learning.dataset import Lesson, is_scannet
+from larc.learning.inputs import Inputs
+from larc.reasoning.vocabulary import Concepts
+
+_SUPERVISION = {
+    "answers": "Sentences and their answers only. No label, `front` or annotation column reached the learner.",
+    "labels": "Sentences and their answers, and the objects' labels and `front`s.",
+}
+_SCANNET_TERMS = """
+## Terms
+
+The rooms are from ScanNet (Dai et al. 2017), which is for non-commercial research. So are these weights.
+"""
+
+
+def write_card(name: str, inputs: Inputs, training: list[Lesson], validation: list[Lesson], concepts: Concepts, progress: Progress) -> str:
+    def size(lessons: list[Lesson]) -> str:
+        return f"{sum(len(lesson.examples) for lesson in lessons):,} sentences in {len(lessons):,} rooms"
+
+    files = [f"- {option.capitalize()}: {', '.join(f'`{name}`' for name in names)}" for option, names in inputs.file_names.items() if names]
+    left_out = len(inputs.triples) - sum(len(lesson.examples) for lesson in training + validation)
+    accuracy = progress.history[-1].validation
+    held_out = f"{size(validation)}; {accuracy:.1%} right with labels hidden" if accuracy is not None else "nothing"
+    lines = "\n".join(files)
+    return f"""# larc model: {name}
+
+## Training
+
+- Supervision: {_SUPERVISION[progress.settings.supervision]}
+{lines}
+- Trained on: {size(training)}
+- Held out: {held_out}
+- Left out: {left_out:,} rows that did not parse, or whose target no detection overlaps
+- Learned: {len(concepts.nouns)} nouns, {len(concepts.qualities)} qualities and \
+{len(concepts.relations) + len(concepts.ternary_relations)} relations, listed in `config.json`
+
+```json
+{msgspec.json.format(msgspec.json.encode(progress.settings).decode(), indent=1)}
+```
+{_SCANNET_TERMS if any(map(is_scannet, inputs.scenes)) else ""}"""

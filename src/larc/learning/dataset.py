@@ -1,0 +1,141 @@
+"""From triples to what the learner reads: rooms, each with its programs and what they say of its objects."""
+
+from __future__ import annotations
+
+import math
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from larc.errors import LarcError
+from larc.language import lexicon
+from larc.language.parser import parse
+from larc.language.program import Program
+from larc.language.rules import Rules
+from larc.language.senses import quality_name, read_sense, relation_name
+from larc.language.taxonomy import ANY_OBJECT, Taxonomy
+from larc.language.words import plain_name
+from larc.learning.utterances import Triple
+from larc.reasoning.room import Room
+from larc.reasoning.vocabulary import Concepts, ternary_name
+from larc.scene.geometry import Pairs
+from larc.scene.scene import Scene
+
+_LEAST_OVERLAP = 0.1  # a detection that overlaps the target less than this is some other object
+_ROWS_PER_SIGHTING = 4_000  # the more data, the more often a word must be seen to become a concept
+_SENTENCE_BESIDE_LABEL = 0.2
+
+
+class Example(NamedTuple):
+    program: Program
+    target: int  # a slot
+
+
+@dataclass
+class Lesson:
+    """One room and all that is said of it."""
+
+    room: Room
+    examples: list[Example] = field(default_factory=list)
+
+    def names(self) -> dict[tuple[int, str], float]:
+        """How much each (slot, noun) should count: one in all for each object, or a little more if it has a label."""
+        said = [(target, program.head.concept) for program, target in self.examples]
+        counts = Counter(pair for pair in said if pair[1] not in ("", ANY_OBJECT))
+        totals = Counter(slot for slot, _ in counts.elements())
+        labelled = self.labels()
+        weights = {
+            (slot, noun): count / totals[slot] * (_SENTENCE_BESIDE_LABEL if slot in labelled else 1)
+            for (slot, noun), count in counts.items()
+        }
+        return weights | {pair: weights.get(pair, 0) + 1 for pair in labelled.items() if pair[1] != ANY_OBJECT}
+
+    def labels(self) -> dict[int, str]:
+        objects = zip(self.room.slots.tolist(), self.room.scene.objects, strict=True)
+        return {slot: name for slot, item in objects if (name := plain_name(item.label or ""))}
+
+    def anchor_nouns(self) -> list[str]:
+        steps = (step for program, _ in self.examples for step in program.steps() if step is not program.head)
+        return sorted({step.concept for step in steps if step.names_a_noun} - {ANY_OBJECT})
+
+
+def make_lessons(
+    triples: Iterable[Triple], scenes: Mapping[str, Scene], detections: Mapping[str, Scene] | None, keep_labels: bool
+) -> list[Lesson]:
+    """Rows are left out if they do not parse, or if no detection overlaps their target."""
+    lessons: dict[str, Lesson] = {}
+    parse_once = cache(parse)
+
+    @cache
+    def detected(scan_id: str, target: int) -> int | None:
+        assert detections
+        overlaps = Pairs.of(detections[scan_id].boxes, scenes[scan_id].boxes[target]).iou()
+        return int(overlaps.argmax()) if overlaps.max() >= _LEAST_OVERLAP else None
+
+    for scan_id, text, target in triples:
+        position = detected(scan_id, target) if detections else target
+        with suppress(LarcError):
+            program = parse_once(text)
+            if position is None:
+                continue
+            if scan_id not in lessons:
+                scene = (detections or scenes)[scan_id]
+                lessons[scan_id] = Lesson(Room(scene if keep_labels else scene.without_labels()))
+            lessons[scan_id].examples.append(Example(program, int(lessons[scan_id].room.slots[position])))
+    return list(lessons.values())
+
+
+def held_out(scan_ids: Iterable[str], share: float) -> set[str]:
+    """The validation rooms. ScanNet's rescans of one place (`scene0000_00`, `scene0000_01`) stay together."""
+    places = {scan_id: scan_id.rpartition("_")[0] if is_scannet(scan_id) else scan_id for scan_id in scan_ids}
+    ordered = sorted(set(places.values()), key=lambda place: (zlib.crc32(place.encode()), place))
+    chosen = set(ordered[: min(math.ceil(share * len(ordered)), len(ordered) - 1)])
+    return {scan_id for scan_id, place in places.items() if place in chosen}
+
+
+def is_scannet(scan_id: str) -> bool:
+    return scan_id.startswith("scene") and len(scan_id) == 12 and scan_id[9] == "_"
+
+
+def find_concepts(lessons: list[Lesson], rules: Rules) -> Concepts:
+    """The words that come up often enough to be learned."""
+    taxonomy = Taxonomy(rules)
+    nouns: defaultdict[str, float] = defaultdict(float)
+    qualities, relations, ternary = Counter[str](), Counter[str](), Counter[str]()
+    for lesson in lessons:
+        for (_, noun), weight in lesson.names().items():
+            nouns[taxonomy.concept(noun)] += weight
+        for noun in lesson.anchor_nouns():
+            nouns[taxonomy.concept(noun)] += 0.25
+        for step in (step for program, _ in lesson.examples for step in program.steps()):
+            base = read_sense(step.concept).base
+            if step.op == "relate_multi":
+                ternary[ternary_name(base)] += 1
+            elif step.op.startswith("relate"):
+                relations[relation_name(base)] += 1
+            elif base and not step.names_a_noun:
+                qualities.update(map(quality_name, base.split(" or ")))
+    least = len(lessons) and sum(len(lesson.examples) for lesson in lessons) / _ROWS_PER_SIGHTING
+
+    def is_noun(noun: str, weight: float) -> bool:
+        # People coin compounds freely ("work table"); most are better learned as their last word.
+        is_coined = not taxonomy.is_listed(noun) and any(word in nouns for word in taxonomy.lineage(noun)[1:])
+        return weight >= np.clip(least / 3, 0.25, 4) * (4 if is_coined and noun not in lexicon.COMPOUNDS else 1)
+
+    def common(counts: Counter[str], listed: Iterable[str]) -> list[str]:
+        known = set(listed)
+        return sorted(word for word, count in counts.items() if count >= min(least, 15) * (1 if word in known else 4))
+
+    return Concepts(
+        sorted(noun for noun, weight in nouns.items() if is_noun(noun, weight)),
+        common(qualities, [*lexicon.QUALITIES, *lexicon.PLACES, *lexicon.RELATIONS]),
+        common(relations, [*lexicon.RELATIONS, *lexicon.PLACES, *lexicon.PREPOSITIONS]),
+        common(ternary, ["between"]),
+        rules.distances,
+    )

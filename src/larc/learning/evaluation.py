@@ -1,0 +1,154 @@
+"""`larc.evaluate`: accuracy on a benchmark, with its protocol."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, NamedTuple, get_args
+
+import numpy as np
+
+from larc.errors import LarcError
+from larc.files import PathLike
+from larc.learning.inputs import Inputs, Paths
+from larc.reasoning.model import Model
+from larc.reasoning.storage import load
+from larc.scene.geometry import Array, Pairs
+from larc.scene.scene import Scene
+
+LabelUse = Literal["hidden", "given"]
+
+_RESAMPLES = 2_000
+_CONFIDENCE_BINS = 15
+# ReferIt3D's own test for a sentence that depends on the view.
+_VIEW_WORDS = re.compile(r"\b(front|behind|back|right|left|facing|leftmost|rightmost|looking|across)\b", re.I)
+
+
+@dataclass(frozen=True)
+class Report:
+    """Accuracies are shares of all rows, from 0 to 1."""
+
+    protocol: dict[str, Any]
+    rows: int
+    accuracy: float  # on detections, Acc@0.25
+    interval: list[float]  # 95%, by bootstrap over rooms
+    refused: int  # rows answered `not_found`; their ranking is judged all the same
+    unparsed: int  # these count as wrong
+    calibration_error: float
+    measures: dict[str, dict[str, Any]]  # on detections: acc@0.25, acc@0.5 and the paper's measure
+    by: dict[str, dict[str, dict[str, Any]]]
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def __getitem__(self, key: str) -> Any:
+        return self.to_dict()[key]
+
+
+class _Verdict(NamedTuple):
+    chosen: int = -1  # a position among the room's boxes; -1 if the sentence did not parse
+    probability: float = 0.0
+    refused: bool = False
+
+
+def evaluate(
+    scenes: Paths,
+    utterances: Paths,
+    *,
+    detections: PathLike | None = None,
+    model: Model | PathLike = "default",
+    labels: LabelUse = "hidden",
+) -> Report:
+    """Score the top of each answer's ranking. With `labels` hidden, the model sees no `label`, `score` or `front`."""
+    if labels not in get_args(LabelUse):
+        raise LarcError(f"labels must be hidden or given, not {labels!r}")
+    model = model if isinstance(model, Model) else load(model)
+    inputs = Inputs.read(scenes, utterances, detections)
+    rows_by_room = defaultdict(list)
+    for row, triple in enumerate(inputs.triples):
+        rows_by_room[triple.scan_id].append(row)
+
+    verdicts = [_Verdict()] * len(inputs.triples)
+    names = ("acc@0.25", "acc@0.5", "paper") if inputs.detections else ("accuracy",)
+    right, room_of = np.zeros((len(verdicts), len(names)), bool), np.zeros(len(verdicts), int)
+    for room, (scan_id, rows) in enumerate(rows_by_room.items()):
+        shown = (inputs.detections or inputs.scenes)[scan_id]
+        texts = [inputs.triples[row].text for row in rows]
+        for row, answer in zip(rows, model.attempt(shown if labels == "given" else shown.without_labels(), texts), strict=True):
+            if not isinstance(answer, LarcError):
+                verdicts[row] = _Verdict(shown.position(answer.best), answer.probability, answer.reason is not None)
+        chosen, targets = np.array([(verdicts[row].chosen, inputs.triples[row].target) for row in rows]).T
+        judged = _by_overlap(shown, inputs.scenes[scan_id], chosen, targets) if inputs.detections else (chosen == targets)[:, None]
+        right[rows], room_of[rows] = judged & (chosen >= 0)[:, None], room
+
+    score = _Scorer(room_of)
+    every = np.ones(len(verdicts), bool)
+    overall = score(right[:, 0], every)
+    return Report(
+        protocol=_protocol(model, inputs, labels, len(rows_by_room)),
+        rows=len(verdicts),
+        accuracy=overall["accuracy"],
+        interval=overall["interval"],
+        refused=sum(verdict.refused for verdict in verdicts),
+        unparsed=sum(verdict.chosen < 0 for verdict in verdicts),
+        calibration_error=_calibration_error(np.array([verdict.probability for verdict in verdicts]), right[:, 0]),
+        measures={name: score(column, every) for name, column in zip(names, right.T, strict=True) if inputs.detections},
+        by={
+            breakdown: {group: score(right[:, 0], np.array(groups) == group) for group in sorted(set(groups) - {""})}
+            for breakdown, groups in _breakdowns(inputs).items()
+        },
+    )
+
+
+def _by_overlap(detected: Scene, true: Scene, chosen: Array, targets: Array) -> Array:
+    distinct, which = np.unique(targets, return_inverse=True)
+    overlaps = Pairs.of(true.boxes[distinct][:, None], detected.boxes).iou()
+    overlap, best = overlaps[which, chosen], overlaps.max(1)[which]
+    return np.stack([overlap >= 0.25, overlap >= 0.5, (overlap >= best - 1e-9) & (best > 0)], 1)
+
+
+class _Scorer:
+    """Rooms are resampled whole, since the sentences of one room succeed and fail together."""
+
+    def __init__(self, room_of: Array) -> None:
+        self.room_of, self.rooms = room_of, int(room_of.max()) + 1
+        even = np.full(self.rooms, 1 / self.rooms)
+        self.draws = np.random.default_rng(0).multinomial(self.rooms, even, _RESAMPLES).astype(float)
+
+    def __call__(self, right: Array, counted: Array) -> dict[str, Any]:
+        hits, rows = (self.draws @ np.bincount(self.room_of, mask, self.rooms) for mask in (right & counted, counted))
+        interval = np.percentile(hits[rows > 0] / rows[rows > 0], [2.5, 97.5])
+        return {"rows": int(counted.sum()), "accuracy": float(right[counted].mean()), "interval": interval.tolist()}
+
+
+def _calibration_error(probabilities: Array, right: Array) -> float:
+    bins = np.minimum(probabilities * _CONFIDENCE_BINS, _CONFIDENCE_BINS - 1).astype(int)
+    return float(np.abs(np.bincount(bins, probabilities - right)).sum() / len(right))
+
+
+def _breakdowns(inputs: Inputs) -> dict[str, list[str]]:
+    """Each row's group in each breakdown; empty where the files do not say."""
+    classes = {scan_id: Counter(item.label for item in scene.objects) for scan_id, scene in inputs.scenes.items()}
+    difficulty = []
+    for (scan_id, _, target), notes in zip(inputs.triples, inputs.notes, strict=True):
+        label = inputs.scenes[scan_id].objects[target].label
+        same_class = notes.same_class or (classes[scan_id][label] if label else 0)
+        difficulty.append("" if not same_class else "easy" if same_class <= 2 else "hard")
+    return {
+        "relation": [notes.relation or "" for notes in inputs.notes],
+        "difficulty": difficulty,
+        "view": ["dependent" if _VIEW_WORDS.search(triple.text) else "independent" for triple in inputs.triples],
+    }
+
+
+def _protocol(model: Model, inputs: Inputs, labels: LabelUse, rooms: int) -> dict[str, Any]:
+    return {
+        "model": model.name,
+        "boxes": "detected" if inputs.detections else "true",
+        "labels": labels,
+        "measure": "Acc@0.25" if inputs.detections else "the top-ranked object is the target",
+        "input": "the sentence's text",
+        "interval": f"95%, {_RESAMPLES} bootstrap resamples of {rooms} rooms",
+        **{option: names for option, names in inputs.file_names.items() if names},
+    }

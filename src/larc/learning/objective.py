@@ -1,0 +1,148 @@
+"""The loss on one batch of rooms."""
+
+from __future__ import annotations
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from larc.learning.augmentation import disturbed, with_synonym
+from larc.learning.dataset import Example, Lesson
+from larc.learning.regularisers import exclusivity_loss, sparsity_loss, symmetry_loss
+from larc.learning.settings import Settings
+from larc.reasoning.executor import Trace, execute
+from larc.reasoning.features import QUARTER_TURNS
+from larc.reasoning.labels import Labels
+from larc.reasoning.layout import Layout
+from larc.reasoning.network import Encoding, Network
+from larc.reasoning.plan import Plan
+from larc.reasoning.vocabulary import Vocabulary
+from larc.scene.geometry import Array
+
+_OBJECTS_PER_ROOM = 20  # the naming losses are sums, over this many objects a room
+_REGULARISED_SLOTS = 24
+_TINY = 1e-5
+
+
+class Study:
+    """A lesson, with what its sentences say of each object worked out once."""
+
+    def __init__(self, lesson: Lesson, vocabulary: Vocabulary) -> None:
+        self.room, self.examples = lesson.room, lesson.examples
+        names = {pair: weight for pair, weight in lesson.names().items() if vocabulary.knows(pair[1])}
+        self.named = np.array([slot for slot, _ in names], int)
+        self.names = [noun for _, noun in names]
+        self.name_weights = np.array(list(names.values()), np.float32)
+        self.anchor_nouns = [noun for noun in lesson.anchor_nouns() if vocabulary.knows(noun)]
+        labelled = lesson.labels()
+        self.labels = Labels(lesson.room, vocabulary) if labelled else None
+        # The more of a room people have described, the more it says that they passed an object over.
+        spoken_of = {target for _, target in lesson.examples}
+        self.unnamed = np.full(len(lesson.room), (len(spoken_of) / len(lesson.room)) ** 2, np.float32)
+        self.unnamed[[*spoken_of, *labelled]] = 0
+        self.unnamed[[slot for slot in labelled if slot not in self.named]] = 1
+
+
+class Objective:
+    def __init__(self, vocabulary: Vocabulary, settings: Settings) -> None:
+        self.vocabulary, self.settings = vocabulary, settings
+        rules, learned = vocabulary.rules, vocabulary.concepts.relations
+        self.symmetric = [index for index, name in enumerate(learned) if name in rules.symmetric]
+        self.exclusive = [index for index, name in enumerate(learned) if name in rules.exclusive]
+        self.backdrop = torch.from_numpy(1 - vocabulary.class_shares("object"))
+        self.backdrop[-1] = 1
+
+    def __call__(self, network: Network, studies: list[Study], random: np.random.Generator) -> Tensor:
+        settings = self.settings
+        true = Layout.stack([study.room.layout for study in studies])
+        shows_labels = random.random(len(studies)) < settings.labelled_share
+        layout = true.without_fronts(~shows_labels[:, None])
+        labels = [study.labels if shown else None for study, shown in zip(studies, shows_labels, strict=True)]
+        rooms = network.encode(layout, labels, disturbed(layout, settings, random))
+        return (
+            self._sentence_losses(network, rooms, studies, random)
+            + self._noun_losses(rooms, studies)
+            + self._rule_losses(network, rooms, len(studies[0].room), random)
+            + settings.weights.front * _front_loss(rooms, true)
+        )
+
+    def _sentence_losses(self, network: Network, rooms: Encoding, studies: list[Study], random: np.random.Generator) -> Tensor:
+        settings = self.settings
+        plan = Plan(self.vocabulary, rooms.has_color)
+        drawn = [(room, example) for room, study in enumerate(studies) for example in self._draw(study, random)]
+        if not drawn:
+            return torch.zeros(())
+        roots = [plan.add(room, example.program) for room, example in drawn]
+        targets = [example.target for _, example in drawn]
+        trace = execute(plan, network, rooms, settings.anchors_per_clause)
+        chances = trace.values[roots].log_softmax(1)[range(len(roots)), targets]
+        # A wrong parse or a wrong row must not pull without limit.
+        prediction = -(chances.exp() + 1e-3).log().sum()
+        total = prediction + self._truth_losses(plan, trace, roots, targets, rooms)
+        return total / (len(studies) * settings.sentences_per_room)
+
+    def _draw(self, study: Study, random: np.random.Generator) -> list[Example]:
+        drawn = [study.examples[index] for index in random.permutation(len(study.examples))[: self.settings.sentences_per_room]]
+        return [
+            Example(with_synonym(program, self.vocabulary, random) if random.random() < self.settings.synonym_rate else program, target)
+            for program, target in drawn
+        ]
+
+    def _truth_losses(self, plan: Plan, trace: Trace, roots: list[int], targets: list[int], rooms: Encoding) -> Tensor:
+        """What is said should be true of the answer and, for sparsity, of little else."""
+        said = [
+            (number, target, step.room)
+            for root, target in zip(roots, targets, strict=True)
+            for number in plan.spine(root)
+            if (step := plan.steps[number]).concepts and step.kind != "tally" and step.sense.rank == 1
+        ]
+        numbers, answers, room = np.array(said, int).reshape(-1, 3).T
+        truths, present = trace.truths[numbers], torch.from_numpy(rooms.layout.present[room])
+        false_of_answer = -(truths[range(len(numbers)), answers] + 0.02).log().sum()
+        true_of_others = -((torch.log1p(-0.99 * truths) * present).sum(1) / present.sum(1)).sum()
+        return self.settings.weights.truth * (false_of_answer + 3 * true_of_others)
+
+    def _noun_losses(self, rooms: Encoding, studies: list[Study]) -> Tensor:
+        weights, classes = self.settings.weights, rooms.classes
+        room = _room_of([study.names for study in studies])
+        slots = np.concatenate([study.named for study in studies])
+        named = (classes[room, slots] * self._shares([noun for study in studies for noun in study.names])).sum(1)
+        naming = -(named + _TINY).log() @ torch.from_numpy(np.concatenate([study.name_weights for study in studies]))
+
+        room = _room_of([study.anchor_nouns for study in studies])
+        distinct, which = np.unique([noun for study in studies for noun in study.anchor_nouns], return_inverse=True)
+        fits = (classes @ self._shares(distinct.tolist()).T)[room, :, which] * torch.from_numpy(rooms.layout.present[room])
+        existence = -(0.02 - torch.log1p(-0.999 * fits).sum(1).expm1()).log().sum()
+
+        passed_over = np.zeros(rooms.layout.present.shape, np.float32)
+        passed_over[rooms.layout.present] = np.concatenate([study.unnamed for study in studies])
+        unnamed = -((classes @ self.backdrop + 0.02).log() * torch.from_numpy(passed_over)).sum()
+        total = weights.naming * (naming + weights.existence * existence + weights.unnamed * unnamed)
+        return total / (len(studies) * _OBJECTS_PER_ROOM)
+
+    def _shares(self, nouns: list[str]) -> Tensor:
+        shares = np.array([self.vocabulary.class_shares(noun) for noun in nouns], np.float32)
+        return torch.from_numpy(shares.reshape(-1, len(self.backdrop)))
+
+    def _rule_losses(self, network: Network, rooms: Encoding, slots: int, random: np.random.Generator) -> Tensor:
+        """The paper's regularisers, on a sample of the first room's objects."""
+        sample = random.permutation(slots)[:_REGULARISED_SLOTS]
+        unseen = np.zeros(len(sample), bool)
+        logits = network.relate(rooms, unseen.astype(int), sample, sample, np.full(len(sample), np.nan), unseen)
+        probabilities, weights = logits[:, sample].permute(2, 1, 0).sigmoid(), self.settings.weights
+        return (
+            weights.symmetry * symmetry_loss(probabilities[self.symmetric])
+            + weights.exclusivity * exclusivity_loss(probabilities[self.exclusive])
+            + weights.sparsity * sparsity_loss(probabilities)
+        )
+
+
+def _room_of(lists: list[list[str]]) -> Array:
+    return np.repeat(np.arange(len(lists)), [len(items) for items in lists])
+
+
+def _front_loss(rooms: Encoding, true: Layout) -> Tensor:
+    known = np.nonzero(~np.isnan(true.front) & true.present)
+    guessed = rooms.guessed_fronts[known]
+    side = np.cos(guessed.direction[:, None] + QUARTER_TURNS - true.front[known][:, None]).argmax(1)
+    return -(guessed.belief[range(len(side)), side] + _TINY).log().sum() / (len(true.front) * _OBJECTS_PER_ROOM) * 4

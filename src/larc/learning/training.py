@@ -1,0 +1,170 @@
+"""`larc.train`: from files to a model folder."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, get_args
+
+import msgspec
+import numpy as np
+import torch
+from rich.console import Console
+from rich.progress import Progress as ProgressBar
+
+from larc.errors import LarcError
+from larc.files import PathLike, at
+from larc.language.rules import read_rules
+from larc.learning.card import write_card
+from larc.learning.checkpoints import CHECKPOINT, EpochFigures, Progress, fingerprint, read_checkpoint, write_checkpoint
+from larc.learning.dataset import Lesson, find_concepts, held_out, make_lessons
+from larc.learning.inputs import Inputs, Paths
+from larc.learning.loop import Trainer
+from larc.learning.settings import Settings, Supervision
+from larc.reasoning import storage
+from larc.reasoning.executor import execute
+from larc.reasoning.model import Model
+from larc.reasoning.network import Network
+from larc.reasoning.plan import Plan
+from larc.reasoning.vocabulary import Vocabulary
+
+_VALIDATION_SENTENCES = 2_000
+
+
+def train(
+    scenes: Paths,
+    utterances: Paths,
+    out: PathLike,
+    *,
+    detections: PathLike | None = None,
+    supervision: Supervision | None = None,
+    rules: PathLike | None = None,
+    epochs: int | None = None,
+    seed: int | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    quiet: bool = False,
+    settings: dict[str, Any] | None = None,
+) -> Model:
+    """Learn a model from (room, sentence, answer) triples, and write it to the folder `out`.
+
+    `supervision` is "answers" unless given. `settings` changes the rest of the recipe (`learning.settings.Settings`).
+    With `resume`, whatever is not given is as it was when the run began.
+    """
+    folder = Path(out)
+    known_rules = read_rules(rules)
+    with at(folder):
+        _check_folder(folder, known_rules.text, resume, overwrite)
+    earlier, tensors = read_checkpoint(folder) if resume and (folder / CHECKPOINT).exists() else (None, {})
+    chosen = {"supervision": supervision, "epochs": epochs, "seed": seed}
+    recipe = _settings(earlier, (settings or {}) | {key: value for key, value in chosen.items() if value is not None})
+
+    inputs = Inputs.read(scenes, utterances, detections)
+    lessons = make_lessons(inputs.triples, inputs.scenes, inputs.detections, recipe.supervision == "labels")
+    _check_lessons(lessons, inputs, recipe)
+    apart = held_out((lesson.room.scene.id for lesson in lessons), recipe.validation_share)
+    training, validation = ([lesson for lesson in lessons if (lesson.room.scene.id in apart) == held] for held in (False, True))
+    vocabulary = Vocabulary(find_concepts(training, known_rules), known_rules)
+    progress = Progress(recipe, fingerprint(lessons, vocabulary), earlier.history if earlier else [])
+    if earlier and earlier.fingerprint != progress.fingerprint:
+        raise LarcError(f"{folder}: this run began with other data or rules; give the same files, or another --out")
+
+    with at(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    with _repeatable():
+        trainer = Trainer(training, vocabulary, recipe)
+        if earlier:
+            with at(folder / CHECKPOINT):
+                trainer.restore(tensors)
+        _run(trainer, validation, vocabulary, progress, folder, Console(stderr=True, quiet=quiet, highlight=False))
+    model = Model(str(out), trainer.average, vocabulary)
+    storage.save(model, folder, write_card(folder.resolve().name, inputs, training, validation, vocabulary.concepts, progress))
+    return model
+
+
+def _check_folder(folder: Path, rules_text: str, resume: bool, overwrite: bool) -> None:
+    if resume and overwrite:
+        raise LarcError("--resume goes on with a run and --overwrite starts again; pass only one")
+    if folder.exists() and not folder.is_dir():
+        raise LarcError("this is a file, not a folder")
+    if overwrite or (resume and (folder / CHECKPOINT).exists()):
+        return
+    if (folder / storage.CONFIG).exists():
+        raise LarcError("the folder holds a finished run; choose another --out, or pass --overwrite")
+    if (folder / CHECKPOINT).exists():
+        raise LarcError("the folder holds an unfinished run; pass --resume to go on, or --overwrite to start again")
+    for name, harmless in ((storage.WEIGHTS, None), (storage.CARD, None), (storage.RULES, rules_text.encode())):
+        if (folder / name).exists() and (folder / name).read_bytes() != harmless:
+            raise LarcError(f"training would replace {name}; choose another --out, or pass --overwrite")
+
+
+def _settings(earlier: Progress | None, changes: dict[str, Any]) -> Settings:
+    if changes.get("supervision", "answers") not in get_args(Supervision):
+        raise LarcError(f"supervision must be answers or labels, not {changes['supervision']!r}")
+    try:
+        settings = msgspec.convert((msgspec.to_builtins(earlier.settings) if earlier else {}) | changes, Settings)
+    except msgspec.ValidationError as error:
+        raise LarcError(f"bad training setting: {error}") from None
+    if earlier:
+        for name, was in msgspec.structs.asdict(earlier.settings).items():
+            if name != "epochs" and getattr(settings, name) != was:
+                raise LarcError(f"--resume: the run began with {name} {was}, not {getattr(settings, name)}")
+        if settings.epochs < len(earlier.history):
+            raise LarcError(f"--resume: the run is already past epoch {settings.epochs}")
+    return settings
+
+
+def _check_lessons(lessons: list[Lesson], inputs: Inputs, settings: Settings) -> None:
+    names = {option: ", ".join(listed) for option, listed in inputs.file_names.items()}
+    if not lessons:
+        cause = "parses and has a detected target" if inputs.detections else "parses"
+        raise LarcError(f"{names['utterances']}: there is nothing to learn from, as no row {cause}")
+    if settings.supervision == "labels" and not any(lesson.labels() for lesson in lessons):
+        raise LarcError(f"{names['detections'] or names['scenes']}: --supervision labels needs labels, and no object has one")
+
+
+@contextmanager
+def _repeatable() -> Iterator[None]:
+    """One thread, since several add gradients up in no fixed order. These small tensors gain little from more."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    gc.freeze()  # or the collector walks the whole data set every few batches
+    try:
+        with torch.enable_grad():
+            yield
+    finally:
+        gc.unfreeze()
+        torch.set_num_threads(threads)
+
+
+def _run(trainer: Trainer, validation: list[Lesson], vocabulary: Vocabulary, progress: Progress, folder: Path, console: Console) -> None:
+    epochs, batches = trainer.settings.epochs, trainer.batches_per_epoch
+    with ProgressBar(console=console) as bar:
+        task = bar.add_task("training", total=epochs * batches, completed=len(progress.history) * batches)
+        for epoch in range(len(progress.history), epochs):
+            losses = []
+            for loss in trainer.epoch(epoch):
+                losses.append(loss)
+                bar.advance(task)
+            figures = EpochFigures(float(np.mean(losses)), _accuracy(trainer.average, vocabulary, validation))
+            if not np.isfinite(figures.loss):
+                raise LarcError(f"training diverged in epoch {epoch + 1}; try a lower learning_rate")
+            progress.history.append(figures)
+            write_checkpoint(folder, progress, trainer.state())
+            validated = "no room held out" if figures.validation is None else f"validation accuracy {figures.validation:.1%}"
+            console.print(f"epoch {epoch + 1}/{epochs}  loss {figures.loss:.3f}  {validated}")
+
+
+@torch.no_grad()
+def _accuracy(network: Network, vocabulary: Vocabulary, lessons: list[Lesson]) -> float | None:
+    stride = 1 + sum(len(lesson.examples) for lesson in lessons) // _VALIDATION_SENTENCES
+    right: list[bool] = []
+    for lesson in lessons:
+        room = network.encode(lesson.room.layout.without_fronts(), [None])
+        plan, examples = Plan(vocabulary, room.has_color), lesson.examples[::stride]
+        roots = [plan.add(0, example.program) for example in examples]
+        chosen = execute(plan, network, room).values[roots].argmax(1).tolist()
+        right += [slot == example.target for slot, example in zip(chosen, examples, strict=True)]
+    return float(np.mean(right)) if right else None

@@ -1,0 +1,89 @@
+"""Utterance files: ReferIt3D CSV, ScanRefer JSON, or any table of room, sentence and target."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from larc.errors import LarcError
+from larc.files import PathLike, at, field_name, json_lines, parse_json, read_text, table_rows
+from larc.scene.scene import Scene
+
+_REQUIRED = ("scan_id", "utterance", "target_id")
+_NAMES = {
+    "scanid": "scan_id", "utterance": "utterance", "targetid": "target_id",
+    "referencetype": "reference_type", "stimulusid": "stimulus_id",
+}  # fmt: skip
+_SCANREFER_NAMES = {"sceneid": "scan_id", "description": "utterance", "objectid": "target_id"}
+_ALL_NAMES = _NAMES | {name: f"{key}?" for name, key in _SCANREFER_NAMES.items()}
+
+
+class Triple(NamedTuple):
+    """All that the learner may know of a row."""
+
+    scan_id: str
+    text: str
+    target: int  # the object's position in its scene
+
+
+class Notes(NamedTuple):
+    """A benchmark's annotations, for breaking scores down."""
+
+    relation: str | None
+    same_class: int | None  # objects of the target's class in the room, itself included
+
+
+def read_utterances(paths: Iterable[PathLike], scenes: Mapping[str, Scene]) -> tuple[list[Triple], list[Notes]]:
+    triples: list[Triple] = []
+    notes: list[Notes] = []
+    for path in map(Path, paths):
+        before = len(triples)
+        with at(path):
+            for place, row in _rows(path):
+                with at(place):
+                    triples.append(_triple(row, scenes))
+                count = re.match(r"[^-]+-\D+-(\d{1,4})-", row.get("stimulus_id", ""))
+                notes.append(Notes(row.get("reference_type"), int(count[1]) if count else None))
+            if len(triples) == before:
+                raise LarcError("the file has no rows")
+    return triples, notes
+
+
+def _rows(path: Path) -> Iterable[tuple[str, dict[str, str]]]:
+    match path.suffix.lower():
+        case ".csv" | ".tsv":
+            return table_rows(read_text(path), _ALL_NAMES, _missing)
+        case ".jsonl" | ".ndjson":
+            return ((place, _cells(record)) for place, record in json_lines(read_text(path)))
+        case ".json":
+            records = parse_json(read_text(path))
+            listed = records if isinstance(records, list) else [records]
+            return ((f"item {index}", _cells(record)) for index, record in enumerate(listed))
+    raise LarcError("an utterance file must be .csv, .json or .jsonl")
+
+
+@lru_cache(maxsize=256)
+def _key(heading: str) -> str | None:
+    return _ALL_NAMES.get(field_name(heading))
+
+
+def _cells(record: Any) -> dict[str, str]:
+    fields = record.items() if isinstance(record, dict) else ()
+    usable = ((_key(name), str(value).strip()) for name, value in fields if isinstance(value, str | int | float))
+    return {key: value for key, value in usable if key and value}
+
+
+def _missing(keys: Collection[str]) -> list[str]:
+    return [key for key in _REQUIRED if key not in keys and f"{key}?" not in keys]
+
+
+def _triple(row: dict[str, str], scenes: Mapping[str, Scene]) -> Triple:
+    if missing := _missing(row):
+        raise LarcError(f"{missing[0]} is missing or empty")
+    scan_id, text, target_id = (row.get(key) or row[f"{key}?"] for key in _REQUIRED)
+    if scan_id not in scenes:
+        raise LarcError(f"room {scan_id!r} is not in the scene files")
+    return Triple(scan_id, text, scenes[scan_id].position(target_id))

@@ -1,0 +1,48 @@
+"""What the network may see of rooms: boxes and colours, as padded arrays. No ids and no labels."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+
+import numpy as np
+
+from larc.scene.geometry import Array, Boxes
+
+
+@dataclass(frozen=True)
+class Layout:
+    """R rooms of at most N objects. NaN marks what a scene does not give."""
+
+    center: Array  # [R, N, 3]
+    size: Array  # [R, N, 3]
+    yaw: Array  # [R, N]
+    color: Array  # [R, N, 3], from 0 to 1
+    lean: Array  # [R, N, 3], from the centre to the centroid
+    front: Array  # [R, N], radians
+    present: Array  # [R, N], False in the padding
+
+    @cached_property
+    def boxes(self) -> Boxes:
+        return Boxes(self.center, self.size, self.yaw)
+
+    def select(self, objects: Array) -> Layout:
+        return Layout(*(getattr(self, field.name)[:, objects] for field in fields(self)))
+
+    def without_fronts(self, rooms: Array | bool = True) -> Layout:
+        """`rooms` [R, 1] says which lose them."""
+        return replace(self, front=np.where(rooms, np.float32("nan"), self.front))
+
+    @classmethod
+    def stack(cls, layouts: Sequence[Layout]) -> Layout:
+        """Several single rooms as one batch. The padding repeats each room's first object, so it is never NaN."""
+        counts = np.array([layout.present.shape[1] for layout in layouts])
+        places = np.arange(counts.max())
+        present = places < counts[:, None]
+        rows = (counts.cumsum() - counts)[:, None] + places * present
+        parts = {
+            field.name: np.concatenate([getattr(layout, field.name)[0] for layout in layouts])[rows]
+            for field in fields(cls)
+        }
+        return cls(**parts | {"present": present})

@@ -1,0 +1,107 @@
+"""A trained model, as users call it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+import torch
+
+from larc.errors import LarcError
+from larc.language.parser import Reading, read
+from larc.language.program import Program
+from larc.reasoning.answer import Answer
+from larc.reasoning.executor import execute
+from larc.reasoning.frames import Convention, Frame, Viewpoint
+from larc.reasoning.labels import Labels
+from larc.reasoning.network import Encoding, Network
+from larc.reasoning.outcome import Results
+from larc.reasoning.plan import Plan
+from larc.reasoning.room import Room
+from larc.reasoning.tiles import encode_scene
+from larc.reasoning.vocabulary import Vocabulary
+from larc.scene.scene import Scene
+
+_ROOMS_KEPT = 16
+_SCORES_AT_ONCE = 40_000  # steps times objects, which bounds memory however many sentences there are
+
+
+class Model:
+    """Get one from `larc.load` or `larc.train`. It keeps the encodings of the rooms that it saw last."""
+
+    def __init__(self, name: str, network: Network, vocabulary: Vocabulary) -> None:
+        self.name, self.network, self.vocabulary = name, network.eval().requires_grad_(False), vocabulary
+        self._encoded = lru_cache(_ROOMS_KEPT)(self._encode)
+
+    def __repr__(self) -> str:
+        return f"Model({self.name!r}, {len(self.vocabulary.concepts.nouns)} nouns)"
+
+    def ground(
+        self,
+        scene: Scene,
+        text: str | Program,
+        *,
+        frame: Frame = "auto",
+        convention: Convention = "reflected",
+        viewer: Sequence[float] | None = None,
+        addressee: Sequence[float] | None = None,
+    ) -> Answer:
+        """The object that a sentence, or a program, means. Positions are in the scene's coordinates."""
+        [answer] = self.attempt(scene, [text], Viewpoint.checked(frame, convention, viewer, addressee))
+        if isinstance(answer, LarcError):
+            raise answer
+        return answer
+
+    def ground_many(
+        self,
+        scene: Scene,
+        texts: Iterable[str | Program],
+        *,
+        frame: Frame = "auto",
+        convention: Convention = "reflected",
+        viewer: Sequence[float] | None = None,
+        addressee: Sequence[float] | None = None,
+    ) -> list[Answer]:
+        """As `ground` for each text, and much quicker."""
+        if isinstance(texts, str | Program):
+            raise LarcError("ground_many takes a list of sentences; use ground for one")
+        answers = []
+        for index, answer in enumerate(self.attempt(scene, texts, Viewpoint.checked(frame, convention, viewer, addressee))):
+            if isinstance(answer, LarcError):
+                raise LarcError(f"texts[{index}]: {answer}")
+            answers.append(answer)
+        return answers
+
+    @torch.no_grad()
+    def attempt(self, scene: Scene, texts: Iterable[str | Program], viewpoint: Viewpoint | None = None) -> list[Answer | LarcError]:
+        """An answer for each text, or the error that says why it could not be read."""
+        if not isinstance(scene, Scene):
+            raise LarcError(f"the scene must come from larc.read_scene or Scene.from_dict, not be a {type(scene).__name__}")
+        labels, encoding = self._encoded(scene)
+        viewpoint = (viewpoint or Viewpoint()).within(labels.room.origin)
+        texts = [str(text) if isinstance(text, Program) else text for text in texts]
+        if wrong := [text for text in texts if not isinstance(text, str)]:
+            raise LarcError(f"the sentence must be text, not {type(wrong[0]).__name__}")
+        answers: dict[str, Answer | LarcError] = {}
+        waiting = list(dict.fromkeys(map(str, texts)))
+        while waiting:
+            plan = Plan(self.vocabulary, encoding.has_color, viewpoint)
+            planned: list[tuple[str, Reading, list[int]]] = []
+            while waiting and len(plan.steps) * len(labels.room) < _SCORES_AT_ONCE:
+                text = waiting.pop()
+                try:
+                    reading = read(text, labels.speller)
+                    viewpoint.require_viewer(reading.program)
+                except LarcError as error:
+                    answers[text] = error
+                    continue
+                steps = [reading.program, *(referent.step for referent in reading.referents[1:])]
+                planned.append((text, reading, [plan.add(0, step) for step in steps]))
+            if planned:
+                results = Results(plan, execute(plan, self.network, encoding), labels)
+                answers |= {text: Answer(text, reading, results, numbers) for text, reading, numbers in planned}
+        return [answers[str(text)] for text in texts]
+
+    def _encode(self, scene: Scene) -> tuple[Labels, Encoding]:
+        labels = Labels(Room(scene), self.vocabulary)
+        return labels, encode_scene(self.network, labels.room.layout, labels if labels.names else None)

@@ -1,0 +1,72 @@
+"""The concepts that a model has learned, and which of them a word calls on."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+import msgspec
+import numpy as np
+
+from larc.language import lexicon
+from larc.language.rules import Rules
+from larc.language.senses import quality_name, relation_name
+from larc.language.taxonomy import ANY_OBJECT, Taxonomy
+from larc.scene.geometry import Array
+
+# How often a kind goes by its broader word. Below 1, so that "chair" teaches the plain class first.
+NARROWER_SHARE = 0.3
+
+
+class Concepts(msgspec.Struct, frozen=True):
+    nouns: list[str]
+    qualities: list[str]
+    relations: list[str]
+    ternary_relations: list[str]
+    distances: list[str]  # the relations that depend on distance alone
+
+
+class Vocabulary:
+    def __init__(self, concepts: Concepts, rules: Rules) -> None:
+        self.concepts, self.rules, self.taxonomy = concepts, rules, Taxonomy(rules)
+        self.noun_classes = {noun: index for index, noun in enumerate(concepts.nouns)}
+        self._qualities = {name: index for index, name in enumerate(concepts.qualities)}
+        self._ternary = {name: index for index, name in enumerate(concepts.ternary_relations)}
+        self._relations = {name: index for index, name in enumerate(concepts.relations)}
+        for group in rules.relation_synonyms:
+            learned = [self._relations[name] for name in group if name in self._relations]
+            self._relations = dict.fromkeys(group if learned else (), min(learned, default=0)) | self._relations
+        self._covered: dict[str, list[int]] = {}
+        for noun, index in self.noun_classes.items():
+            for broader in self.taxonomy.lineage(noun):
+                self._covered.setdefault(broader, []).append(index)
+        self.class_shares = lru_cache(maxsize=1 << 13)(self._class_shares)
+        self.relation = lru_cache(maxsize=1 << 10)(self._relation)
+
+    def knows(self, noun: str) -> bool:
+        return bool(self.class_shares(noun).any())
+
+    def quality(self, word: str) -> int | None:
+        return self._qualities.get(quality_name(word))
+
+    def ternary_relation(self, phrase: str) -> int | None:
+        return self._ternary.get(ternary_name(phrase))
+
+    def _relation(self, phrase: str) -> int | None:
+        return self._relations.get(relation_name(phrase))
+
+    def _class_shares(self, noun: str) -> Array:
+        """How far the noun applies to each class. The last class is the spare one, which no noun names."""
+        shares = np.zeros(len(self.noun_classes) + 1, np.float32)
+        if noun == ANY_OBJECT:
+            shares[:] = 1
+            shares[[index for name in lexicon.BACKDROPS for index in self._covered.get(name, ())]] = 0
+        elif concept := self.taxonomy.nearest(noun, self._covered):
+            own = self.noun_classes.get(concept)
+            shares[self._covered[concept]] = 1 if own is None else NARROWER_SHARE
+            shares[[] if own is None else own] = 1
+        return shares
+
+
+def ternary_name(phrase: str) -> str:
+    name = relation_name(phrase)
+    return "between" if name == "middle" else name
