@@ -14,9 +14,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import larc
 
 Rows = list[dict[str, Any]]
+SMALL_THINGS = {"cup", "bottle", "book", "lamp", "pillow", "laptop", "monitor", "box", "backpack", "towel", "plant"}
+SUPPORTS = {"bed", "desk", "table", "couch", "nightstand", "dresser", "counter", "shelf", "chair"}
+ROOM_WORDS = {"room", "bathroom", "bedroom", "kitchen", "office"}
 RELATIONS = {
     "closest": {"closest", "near", "beside"},
     "farthest": {"farthest", "far"},
@@ -50,7 +55,7 @@ def parses_right(row: dict[str, Any]) -> bool:
     return program.concept in relations and nouns[:1] == [row["instance_type"]] and set(nouns[1:]) == set(anchors)
 
 
-def linked_anchors(model: larc.Model, scenes: dict[str, larc.Scene], rows: Rows) -> Iterable[bool]:
+def linked_anchors(model: larc.Model, scenes: dict[str, larc.Scene], rows: Rows, with_rooms: bool) -> Iterable[bool]:
     """For each ScanEnts3D entity that is not the target: does the phrase on its words name one of its objects?"""
     for scan_id, its_rows in by_room(rows, "scene_id").items():
         answers = model.attempt(scenes[scan_id], [row["description"] for row in its_rows])
@@ -63,18 +68,35 @@ def linked_anchors(model: larc.Model, scenes: dict[str, larc.Scene], rows: Rows)
                 position = found + len(token) if found >= 0 else position
             for tokens, objects in row["entities"]:
                 ids = {name.partition("_")[0] for name in objects}
-                if ids and row["object_id"] not in ids:
+                is_room = any(row["token"][token] in ROOM_WORDS for token in tokens if token < len(starts))
+                if ids and row["object_id"] not in ids and (with_rooms or not is_room):
                     places = [starts[token] for token in tokens if token < len(starts)]
                     on_it = [phrase for phrase in phrases if any(at in range(*phrase["span"]) for at in places)]
                     yield any(str(phrase["id"]) in ids for phrase in on_it)
 
 
-def refused_absent_nouns(model: larc.Model, scenes: Iterable[larc.Scene], nouns: list[str]) -> Iterable[bool]:
-    """Ask each room for each noun that is in none of its labels. A synonym or a look-alike there counts against us."""
+def refused_absent_nouns(model: larc.Model, scenes: Iterable[larc.Scene], nouns: list[str], as_anchor: bool) -> Iterable[bool]:
+    """Ask each room for each noun that shares no word with its labels. A synonym in the room counts against larc."""
     for scene in scenes:
-        labels = [f" {item.label} ".replace("s ", " ") for item in scene.objects]
-        absent = [noun for noun in nouns if not any(f" {noun} ".replace("s ", " ") in label for label in labels)]
-        yield from (answer.status == "not_found" for answer in model.ground_many(scene, [f"the {noun}" for noun in absent]))
+        present = {word.rstrip("s") for item in scene.objects for word in str(item.label).split()}
+        absent = [noun for noun in nouns if not present & {word.rstrip("s") for word in noun.split()}]
+        commonest = common_labels([scene], 1)[0]
+        texts = [f"the {commonest} closest to the {noun}" if as_anchor else f"the {noun}" for noun in absent]
+        yield from (answer.status == "not_found" for answer in model.ground_many(scene, texts))
+
+
+def refused_false_relations(model: larc.Model, scenes: Iterable[larc.Scene]) -> Iterable[bool]:
+    """Ask for "the X on the Y" wherever Y is alone in its class and no X's footprint meets it."""
+    for scene in scenes:
+        boxes, labels = scene.boxes, np.array([item.label for item in scene.objects])
+        meets = (np.abs(boxes.center[:, None] - boxes.center) < (boxes.size[:, None] + boxes.size) / 2)[..., :2].all(-1)
+        texts = [
+            f"the {small} on the {support}"
+            for small in sorted(set(labels) & SMALL_THINGS)
+            for support in sorted(set(labels) & SUPPORTS)
+            if (labels == support).sum() == 1 and not meets[np.ix_(labels == small, labels == support)].any()
+        ]
+        yield from (answer.status == "not_found" for answer in model.ground_many(scene, texts))
 
 
 def common_labels(scenes: Iterable[larc.Scene], count: int = 100) -> list[str]:
@@ -108,8 +130,11 @@ def measure(model: larc.Model, data: Path) -> dict[str, dict[str, float]]:
     askew = {scan_id: turned(scene, chance.uniform(0, math.tau)) for scan_id, scene in scenes.items()}
     figures = {
         "Sr3D test, parsed right": share(map(parses_right, sr3d)),
-        "ScanRefer dev, anchor phrases linked": share(linked_anchors(model, scenes, scanrefer)),
-        "absent nouns refused": share(refused_absent_nouns(model, scenes.values(), nouns)),
+        "ScanRefer dev, anchor phrases linked": share(linked_anchors(model, scenes, scanrefer, with_rooms=True)),
+        "the same, without words for the room": share(linked_anchors(model, scenes, scanrefer, with_rooms=False)),
+        "absent target nouns refused": share(refused_absent_nouns(model, scenes.values(), nouns, as_anchor=False)),
+        "false relations refused": share(refused_false_relations(model, scenes.values())),
+        "absent anchor nouns refused": share(refused_absent_nouns(model, scenes.values(), nouns, as_anchor=True)),
     }
     for pose, rooms in (("lined up", scenes), ("turned", askew)):
         hidden = {scan_id: scene.without_labels() for scan_id, scene in rooms.items()}

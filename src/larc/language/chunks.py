@@ -11,7 +11,7 @@ from larc.language.words import Word, singular
 _NAMING = (Role.NOUN, Role.UNKNOWN)
 _MODIFYING = (Role.QUALITY, Role.PLACE, Role.NUMBER, Role.ORDINAL)
 _OPENING = (Role.DETERMINER, *_NAMING, *_MODIFYING)
-_BEFORE_NOUN = ("far", "near", "closest", "nearest", "closer", "farthest", "furthest", "farther", "further", "opposite")
+_BEFORE_NOUN = ("far", "near", "closest", "nearest", "closer", "farthest", "furthest", "farther", "further", "distant", "opposite")
 _OWNERS = ("my", "your", "its", "their")
 _END = Word("", Role.STOP, 0, 0)
 
@@ -26,6 +26,10 @@ class Chunk:
     modifiers: list[Word] = field(default_factory=list)
     count: int = 0  # -1 for "several"
     takes_anchor: bool = False  # a place before "of"
+
+
+def _is_appendage(word: str) -> bool:
+    return singular(word) in ("section", "part", "portion", "set", "object", "item", "thing", "one", "group", "opening", "pane")
 
 
 def chunk(words: list[Word]) -> list[Chunk]:
@@ -56,6 +60,8 @@ class _Chunker:
         role = word.role
         if role is Role.POSSESSIVE or (word.text == "its" and after.role is Role.DETERMINER):
             role = Role.COPULA
+        elif word.text == "what" and before is Role.STOP and after.role in (Role.COPULA, Role.POSSESSIVE):
+            role = Role.PRONOUN
         elif word.text == "where" and (after.role in (Role.COPULA, Role.POSSESSIVE) or before is Role.STOP):
             role = Role.COMMAND
         elif word.text == "that" and before is not Role.THING and after.role in (*_NAMING, Role.QUALITY):
@@ -70,6 +76,8 @@ class _Chunker:
             role = Role.VERB
         elif word.text == "right" and self._is_adverb(index):
             role = Role.FILLER
+        elif word.text in _BEFORE_NOUN and after.text in lexicon.DIRECTIONS:
+            role = Role.FILLER  # "far left"
         elif word.text in _BEFORE_NOUN and after.role is Role.NOUN and before is Role.STOP:
             role = Role.QUALITY
         elif word.text == "back" and before is Role.PREPOSITION and after.text == "to":
@@ -100,9 +108,12 @@ class _Chunker:
         if first == last:
             return self._nounless(start, body, determiner)
 
-        noun = " ".join(word.text for word in words[first:last])
-        head = singular(words[last - 1].text)
-        modifiers = [word for word in words[body:first] if word.role in _MODIFYING or word.role in _NAMING]
+        named = last
+        while named - first > 1 and words[named - 2].role is Role.NOUN and _is_appendage(words[named - 1].text):
+            named -= 1  # "the window section"
+        noun = " ".join(word.text for word in words[first:named])
+        head = singular(words[named - 1].text)
+        modifiers = [word for word in words[body:first] if word.role in (*_MODIFYING, *_NAMING, Role.OR, Role.NOT)]
         count = next((lexicon.NUMBERS[word.text] for word in modifiers if word.role is Role.NUMBER), 0)
         count = count or -(determiner in ("several", "many", "multiple", "few"))
         modifiers = [word for word in modifiers if word.role is not Role.NUMBER]
@@ -114,7 +125,9 @@ class _Chunker:
 
         if head in lexicon.STAND_INS:
             thing.text = ""
-            if head in ("anything", "something") or (head != "one" and determiner in ("", "a", "an", "any")):
+            if head == "other":
+                thing.modifiers.append(words[first]._replace(text="other"))
+            elif head in ("anything", "something", "stuff") or (head != "one" and determiner in ("", "a", "an", "any")):
                 thing.determiner = "any"
         if (head in lexicon.GROUPS or head == "one") and words[last].text == "of" and words[last + 1].role in _OPENING:
             return self._member(thing, last + 1)
@@ -143,7 +156,7 @@ class _Chunker:
             elif named and (word.role is not Role.QUALITY or after.role not in (Role.NOUN, Role.QUALITY)):
                 break
             elif word.text in _BEFORE_NOUN and (index > body or determined) and after.role in _OPENING[1:]:
-                words[index] = word._replace(role=Role.QUALITY)
+                words[index] = word._replace(role=Role.FILLER if after.role is Role.PLACE else Role.QUALITY)
             elif word.role not in _MODIFYING and not self._joins_modifiers(index, body, determined):
                 break
             index += 1
@@ -166,9 +179,11 @@ class _Chunker:
     def _joins_modifiers(self, index: int, body: int, determined: bool) -> bool:
         """Whether a word is part of "the long, very dark and L-shaped ..."."""
         word, after = self.words[index], self.words[index + 1]
-        if word.role in (Role.AND, Role.COMMA):
+        if word.role in (Role.AND, Role.OR, Role.COMMA):
             return index > body and self.words[index - 1].role is not Role.PLACE and after.role is Role.QUALITY
         inside = determined or (index > body and self.words[index - 1].role is not Role.PLACE)
+        if word.role is Role.NOT:
+            return inside and after.role is Role.QUALITY
         return word.role in (Role.FILLER, Role.VERB) and inside and after.role in (*_OPENING[1:], Role.RELATION)
 
     def _member(self, group: Chunk, index: int) -> int:
@@ -197,14 +212,14 @@ class _Chunker:
     def _nounless(self, start: int, index: int, determiner: str) -> int:
         words = self.words
         word = words[index]
-        if word.text in _BEFORE_NOUN and words[index + 1].role is Role.PLACE:  # "the far left"
-            return self._nounless(start, index + 1, determiner)
-        if word.role in (Role.FILLER, Role.VERB) and words[index + 1].role is Role.PLACE:
+        if word.role is Role.FILLER and words[index + 1].role is Role.PLACE:  # "the far left"
             return self._nounless(start, index + 1, determiner)
         if word.role is Role.PLACE:
             return self._places(index, determiner if determiner in _OWNERS else "")
         if word.text in ("other", "another") and words[index + 1].role is not Role.QUALITY:
-            self.chunks.append(Chunk(Role.THING, "", words[start].start, word.end, determiner, [word]))
+            count = lexicon.NUMBERS.get(words[index + 1].text, 0)  # "the other two"
+            index += count > 0
+            self.chunks.append(Chunk(Role.THING, "", words[start].start, words[index].end, determiner, [word], count))
         elif word.role in _MODIFYING or word.role is Role.UNKNOWN:
             self.chunks.append(Chunk(word.role, word.text, word.start, word.end))
         else:

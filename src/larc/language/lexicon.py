@@ -50,7 +50,7 @@ def _words(listed: str) -> frozenset[str]:
 
 
 RELATIONS = _groups("""
-    closest closer nearest nearer closet_to closes_to | near close nearby toward towards
+    closest closer nearest nearer closet_to closes_to closets_to | near close nearby toward towards
     | beside besides next parallel perpendicular adjacent alongside neighboring neighbouring
     | farthest furthest farther further furtherest | far away distant apart
     | above over overhead | below under underneath beneath | on atop onto upon | supporting supports holding holds
@@ -112,17 +112,20 @@ ORDINALS = {name: rank for rank, name in enumerate(ORDINAL_NAMES, 1)}
 ORDINALS |= {"1st": 1, "2nd": 2, "3rd": 3, "forth": 4} | {f"{rank}th": rank for rank in range(4, 11)}
 
 # Nouns that stand for some other noun, for the room itself, for a group, or for a part of an object.
-STAND_INS = _words("one ones object item thing target answer option choice something anything")
+STAND_INS = _words("one ones object item thing target answer option choice something anything someone stuff other")
 SPACES = _words("""
     room kitchen bathroom bedroom restroom washroom office classroom hall hallway area space scene library apartment
-    living_room living_area forward inward outward house view viewer camera direction way position point perspective spot nook alcove aisle
+    living_room living_area house
 """)
-GROUPS = _words("set group row pair stack pile bunch cluster line series couple piece roll kind type sort lot rest")
+ROOMS = SPACES
+SPACES |= _words("view viewer camera direction way position point perspective spot nook alcove aisle forward inward outward")
+GROUPS = _words("set group row pair stack pile bunch cluster line series array grouping couple piece roll kind type sort lot rest")
 PARTS = _words("""
     leg arm armrest backrest wheel caster handle knob doorknob lid surface shape color colour size pattern design
     stripe border trim finish material rectangle circle cylinder cube prism triangle feet pane level tier section
-    style height length width body hole angle front part portion
+    style edge dot label writing word text sticker cover liner height length width body hole angle front part portion
 """)
+CATCH_ALLS = _words("appliance machine seat bin screen light computer")
 BACKDROPS = _words("wall floor ground ceiling")
 
 NOUNS = _words("""
@@ -152,7 +155,7 @@ COMPOUNDS = _words("""
     dining_chair ironing_board cutting_board writing_board changing_table stuffed_animal wall_hanging high_chair
     counter_top table_top stove_top shower_head head_board foot_stool foot_rest hand_rail hand_towel hand_dryer
     paper_towel_roll toilet_paper_roll chest_of_drawers media_center entertainment_center power_outlet exit_sign
-    trash_can garbage_can trash_bin coffee_table coffee_maker file_cabinet office_chair computer_tower toilet_paper
+    bunk_bed air_conditioner trash_can garbage_can trash_bin coffee_table coffee_maker file_cabinet office_chair computer_tower toilet_paper
     paper_towel shower_curtain tv_stand soap_dish mouse_pad water_cooler bean_bag
 """)
 ONE_WORD = _groups("""
@@ -169,17 +172,17 @@ _FUNCTION_WORDS = {
     Role.DETERMINER: "the a an this these those some any each every all several many multiple few its their his her "
     "my your our either",
     Role.PRONOUN: "it they them itself themselves",
-    Role.NOT: "not no without nothing neither nor never except",
+    Role.NOT: "not no non least less without nothing neither nor never except",
     Role.COPULA: "is are am was were be sits stands lies lays hangs rests appears seems looks",
     Role.HAS: "has have having got features",
     Role.RELATIVE: "that which whose who where",
     Role.THERE: "there here",
     Role.COMMAND: "find choose chose select pick locate bring get grab fetch show give want need take identify click "
-    "wheres looking_for look_for searching_for point_to point_at go_to move_to navigate_to hand_me",
+    "wheres navigate looking_for look_for searching_for point_to point_at go_to move_to navigate_to hand_me",
     Role.FACING: "facing face looking look staring stare viewing",
-    Role.STANDING: "standing seen viewed",
+    Role.STANDING: "standing seen viewed with_your_back_to with_my_back_to",
     Role.ENTERING: "enter entering entered walk walking coming come",
-    Role.PERSON: "you i we me us when while if as once imagine",
+    Role.PERSON: "you i we me us because when while if as once imagine",
     Role.POSSESSIVE: "'s",
     Role.AND: "and but also plus &",
     Role.OR: "or",
@@ -187,11 +190,11 @@ _FUNCTION_WORDS = {
     Role.STOP: ". ; ! ?",
     Role.VERB: "sit sitting sat located placed positioned situated set lying laying resting hanging hung hanged mounted "
     "installed kept found present made put pushed pulled tucked leaning stacked built turned being been see used "
-    "shaped colored coloured sized spaced seated sandwiched go goes appear like lie hang meet meets turn",
+    "shaped colored coloured sized spaced seated sandwiched go goes appear like lie hang meet meets turn laid tuck start stood includes",
     Role.FILLER: "very just directly immediately immediate slightly almost really quite exactly only more most up down "
     "out so then too please will would should could may must do does did can't correct desired what how "
-    "somewhat mostly partially about straight together else least less extreme kindly thanks thank hey hi ok okay "
-    "robot now s",
+    "somewhat mostly partially about straight together else extreme kindly thanks thank hey hi ok okay "
+    "robot now s direct sole basically actually approximately roughly",
 }
 
 ROLES = {word: Role.NOUN for word in NOUNS | COMPOUNDS | STAND_INS | SPACES | GROUPS | PARTS}
@@ -201,7 +204,7 @@ for _table, _role in (
 ):  # fmt: skip
     ROLES |= dict.fromkeys(_table, _role)
 ROLES |= {word: role for role, listed in _FUNCTION_WORDS.items() for word in _words(listed)}
-ROLES["set"] = Role.NOUN
+ROLES |= {"set": Role.NOUN, "others": Role.NOUN}
 
 # Qualities that name an object when no noun follows them.
 ALSO_NOUNS = _words("light glass orange")

@@ -43,6 +43,7 @@ class Link:
     subject: Mention | None  # None until the subject comes: "by the door is a chair"
     said: Said
     anchors: list[Mention]
+    instead_of: Link | None = None  # "on the desk or under the bed"
 
 
 @dataclass(slots=True)
@@ -53,6 +54,7 @@ class Discourse:
     mentions: list[Mention] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     unused: list[Span] = field(default_factory=list)
+    rooms: list[Span] = field(default_factory=list)  # "the room", "the kitchen"
 
 
 def link(chunks: list[Chunk], names: frozenset[str]) -> Discourse:
@@ -71,9 +73,12 @@ class _Linker:
         self.latest: Mention | None = None
         self.relation: Chunk | None = None  # waiting for its anchor
         self.last_link: Link | None = None
+        self.either: Link | None = None  # the link before "or"
         self.early: list[Said] = []  # qualities waiting for their subject
         self.cue: Role | None = None  # the last word that tells what the next thing is
+        self.before_copula: Role | None = None
         self.viewing: Role | None = None  # FACING or STANDING, while the viewpoint is awaited
+        self.opens_loosely = False  # the target so far was brought in with "a", in the sentence in hand
         self.negated = False
         self.rank: Word | None = None
         self.after = self.before = self.chunks[-1]
@@ -97,8 +102,8 @@ class _Linker:
             self.found.unused.append((self.rank.start, self.rank.end))
         if self.found.target and self.subject is None:
             self._begin(self.found.target)
-        self.subject = self.host = self.last_link = self.cue = self.viewing = self.rank = None
-        self.negated = False
+        self.subject = self.host = self.last_link = self.cue = self.viewing = self.rank = self.either = None
+        self.negated = self.opens_loosely = False
 
     def _on_pause(self, chunk: Chunk) -> None:
         self.negated = False
@@ -108,13 +113,15 @@ class _Linker:
 
     def _on_or(self, chunk: Chunk) -> None:
         self.cue = Role.OR
+        if self.last_link and self.after.role in (Role.PREPOSITION, Role.RELATION):
+            self.host, self.either = self.last_link.subject, self.last_link
 
     def _on_copula(self, chunk: Chunk) -> None:
         if self.before.role is Role.PERSON or self.cue in (Role.COMMAND, Role.THERE):
             return
         if self.before.role is not Role.RELATIVE:
             self.host, self.last_link = self.subject, None
-        self.cue = Role.COPULA
+        self.cue, self.before_copula = Role.COPULA, self.before.role
 
     def _on_has(self, chunk: Chunk) -> None:
         if self.before.role is not Role.RELATIVE:
@@ -134,6 +141,8 @@ class _Linker:
 
     def _on_not(self, chunk: Chunk) -> None:
         self.negated = True
+        if self.before.role is Role.THING and chunk.text in ("not", "nor"):
+            self.host = self.subject
         if chunk.text == "without":
             self.relation = Chunk(Role.PREPOSITION, "with", chunk.start, chunk.end)
         elif chunk.text == "nothing" and self.relation:
@@ -141,6 +150,10 @@ class _Linker:
 
     def _on_ordinal(self, chunk: Chunk) -> None:
         self.rank = Word(chunk.text, chunk.role, chunk.start, chunk.end)
+
+    def _on_number(self, chunk: Chunk) -> None:
+        if self.before.role is Role.THING:  # "chair 3"
+            self.found.unused.append((chunk.start, chunk.end))
 
     def _on_viewpoint(self, chunk: Chunk) -> None:
         about_viewer = self.subject in (None, self.found.view) or self.before.role is Role.PERSON
@@ -173,6 +186,10 @@ class _Linker:
             self.viewing = Role.STANDING
             return
         held = self.relation
+        if chunk.text == "than" and self.last_link and self.last_link.said.sense.base in lexicon.SUPERLATIVES:
+            # "Closer to the door than to the window"
+            opposite = "far" if self.last_link.said.sense.base == "closest" else "near"
+            self.host, chunk = self.last_link.subject, Chunk(Role.RELATION, opposite, chunk.start, chunk.end)
         if held and held.role is Role.RELATION and chunk.role is Role.PREPOSITION:
             return
         if held and held.text == "facing" and chunk.text in ("toward", "towards"):
@@ -260,6 +277,7 @@ class _Linker:
         if self.rank and base in ("near", "far") and chunk.text != "to":
             base = "closest" if base == "near" else "farthest"
         added = Link(subject, Said(self._sense(base, chunk.determiner), (chunk.start, chunk.end)), [anchor])
+        added.instead_of, self.either = self.either, None
         if subject is anchor:
             return
         # "with a lamp on it" is one link, not two.
@@ -314,12 +332,23 @@ class _Linker:
         elif relation and relation.text in ("of", "than") and self.host and self._is_kind_of_host(chunk, cue):
             self.host.noun = self.host.noun or chunk.text  # "the bigger of the two bins"
             self._absorb(self.host, chunk, keep_qualities=relation.text == "of")
+        elif relation and relation.text == "than":
+            self.found.unused.append((relation.start, relation.end))
+            self._mention(chunk, self.host, is_anchor=True)
+        elif relation and self._ranks_among(chunk, relation):
+            assert self.host
+            self.host.noun = self.host.noun or chunk.text
+            self._absorb(self.host, chunk)
+            if relation.role is Role.PLACE:
+                self._describe(self.host, relation.text, (relation.start, relation.end))
         elif relation:
             self._anchor(chunk, relation)
         elif cue is Role.OR and self.latest:
             self.latest.alternatives.append(self._mention(chunk, self.latest, is_anchor=True))
         elif cue in (Role.AND, Role.COMMA) and held and self._continues(held, chunk, cue):
             self._second_anchor(chunk, held)
+        elif cue is Role.AND and self.subject is self.found.view is not None and self.after.role not in _VERBS:
+            self._mention(chunk, None, is_anchor=True)  # "facing the sink and the mirror"
         elif self.negated and self.found.target:
             self.negated = False
             self.subject = self.host = self._mention(chunk, self.found.target, is_anchor=True)
@@ -333,6 +362,13 @@ class _Linker:
         assert self.host
         return cue is Role.QUALITY or not self.host.noun or not chunk.text or _same_kind(chunk.text, self.host.noun)
 
+    def _ranks_among(self, chunk: Chunk, relation: Chunk) -> bool:
+        """Whether the thing is the set that the host is one of: "the middle of the three", "in the row of chairs"."""
+        is_own_kind = self.host and chunk.text and (not self.host.noun or _same_kind(chunk.text, self.host.noun))
+        if not is_own_kind or _says_other(chunk) or singular(chunk.text) == chunk.text:
+            return False
+        return relation.text == "in" or (relation.role is Role.PLACE and chunk.count > 2)
+
     def _continues(self, held: Link, chunk: Chunk, cue: Role) -> bool:
         """Whether "and the desk" is a further anchor, not the start of a clause."""
         if held.said.sense.base in ("between", "middle") and len(held.anchors) == 1:
@@ -341,6 +377,8 @@ class _Linker:
 
     def _abstract(self, chunk: Chunk, relation: Chunk | None, head: str, cue: Role | None) -> None:
         """The room, a group or a part: not an object, though its words may describe one."""
+        if head in lexicon.ROOMS:
+            self.found.rooms.append((chunk.start, chunk.end))
         if self.viewing:
             self.viewing = None if self.viewing is Role.FACING else self.viewing
         elif relation and relation.role is Role.PLACE and head not in lexicon.PARTS:
@@ -366,6 +404,8 @@ class _Linker:
     def _anchor(self, chunk: Chunk, relation: Chunk) -> None:
         rank, self.rank = self.rank, None
         anchor = self._mention(chunk, self.host, is_anchor=True)
+        if chunk.determiner == "this" and self.opens_loosely and anchor not in (self.found.target, self.found.view):
+            self.found.target, self.opens_loosely = anchor, False  # "there is a box in front of this cabinet"
         rank, self.rank = self.rank, rank  # the relation gets the ordinal before it, and the anchor its own
         self._add_link(self.host, relation, anchor)
         self.rank = rank or self.rank
@@ -392,6 +432,9 @@ class _Linker:
         if not mention.noun:
             mention.noun, mention.count = chunk.text, chunk.count
         elif chunk.text and not _same_kind(chunk.text, mention.noun):
+            if chunk.determiner == "the" and self.before_copula is Role.PRONOUN and mention.plural:
+                self._subject(chunk, Role.COMMAND)  # "there are two beds. it is the lamp between them"
+                return
             self.found.unused.append((chunk.end - len(chunk.text), chunk.end))
         self._absorb(mention, chunk)
 
@@ -401,6 +444,8 @@ class _Linker:
         if target is None or (not target.noun and chunk.text and self.subject in (None, found.view)):
             found.target = subject = target or self._new(Mention(""))
             subject.noun, subject.count = chunk.text, chunk.count
+            found.unused += [(word.start, word.end) for word in chunk.modifiers if word.text == "other"]
+            self.opens_loosely = target is None and (chunk.determiner in ("a", "an", "some", "") or cue is Role.THERE)
             self._absorb(subject, chunk)
         elif _says_other(chunk) and chunk.determiner == "the" and (pointed_at or not chunk.text):
             found.target = subject = self._mention(chunk, target, is_anchor=True)
@@ -463,6 +508,10 @@ class _Linker:
         for word in chunk.modifiers if keep_qualities else ():
             if word.role is Role.ORDINAL:
                 self.rank = word
+            elif word.role is Role.OR:
+                self.cue = Role.OR
+            elif word.role is Role.NOT:
+                self.negated = True
             elif lexicon.QUALITIES.get(word.text) != "other" and word.text not in lexicon.PLACE_TAILS:
                 self._describe(mention, word.text, (word.start, word.end))
         self.negated = negated
@@ -481,8 +530,11 @@ class _Linker:
         if found.target is None and found.mentions:
             found.target = found.view if found.view in found.mentions else found.mentions[0]
             self._begin(found.target)
-        if found.target and not found.target.noun and found.view and not found.stands_at_view:
-            found.target.noun = found.view.noun  # "facing the beds, pick the left one"
+        if found.target and not found.target.noun:
+            # "Facing the beds, pick the left one" means a bed.
+            earlier = [mention for mention in found.mentions[: found.mentions.index(found.target)] if mention.noun]
+            sets = [mention for mention in earlier if mention.plural and singular(mention.noun) not in lexicon.BACKDROPS]
+            found.target.noun = sets[-1].noun if sets else ""
         if found.view is found.target:
             found.view = None
 
@@ -491,7 +543,7 @@ _HANDLERS = {
     Role.STOP: _Linker._on_stop, Role.COMMA: _Linker._on_pause, Role.AND: _Linker._on_pause, Role.OR: _Linker._on_or,
     Role.COPULA: _Linker._on_copula, Role.HAS: _Linker._on_has, Role.RELATIVE: _Linker._on_relative,
     Role.COMMAND: _Linker._on_opening, Role.THERE: _Linker._on_opening, Role.NOT: _Linker._on_not,
-    Role.ORDINAL: _Linker._on_ordinal, Role.PERSON: _Linker._on_person, Role.FACING: _Linker._on_viewpoint,
+    Role.ORDINAL: _Linker._on_ordinal, Role.NUMBER: _Linker._on_number, Role.PERSON: _Linker._on_person, Role.FACING: _Linker._on_viewpoint,
     Role.STANDING: _Linker._on_viewpoint, Role.ENTERING: _Linker._on_viewpoint, Role.RELATION: _Linker._on_relation,
     Role.PREPOSITION: _Linker._on_relation, Role.UNKNOWN: _Linker._on_unknown, Role.PLACE: _Linker._on_place,
     Role.QUALITY: _Linker._on_quality, Role.PRONOUN: _Linker._on_pronoun, Role.THING: _Linker._on_thing,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from larc.errors import LarcError
@@ -19,7 +20,8 @@ from larc.language.words import Speller, Word
 
 MAX_SENTENCE_LENGTH = 1_000
 MAX_PROGRAM_LENGTH = 50_000
-_MAX_CLAUSES = 40
+_MAX_THINGS = 50
+_MAX_STEPS = 300  # a phrase that a program uses twice counts twice
 _COUNTABLE = ("with", "supporting", "below", "above", "beside", "near", "around")
 
 
@@ -35,6 +37,7 @@ class Reading(NamedTuple):
     referents: tuple[Referent, ...] = ()  # the target first
     sources: tuple[tuple[Program, Span], ...] = ()  # the words behind each quality and relation
     unused: tuple[Span, ...] = ()
+    rooms: tuple[Span, ...] = ()  # phrases for the room itself
 
 
 def parse(text: str) -> Program:
@@ -59,6 +62,8 @@ def read(text: str, speller: Speller | None = None) -> Reading:
     discourse = link(chunk(words), speller.names)
     if discourse.target is None:
         raise LarcError(f"the sentence names no object: {text[:80]!r}")
+    if len(discourse.mentions) > _MAX_THINGS:
+        raise LarcError(f"the sentence speaks of more than {_MAX_THINGS} things")
     return _Compiler(discourse).run()
 
 
@@ -105,7 +110,7 @@ class _Compiler:
         self.unused += [left.said.span for left in self.unlinked]
         mentions = dict.fromkeys([found.target, *found.mentions])
         referents = [Referent(self._describe(mention), tuple(mention.spans)) for mention in mentions]
-        return Reading(program, tuple(referents), sources, tuple(self.unused))
+        return Reading(program, tuple(referents), sources, tuple(self.unused), tuple(found.rooms))
 
     def _describe(self, mention: Mention) -> Program:
         if mention in self.steps:
@@ -113,18 +118,20 @@ class _Compiler:
         self.open.add(mention)
         step = Program("filter", (SCENE,), mention.noun or ANY_OBJECT)
         for alternative in self._closed(mention.alternatives):
-            step = Program("either", (step, self._describe(alternative)))
+            step = self._add(Program("either", (step, self._describe(alternative))), alternative.spans[0])
         qualities = {said.sense._replace(base=quality_name(said.sense.base)): said for said in mention.qualities}
         # "The leftmost black chair by the wall" ranks the black chairs by the wall.
         ranking = [said for said in qualities.values() if _ranks(said.sense)]
         for said in qualities.values():
             if said not in ranking:
                 step = self._qualify(step, said, mention)
-        links = sorted(self._links_of(mention), key=lambda found: _ranks(found[0].sense))
-        for said, anchors in links:
-            step = self._relate(step, said, anchors, mention)
+        before: dict[Link | None, Program] = {}
+        for held, (said, anchors) in sorted(self._links_of(mention).items(), key=lambda item: item[1][0].sense.compares):
+            before[held] = before.get(held.instead_of, step)
+            related = self._relate(before[held], said, anchors, mention)
+            step = related if before[held] is step else self._add(Program("either", (step, related)), said.span)
         for other in self._closed(mention.excluded):
-            step = Program("exclude", (step, self._describe(other)))
+            step = self._add(Program("exclude", (step, self._describe(other))), other.spans[0])
         for said in ranking:
             step = self._qualify(step, said, mention)
         self.open.discard(mention)
@@ -134,7 +141,7 @@ class _Compiler:
     def _closed(self, mentions: Iterable[Mention]) -> list[Mention]:
         return [mention for mention in mentions if mention not in self.open]
 
-    def _links_of(self, mention: Mention) -> list[tuple[Said, list[Mention]]]:
+    def _links_of(self, mention: Mention) -> dict[Link, tuple[Said, list[Mention]]]:
         """The mention's own links, and those that point at it, turned round."""
         taken: dict[Link, tuple[Said, list[Mention]]] = {}
         is_target = mention is self.discourse.target
@@ -147,15 +154,16 @@ class _Compiler:
                     base = lexicon.CONVERSES.get(said.sense.base, said.sense.base)
                     taken[held] = said._replace(sense=Sense(base, said.sense.negated)), [subject]
         self.unlinked = [held for held in self.unlinked if held not in taken]
-        return list({(said.sense, *anchors): (said, anchors) for said, anchors in taken.values()}.values())
+        once = {(said.sense, *anchors): held for held, (said, anchors) in taken.items()}
+        return {held: taken[held] for held in once.values()}
 
     def _is_anchor(self, mention: Mention) -> bool:
         return any(mention in held.anchors for held in self.discourse.links)
 
     def _qualify(self, step: Program, said: Said, mention: Mention) -> Program:
         if self.view and mention is self.discourse.target and quality_name(said.sense.base) in lexicon.SEEN_FROM_A_SIDE:
-            return self._add(step, Program("filter_anchor", (step, self.view), str(said.sense)), said)
-        return self._add(step, Program("filter", (step,), str(said.sense)), said)
+            return self._add(Program("filter_anchor", (step, self.view), str(said.sense)), said.span)
+        return self._add(Program("filter", (step,), str(said.sense)), said.span)
 
     def _relate(self, step: Program, said: Said, anchors: list[Mention], mention: Mention) -> Program:
         if self._closed(anchors) != anchors:
@@ -169,17 +177,14 @@ class _Compiler:
         else:
             counted = anchors[0].count if sense.base in _COUNTABLE and anchors[0].count > 0 else 0
             related = Program("relate", (step, inputs[0]), str(sense._replace(anchors=counted)))
-        return self._add(step, related, said)
+        return self._add(related, said.span)
 
-    def _add(self, before: Program, step: Program, said: Said) -> Program:
-        if len(self.sources) >= _MAX_CLAUSES or sum(1 for _ in step.steps()) > 10 * _MAX_CLAUSES:
-            self.unused.append(said.span)
-            return before
-        self.sources.append((step, said.span))
+    def _add(self, step: Program, span: Span) -> Program:
+        if len(self.sources) > 4 and next(islice(step.steps(), _MAX_STEPS, None), None):
+            raise LarcError(f"the sentence needs more than {_MAX_STEPS} steps; say it more simply")
+        self.sources.append((step, span))
         return step
 
 
 def _ranks(sense: Sense) -> bool:
-    name = quality_name(sense.base)
-    picks_extreme = sense.base.endswith(("est", "most", "er")) and name != "silver" and name != "leather"
-    return sense.rank > 1 or picks_extreme or (name in ("left", "right", "middle") and sense.base in lexicon.PLACES)
+    return sense.compares or quality_name(sense.base) in ("left", "right", "middle", "corner")

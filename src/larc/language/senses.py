@@ -18,6 +18,12 @@ class Sense(NamedTuple):
     owner: str = ""  # whose left: "own" (the anchor's), "my" or "your"
     anchors: int = 0  # 2 for "with two monitors on it"
 
+    @property
+    def compares(self) -> bool:
+        """Whether a quality is said of the one that has the most of it: "taller", "leftmost", "second from the top"."""
+        is_inflected = self.base.endswith(("er", "est")) and self.base not in ("silver", "leather", "center", "corner", "west")
+        return self.rank > 1 or self.base.endswith("most") or is_inflected
+
     def __str__(self) -> str:
         ordinal = lexicon.ORDINAL_NAMES[self.rank - 1] if self.rank > 1 else ""
         return " ".join(filter(None, ("not" * self.negated, ordinal, self.owner, self.base, _COUNT_NAMES.get(self.anchors))))

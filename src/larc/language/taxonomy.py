@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator
 from enum import IntEnum
 from functools import lru_cache
 
+from larc.language import lexicon
 from larc.language.rules import Rules
 from larc.language.words import singular, slips
 
@@ -72,15 +73,18 @@ class Taxonomy:
         if said[0] in labelled:
             return Match.NARROWER
         if labelled[0] in said:
-            return Match.BROADER
-        if said[0] in slips(labelled[0]):
+            # A room that labels its tables would not call a nightstand one.
+            endings = (self.concept(noun.split(" ", cut)[-1]) for cut in range(1, noun.count(" ") + 1))
+            is_coarse = said[0].endswith(labelled[0]) or labelled[0] in (*endings, *lexicon.CATCH_ALLS)
+            return Match.BROADER if is_coarse else Match.LOOK_ALIKE
+        if said[0] not in lexicon.NOUNS and said[0] in slips(labelled[0]):
             return Match.SAME
         nearest = next((concept for concept in said if self.is_listed(concept)), said[-1])
-        if nearest != said[0] and nearest in labelled:
-            return Match.LOOK_ALIKE if not self.is_listed(said[0]) else Match.SHARED_WORD
+        if nearest in labelled:  # "the glass table" may be the coffee table
+            return Match.BROADER if labelled[0].endswith(nearest) else Match.LOOK_ALIKE
         if any(other in labelled[:2] for other in self.look_alikes.get(nearest, ())):
             return Match.LOOK_ALIKE
-        shared = set(said) & set(labelled) or set(said[0].split()) & set(labelled[0].split())
+        shared = set(said[0].split()) & set(labelled[0].split())
         return Match.SHARED_WORD if shared else Match.NONE
 
 

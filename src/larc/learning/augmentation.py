@@ -12,7 +12,7 @@ from larc.reasoning.layout import Layout
 from larc.reasoning.vocabulary import Vocabulary
 from larc.scene.geometry import Array
 
-_WITHOUT_EXTRAS = 0.08  # the share of rooms that lose their colours; and likewise their centroids, or their shell
+_WITHOUT_EXTRAS = 0.15  # the share of rooms that lose their colours; and likewise their centroids, or their shell
 
 
 def with_synonym(program: Program, vocabulary: Vocabulary, random: np.random.Generator) -> Program:

@@ -11,7 +11,7 @@ from torch import Tensor
 from larc.reasoning.operators import NEVER, log_odds
 from larc.scene.geometry import Array
 
-_NEGLIGIBLE = -4.5  # log-odds below the likeliest anchor
+_NEGLIGIBLE = -4.5  # log-probability below the likeliest anchor
 _MOST_OF_A_PAIR = 512
 _TRIPLES_PER_CLAUSE = 500_000
 
@@ -34,9 +34,8 @@ def likely_anchors(first: Tensor, second: Tensor, paired: Array, distinct: bool,
     """
     rows = []
     if (alone := np.flatnonzero(~paired)).size:
-        weights = _weights(first[alone])
-        clause, slot = _kept(weights, most)
-        rows.append(Anchors(alone[clause], np.stack([slot, slot], 1), weights[clause, slot]))
+        clause, slot = _kept(first[alone], most)
+        rows.append(Anchors(alone[clause], np.stack([slot, slot], 1), _weights(first[alone])[clause, slot]))
     if (both := np.flatnonzero(paired)).size:
         clause, slots, weight = _pairs(_weights(first[both]), _weights(second[both]), distinct, places[both], most)
         rows.append(Anchors(both[clause], slots, weight))

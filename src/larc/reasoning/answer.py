@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
+from itertools import islice
 from typing import Any, Literal
 
 import numpy as np
 
 from larc.language.parser import Reading
 from larc.reasoning.outcome import Results
+from larc.reasoning.refusal import refusal
 from larc.scene.scene import ObjectId
 
 Status = Literal["found", "ambiguous", "not_found"]
@@ -41,7 +44,7 @@ class Answer:
     @cached_property
     def reason(self) -> str | None:
         """Why nothing was found."""
-        return self._results.complaint(self._root)
+        return refusal(self._results, self._root, is_whole=self._is_whole)
 
     @property
     def best(self) -> ObjectId:
@@ -87,7 +90,7 @@ class Answer:
 
     @cached_property
     def phrases(self) -> list[dict[str, Any]]:
-        """Each noun phrase and pronoun, with the id of its object, or None where there is none."""
+        """Each noun phrase and pronoun, with the id of its object, or None where there is none. The room is its floor."""
         waiting = list(self._bindings)
         phrases = []
         for referent, number in zip(self._reading.referents, self._referents, strict=False):
@@ -98,6 +101,8 @@ class Answer:
             is_missing = self._results.absent[number] or (self.reason and slot == self._slot and bound)
             object_id = None if is_missing else self._id(slot, number)
             phrases += [{"text": self.text[start:end], "span": [start, end], "id": object_id} for start, end in referent.spans]
+        floor = self._results.labels.floor
+        phrases += [{"text": self.text[start:end], "span": [start, end], "id": floor} for start, end in self._reading.rooms]
         return sorted(phrases, key=lambda phrase: phrase["span"])
 
     @cached_property
@@ -109,7 +114,10 @@ class Answer:
         for number in self._steps:
             step = steps[number]
             has_no_anchor = step.program.op.startswith("relate") and results.absent[step.inputs[1]]
-            if step.kind == "skip" or (has_no_anchor and not self.reason):
+            if step.kind == "noun" and not self.reason:
+                for word in results.labels.unused_words(step.program.concept):
+                    unused.update(match.span() for match in islice(re.finditer(rf"\b{re.escape(word)}\b", self.text, re.I), 1))
+            elif step.kind == "skip" or (has_no_anchor and not self.reason):
                 if step.program in spans:
                     unused.add(spans[step.program])
                 else:
@@ -140,6 +148,11 @@ class Answer:
                 "scores": [{"id": self._id(slot, number), "score": round(float(scores[slot]), 5)} for slot in order],
             })  # fmt: skip
         return trace
+
+    @property
+    def _is_whole(self) -> bool:
+        """Whether the program holds all that the sentence says."""
+        return not self._reading.unused and all(number in self._steps for number in self._referents)
 
     @cached_property
     def _bindings(self) -> list[tuple[int, int]]:

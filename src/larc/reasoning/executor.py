@@ -10,10 +10,13 @@ import torch
 from torch import Tensor
 
 from larc.reasoning.anchors import Anchors, likely_anchors
+from larc.reasoning.features import QUARTER_TURNS
+from larc.reasoning.frames import SIDES, side_score
 from larc.reasoning.network import Encoding, Network
-from larc.reasoning.operators import NEVER, Manner, Manners, assume_present, choose, narrow
+from larc.reasoning.operators import LITERAL, NEVER, Manner, Manners, assume_present, choose, narrow
 from larc.reasoning.plan import Plan, Step
-from larc.scene.geometry import Array
+from larc.reasoning.qualities import lead_along
+from larc.scene.geometry import Array, turn
 
 _PAIRS_AT_ONCE = 100_000
 _UNKNOWN_NOUN = 1e-7
@@ -25,6 +28,7 @@ class Tried(NamedTuple):
 
     anchors: Anchors
     support: Tensor  # [rows, N], for each slot as the answer
+    holds: Tensor  # [rows, N], the probability that the relation holds between the slot and the row's anchors
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ class _Executor:
     def __init__(self, plan: Plan, network: Network, rooms: Encoding, most_anchors: int | None) -> None:
         self.plan, self.network, self.rooms, self.most_anchors = plan, network, rooms, most_anchors
         self.present = torch.from_numpy(rooms.layout.present)
-        self.values = torch.empty(0, self.present.shape[1])
+        self.values = self.truths = torch.empty(0, self.present.shape[1])
         self.rows = np.zeros(len(plan.steps), int)  # where each step is in `values`
         self.tried: dict[int, tuple[Tried, int]] = {}
         # The batch in hand
@@ -56,15 +60,14 @@ class _Executor:
         self.room: Array = self.rows[:0]
 
     def run(self) -> Trace:
-        truths = []
         for self.numbers in self.plan.batches():
             self.steps = [self.plan.steps[number] for number in self.numbers]
             self.room = np.array([step.room for step in self.steps])
             value, truth = getattr(self, self.steps[0].kind)()
             self.rows[self.numbers] = len(self.values) + np.arange(len(value))
             self.values = torch.cat([self.values, value.masked_fill(~self.present[self.room], NEVER)])
-            truths.append(torch.ones_like(value) if truth is None else truth)
-        return Trace(self.values[self.rows], torch.cat(truths)[self.rows], self.tried)
+            self.truths = torch.cat([self.truths, torch.ones_like(value) if truth is None else truth])
+        return Trace(self.values[self.rows], self.truths[self.rows], self.tried)
 
     def scene(self) -> tuple[Tensor, None]:
         return torch.zeros(len(self.steps), self.present.shape[1]), None
@@ -75,7 +78,10 @@ class _Executor:
     skip = same
 
     def either(self) -> tuple[Tensor, None]:
-        return torch.maximum(self._input(0), self._input(1)), None
+        """Each side's best stands level with the other's, so what is true of it decides between them."""
+        sides = [self._input(side) + (self.truths[self._input_rows(side)] + 0.02).log() for side in (0, 1)]
+        candidates = torch.maximum(self._input(0), self._input(1))
+        return narrow(candidates, torch.maximum(*sides) - candidates), None
 
     def exclude(self) -> tuple[Tensor, None]:
         excluded = self._input(1)
@@ -100,8 +106,14 @@ class _Executor:
     def place(self) -> tuple[Tensor, Tensor]:
         places = torch.from_numpy(self.rooms.layout.center[self.room, :, :2])
         peers = _standing(self._input(0).detach())
-        placed = self.network.qualities.placed(self._concepts(), self._viewed(), places, peers, self._towards_viewer(places, peers))
-        return self._choose_by_quality(self._plain_qualities() + placed)
+        towards_viewer = self._towards_viewer(places, peers)
+        along, among = self.network.qualities.placed(self._concepts(), self._viewed(), places, peers, towards_viewer)
+        is_direction = torch.tensor([[step.outlook.frame is not None] for step in self.steps])
+        scores = torch.where(is_direction, along, among + self._plain_qualities())
+        if (stated := self._stated()).any():
+            side = torch.from_numpy(np.stack(turn(towards_viewer[:, 0].detach().numpy(), self._sides()), -1))
+            scores = torch.where(stated[:, None], lead_along(side, places, peers), scores)
+        return self._choose_by_quality(scores)
 
     def binary(self) -> tuple[Tensor, Tensor]:
         return self._choose_by_relation(self.network.relation_manners)
@@ -113,7 +125,7 @@ class _Executor:
         """Count the anchors that each object stands in the relation to: none for "not", or the number said."""
         anchors = self._anchors(self.most_anchors and 2 * self.most_anchors)
         scores = torch.cat([self._relation_scores(part) for part in self._parts(anchors)])
-        self._record(anchors, scores)
+        self._record(anchors, scores, scores.sigmoid())
         is_anchor = self._input(1)[anchors.clause, anchors.slots[:, 0], None].exp()
         holds = 0.9999 * is_anchor * scores.sigmoid()
         none = _total(anchors, torch.log1p(-holds), len(self.steps))
@@ -133,9 +145,9 @@ class _Executor:
     def _choose_by_quality(self, scores: Tensor) -> tuple[Tensor, Tensor]:
         negated = self._negated()
         scores = torch.where(negated, -scores, scores)
-        concepts = self._concepts()
-        plain = _pick(self._viewed()[:, None], self.network.viewed_manners(concepts), self.network.quality_manners(concepts))
-        return self._choose(scores, _pick(negated, self._manner(self.network.negation_manner), plain)), scores.sigmoid()
+        plain = self.network.quality_manners(self._concepts(), self._forms())
+        manner = _pick(negated, self._manner(self.network.negation_manner), _pick(self._stated()[:, None], LITERAL, plain))
+        return self._choose(scores, manner), scores.sigmoid()
 
     def _towards_viewer(self, places: Tensor, peers: Tensor) -> Tensor:
         """Two guesses [S, 2, 2]: the viewer stands before the front of what is looked at, and in the open room."""
@@ -158,7 +170,7 @@ class _Executor:
     def _choose_by_relation(self, manners: Manners) -> tuple[Tensor, Tensor]:
         """Choose among the candidates for each likely anchor, then mix by the anchor's own probability."""
         candidates, anchors = self._input(0), self._anchors(self.most_anchors)
-        rivals, manner, ranks = assume_present(candidates), manners(self._concepts()), self._ranks()
+        rivals, manner, ranks = assume_present(candidates), manners(self._concepts(), self._forms()), self._ranks()
         supports, holds = [], []
         for part in self._parts(anchors):
             scores = self._relation_scores(part)
@@ -167,14 +179,14 @@ class _Executor:
             chance = choose(others, scores, its_manner, ranks[part.clause], self.rooms.looks[self.room[part.clause]])
             supports.append(part.weight[:, None] + chance.masked_fill(scores <= NEVER, NEVER))
             holds.append(scores.sigmoid())
-        support = torch.cat(supports)
-        self._record(anchors, support)
+        support, held = torch.cat(supports), torch.cat(holds)
+        self._record(anchors, support, held)
         found = self._found(self._input(1))
         if self.steps[0].kind == "ternary":
             found = found * self._found(self._input(2))
         chance = manner.slip.exp() + found * _total(anchors, support.exp(), len(candidates)) + (1 - found)
         weights = anchors.weight.exp()[:, None]
-        truth = _total(anchors, weights * torch.cat(holds), len(candidates))
+        truth = _total(anchors, weights * held, len(candidates))
         return narrow(candidates, chance.log()), truth
 
     def _anchors(self, most: int | None) -> Anchors:
@@ -205,10 +217,16 @@ class _Executor:
         keys = np.stack([room, first, second, viewed, np.nan_to_num(direction, nan=9)], 1)
         _, one, row = np.unique(keys.view(f"V{keys.strides[0]}")[:, 0], return_index=True, return_inverse=True)
         table = self.network.relate(self.rooms, room[one], first[one], second[one], direction[one], viewed[one])
-        return table[row, :, concepts].clamp_min(NEVER + 1).masked_fill(torch.from_numpy(slots == first[:, None]), NEVER)
+        scores = table[row, :, concepts]
+        if (stated := self._stated())[clause].any():
+            fronts = self.rooms.fronts[room, first].told(direction)
+            likeliest = fronts.direction + QUARTER_TURNS[fronts.belief.argmax(-1).numpy()]
+            exact = side_score(self._sides()[clause], likeliest, boxes.center[room] - boxes.center[room, first][:, None])
+            scores = torch.where(stated[clause, None], torch.from_numpy(exact), scores)
+        return scores.clamp_min(NEVER + 1).masked_fill(torch.from_numpy(slots == first[:, None]), NEVER)
 
-    def _record(self, anchors: Anchors, support: Tensor) -> None:
-        tried = Tried(anchors, support.detach())
+    def _record(self, anchors: Anchors, support: Tensor, holds: Tensor) -> None:
+        tried = Tried(anchors, support.detach(), holds.detach())
         self.tried.update((number, (tried, clause)) for clause, number in enumerate(self.numbers))
 
     # The batch's arguments
@@ -219,7 +237,10 @@ class _Executor:
         return narrow(candidates, torch.logaddexp(chance, manner.slip))
 
     def _input(self, position: int) -> Tensor:
-        return self.values[self.rows[[step.inputs[position] for step in self.steps]]]
+        return self.values[self._input_rows(position)]
+
+    def _input_rows(self, position: int) -> Array:
+        return self.rows[[step.inputs[position] for step in self.steps]]
 
     def _concepts(self, position: int = 0) -> Tensor:
         return torch.tensor([step.concepts[position] for step in self.steps])
@@ -235,6 +256,15 @@ class _Executor:
 
     def _viewed(self) -> Tensor:
         return torch.tensor([step.outlook.uses_view or step.outlook.position is not None for step in self.steps])
+
+    def _forms(self) -> Tensor:
+        return torch.stack([torch.tensor([step.sense.compares for step in self.steps]), self._viewed()], 1).float()
+
+    def _stated(self) -> Tensor:
+        return torch.tensor([step.outlook.is_stated for step in self.steps])
+
+    def _sides(self) -> Array:
+        return np.array([SIDES.get(step.outlook.concept, 0) for step in self.steps], np.float32)
 
     def _stands_at_view(self) -> Array:
         return np.array([step.outlook.uses_view and step.program.inputs[-1].op == "seen_from" for step in self.steps])

@@ -15,12 +15,14 @@ from larc.language import lexicon
 from larc.language.program import Program
 from larc.language.senses import quality_name, read_sense, relation_name
 from larc.reasoning.features import QUARTER_TURNS
-from larc.scene.geometry import Array
+from larc.scene.geometry import Array, length, turn
 
 Frame = Literal["auto", "viewer", "addressee", "intrinsic"]
 Convention = Literal["reflected", "translated", "rotated"]
 Position = tuple[float, float]
 
+# Anticlockwise from the direction of someone who faces a thing.
+SIDES = {"front": 0.0, "near": 0.0, "right": np.pi / 2, "behind": np.pi, "back": np.pi, "far": np.pi, "left": -np.pi / 2}
 _SWAPS: dict[str, dict[str, str]] = {
     "reflected": {},
     "translated": {"front": "behind", "behind": "front"},
@@ -51,6 +53,16 @@ class Fronts:
         return (self.belief[..., None] * torch.from_numpy(np.stack([np.cos(angles), np.sin(angles)], -1))).sum(-2)
 
 
+def side_score(side: Array, towards_front: Array, offset: Array) -> Array:
+    """Logits [A, N] that objects at `offset` from their anchor lie on its `side` [A], in a frame that was stated.
+
+    Nothing is learned here: a stated frame defines the four sides as quarters of the compass.
+    """
+    ahead, aside = turn(offset, -(towards_front + side)[:, None])
+    distance = length(ahead, aside)
+    return (14 * (ahead / (distance + 1e-3) - np.sqrt(0.5)) + 1 - np.log1p(distance)).astype(np.float32)
+
+
 class Outlook(NamedTuple):
     """How one step is to be seen."""
 
@@ -58,6 +70,7 @@ class Outlook(NamedTuple):
     frame: str | None = None
     position: Position | None = None
     uses_view: bool = False  # the step's last input gives the viewpoint
+    is_stated: bool = False  # the caller or the sentence fixed the frame, so nothing is left to guess
 
 
 @dataclass(frozen=True)
@@ -101,14 +114,14 @@ class Viewpoint:
             if self.viewer is None and self.addressee is not None and not (sense.owner or has_view):
                 frame = "addressee"
         if frame == "intrinsic" and is_relation:
-            return Outlook(_SWAPS["rotated"].get(name, name), frame)
+            return Outlook(_SWAPS["rotated"].get(name, name), frame, is_stated=True)
         position = self.addressee if frame == "addressee" else None
         if position is None:  # "on your left" then speaks to the viewer
             frame, position = "viewer", None if has_view and self.frame == "auto" else self.viewer
         if position is None and not has_view and is_relation and name in ("front", "behind") and self.frame == "auto":
             return Outlook(name, "intrinsic")
         name = _SWAPS[self.convention].get(name, name) if is_relation else name
-        return Outlook(name, frame, position, has_view and position is None)
+        return Outlook(name, frame, position, has_view and position is None, position is not None)
 
 
 def _position(name: str, value: Sequence[float] | None) -> Position | None:

@@ -14,8 +14,8 @@ from larc.reasoning.vocabulary import Vocabulary
 from larc.scene.geometry import Array
 
 # By Match: how well a label answers to the noun, when none answers better and when one does.
-_AS_BEST = np.array([0, 0.004, 0.7, 1, 1, 1, 1], np.float32)
-_AS_LESSER = np.array([0, 0.001, 0.01, 0.02, 0.03, 0.05, 1], np.float32)
+_AS_BEST = np.array([0, 0.1, 0.7, 1, 1, 1, 1], np.float32)
+_AS_LESSER = np.array([0, 0.001, 0.008, 0.05, 0.1, 0.15, 1], np.float32)
 # A scored label is weighed against the encoder's belief in it: this belief leaves the score as it is.
 NEUTRAL_BELIEF = 0.1
 _LEAST_BELIEF = 0.02
@@ -34,6 +34,9 @@ class Labels:
         self._name_of = np.array([indices[name] for name in named if name], int)
         self._scores = np.array([objects[position].score for position in self._labelled], float)
         self._slots = room.slots[self._labelled]
+        self.is_complete = len(set(self._slots[np.isnan(self._scores)])) == len(room)  # all labelled, and for certain
+        floors = [item for item, name in zip(objects, named, strict=True) if name == "floor"]
+        self.floor = max(floors, key=lambda item: item.size[0] * item.size[1]).id if floors else None
         self.matches = lru_cache(maxsize=1024)(self._matches)
         self.fits = lru_cache(maxsize=1024)(self._fits)
 
@@ -44,6 +47,18 @@ class Labels:
             return members[0]
         merit = dict(zip(self._labelled, zip(self.matches(noun), np.nan_to_num(self._scores, nan=1), strict=True), strict=True))
         return max(members, key=lambda position: merit.get(position, (0, 0)))
+
+    def closest_match(self, noun: str) -> Match:
+        return Match(self.matches(noun).max(initial=0))
+
+    def unused_words(self, noun: str) -> list[str]:
+        """The leading words of a compound that neither the labels nor the model know: "Victorian" of "Victorian desk"."""
+        words, taxonomy = noun.split(), self.vocabulary.taxonomy
+        for cut in range(len(words)):
+            rest = " ".join(words[cut:])
+            if self.closest_match(rest) > Match.BROADER or (not self.is_complete and taxonomy.concept(rest) in self.vocabulary.noun_classes):
+                return words[:cut]
+        return []
 
     def trust(self, class_probabilities: Array) -> Array:
         """For each labelled object, the chance that its label is right."""

@@ -80,7 +80,6 @@ class Network(nn.Module):
         self.relations = BinaryRelations([*(name in concepts.distances for name in concepts.relations), False])
         self.ternary_relations = TernaryRelations(len(concepts.ternary_relations) + 1)
         self.quality_manners = Manners(len(concepts.qualities) + 1)
-        self.viewed_manners = Manners(len(concepts.qualities) + 1)
         self.relation_manners = Manners(len(concepts.relations) + 1)
         self.ternary_manners = Manners(len(concepts.ternary_relations) + 1)
         self.negation_manner = Manners(1)

@@ -22,14 +22,21 @@ class Manner(NamedTuple):
     slip: Tensor  # the log-chance that the word says nothing of the object
 
 
+# For a word whose meaning is given, not learned: the best candidate wins.
+LITERAL = Manner(*torch.tensor([0.1, 3.0, 0.9999, 0.0, -12.0]))
+
+
 class Manners(nn.Module):
     def __init__(self, count: int) -> None:
         super().__init__()
         self.shared = nn.Parameter(torch.zeros(len(Manner._fields)))
+        self.by_form = nn.Parameter(torch.zeros(2, len(Manner._fields)))
         self.own = nn.Parameter(torch.zeros(count, len(Manner._fields)))
 
-    def forward(self, concepts: Tensor) -> Manner:
-        strictness, sharpness, rivalry, contrast, slip = (3 * (self.shared + self.own[concepts])).split(1, -1)
+    def forward(self, concepts: Tensor, forms: Tensor | None = None) -> Manner:
+        """`forms` [rows, 2] is 1 where the word is a comparative or superlative, and where a viewpoint is given."""
+        logits = self.shared + self.own[concepts] + (0 if forms is None else forms @ self.by_form)
+        strictness, sharpness, rivalry, contrast, slip = (3 * logits).split(1, -1)
         return Manner(
             2 * strictness.sigmoid(), 8 * (sharpness - 1.5).sigmoid(), 0.9999 * (rivalry + 1).sigmoid(),
             0.9 * contrast.sigmoid(), logsigmoid(slip - 4),
@@ -56,7 +63,9 @@ def choose(candidates: Tensor, scores: Tensor, manner: Manner, ranks: Tensor, lo
     unlike = looks.square().sum(-1, True) + rival_looks.square().sum(-1)[:, None] - 2 * looks @ rival_looks.mT
     odds = log_odds(candidates.gather(1, rivals), 0.99999)[:, None] + 4 / (1 + unlike.clamp_min(0)) - 2
     is_rival = odds.sigmoid().clamp_max(0.99999) * others
-    sharpened = torch.where(ranks[:, None] > 1, 3.0, 1.0) * manner.sharpness * scores  # whoever counts sees an order
+    # Whoever counts objects off sees a clear order, however close the scores.
+    counted = (ranks > 1)[:, None]
+    sharpened = (torch.where(counted, 6 / _spread(scores, candidates), manner.sharpness) if counted.any() else manner.sharpness) * scores
     beaten = is_rival * (sharpened.gather(1, rivals)[:, None] - sharpened[..., None]).sigmoid()
     unbeaten = torch.log1p(-manner.rivalry[..., None] * beaten).sum(-1)
     unrivalled = torch.log1p(-is_rival).sum(-1)
@@ -64,6 +73,12 @@ def choose(candidates: Tensor, scores: Tensor, manner: Manner, ranks: Tensor, lo
     if (ranked := (ranks > 1).nonzero()[:, 0]).numel():
         chance = chance.index_put((ranked,), _exactly(beaten[ranked], ranks[ranked] - 1))
     return chance
+
+
+@torch.no_grad()
+def _spread(scores: Tensor, candidates: Tensor) -> Tensor:
+    shares = (2 * candidates).softmax(1)
+    return (shares * (scores - (shares * scores).sum(1, True)).abs()).sum(1, True) + 0.05
 
 
 def _exactly(events: Tensor, counts: Tensor) -> Tensor:

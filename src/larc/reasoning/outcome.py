@@ -1,4 +1,4 @@
-"""Reading one program's result off the executor's trace: the answer, its anchors, and what was not there."""
+"""Reading one program's result off the executor's trace: the answer and the anchors that it rests on."""
 
 from __future__ import annotations
 
@@ -8,14 +8,12 @@ from functools import cached_property
 
 import numpy as np
 
-from larc.reasoning.executor import Trace
+from larc.reasoning.executor import Trace, Tried
 from larc.reasoning.labels import Labels
 from larc.reasoning.plan import Plan
 from larc.scene.geometry import Array
 
 _ABSENT = float(np.log(0.005))  # a noun that fits no object better than this is not in the room
-_FALSE = 0.03  # a relation less likely than this of every candidate holds of none
-_RELATING = ("binary", "ternary", "tally")
 
 
 @dataclass(frozen=True)
@@ -39,36 +37,15 @@ class Results:
         """For each step, whether nothing in the room answers to its noun."""
         return (self.values.max(1) < _ABSENT).tolist()
 
-    def complaint(self, number: int) -> str | None:
-        """Why nothing answers to a description. One clause that holds is enough, since people add loose ones."""
-        steps = self.plan.steps
-        if self.absent[number]:
-            noun = _noun(self.plan, number)
-            is_known = self.plan.vocabulary.knows(noun) or self.labels.names
-            return f"there is no {noun} in the room" if is_known else f"the model has not learned the word {noun!r}"
-        clauses = [clause for clause in self.plan.spine(number) if steps[clause].kind in _RELATING]
-        complaints = [self.clause_complaint(clause) for clause in clauses]
-        return complaints[0] if complaints and all(complaints) else None
-
-    def clause_complaint(self, number: int) -> str | None:
-        step = self.plan.steps[number]
-        anchors = step.inputs[1 : 3 if step.program.op == "relate_multi" else 2]
-        if not step.sense.negated and (missing := [anchor for anchor in anchors if self.absent[anchor]]):
-            return self.complaint(missing[0])
-        if step.outlook.concept in self.plan.vocabulary.concepts.distances or step.sense.rank > 1:
-            return None
-        candidates = self.values[step.inputs[0]]
-        if (np.exp(candidates - candidates.max()) * self.trace.truths[number].numpy()).max() >= _FALSE:
-            return None
-        names = " and ".join(f"the {_noun(self.plan, anchor)}" for anchor in anchors)
-        return f"no {_noun(self.plan, number)} stands in the relation {step.program.concept!r} to {names}"
-
     def bindings(self, number: int, slot: int) -> Iterator[tuple[int, int]]:
         """(step, slot) for a description and for every anchor beneath it, given that the description means `slot`."""
         yield number, slot
         for clause in self.plan.spine(number):
             step = self.plan.steps[clause]
             if step.kind == "either":
+                sides = [source for source in step.inputs if not self.absent[source]]
+                if sides:
+                    yield from self.bindings(max(sides, key=lambda side: self.values[side, slot] + self.trace.truths[side, slot].log()), slot)
                 continue
             chosen = self._anchors_used(clause, slot)
             for position, source in enumerate(step.inputs[1:]):
@@ -82,16 +59,15 @@ class Results:
         merit[slot] -= 2
         return int(merit.argmax())
 
+    def tried(self, clause: int) -> tuple[Tried, Array]:
+        """The anchors tried, and the rows that are this step's."""
+        tried, position = self.trace.tried[clause]
+        return tried, np.flatnonzero(tried.anchors.clause == position)
+
     def _anchors_used(self, clause: int, slot: int) -> list[int]:
         if clause not in self.trace.tried:
             return []
-        (anchors, support), position = self.trace.tried[clause]
-        rows = np.flatnonzero(anchors.clause == position)
+        tried, rows = self.tried(clause)
         step = self.plan.steps[clause]
         is_pair = step.program.op == "relate_multi" or step.outlook.uses_view
-        return anchors.slots[rows[support.numpy()[rows, slot].argmax()]].tolist()[: 1 + is_pair]
-
-
-def _noun(plan: Plan, number: int) -> str:
-    head = plan.steps[number].program.head
-    return " or ".join(source.head.concept or "object" for source in (head.inputs if head.op == "either" else [head]))
+        return tried.anchors.slots[rows[tried.support.numpy()[rows, slot].argmax()]].tolist()[: 1 + is_pair]

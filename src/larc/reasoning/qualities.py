@@ -12,7 +12,19 @@ from larc.reasoning.layout import Layout
 from larc.scene.geometry import length
 
 _PLAIN_FEATURES = 17
-_PLACE_FEATURES = 10
+_DIRECTION_FEATURES, _PEER_FEATURES = 5, 4
+
+
+def lead_along(direction: Tensor, places: Tensor, weights: Tensor) -> Tensor:
+    """Logits [S, N] for how far each object lies along a direction [S, 2], among the candidates."""
+    return 6 * (_from_middle(places, weights) * direction[:, None]).sum(-1)
+
+
+def _from_middle(places: Tensor, weights: Tensor) -> Tensor:
+    """Offsets from the candidates' middle, in units of their spread."""
+    shares = (weights / weights.sum(1, keepdim=True))[..., None]
+    offsets = places - (shares * places).sum(1, keepdim=True)
+    return offsets / ((shares * offsets.norm(dim=-1, keepdim=True)).sum(1, keepdim=True) + 0.1)
 
 
 class Qualities(nn.Module):
@@ -20,7 +32,7 @@ class Qualities(nn.Module):
         super().__init__()
         self.straight = nn.Linear(_PLAIN_FEATURES, count)
         self.curved = mlp(_PLAIN_FEATURES, 48, count)
-        self.by_place = nn.Parameter(torch.zeros(2, count, _PLACE_FEATURES))  # without a viewpoint, and with one
+        self.by_place = nn.Parameter(torch.zeros(2, count, _DIRECTION_FEATURES + _PEER_FEATURES))  # without a viewpoint, and with one
         for layer in (self.straight, self.curved[-1]):
             nn.init.zeros_(layer.weight)  # type: ignore[arg-type]
 
@@ -42,16 +54,13 @@ class Qualities(nn.Module):
         inputs = torch.from_numpy(plain)
         return 2 * (self.straight(inputs) + self.curved(inputs))
 
-    def placed(self, concepts: Tensor, viewed: Tensor, places: Tensor, weights: Tensor, towards_viewer: Tensor) -> Tensor:
+    def placed(self, concepts: Tensor, viewed: Tensor, places: Tensor, weights: Tensor, towards_viewer: Tensor) -> tuple[Tensor, Tensor]:
         """Logits [S, N] for where each object [S, N, 2] lies among the candidates, whose `weights` [S, N] are 0 to 1.
 
+        The first are for directions, and rise steadily one way; the second are for words such as "middle" and "alone".
         `towards_viewer` [S, 2, 2] holds two guesses at the direction in which the viewer stands.
         """
-        shares = weights / weights.sum(1, keepdim=True)
-        offsets = places - (shares[..., None] * places).sum(1, keepdim=True)
-        distances = offsets.norm(dim=-1)
-        spread = (shares * distances).sum(1, keepdim=True) + 0.1
-
+        offsets = _from_middle(places, weights)
         peer_weights, peers = weights.topk(max(int((weights > 0).sum(1).max()), 1))
         to_peers = places.gather(1, peers[..., None].expand(-1, -1, 2))[:, None] - places[:, :, None]
         apart = to_peers.norm(dim=-1) + 1e-3
@@ -62,9 +71,7 @@ class Qualities(nn.Module):
 
         to_right = torch.stack([-towards_viewer[..., 1], towards_viewer[..., 0]], -1)
         axes = torch.cat([to_right, towards_viewer], 1).transpose(1, 2)
-        features = [
-            torch.asinh(offsets @ axes / spread[..., None]),
-            lopsided @ axes[..., :2],
-            torch.stack([distances / spread - 1, 2 * lopsided.norm(dim=-1) - 1, crowding.log() / 2, shares * 0 + 1], -1),
-        ]
-        return 3 * (torch.cat(features, -1) * self.by_place[viewed.long(), concepts][:, None]).sum(-1)
+        ones = torch.ones_like(crowding)
+        peer_features = torch.stack([ones, offsets.norm(dim=-1) - 1, 2 * lopsided.norm(dim=-1) - 1, crowding.log() / 2, ones], -1)
+        terms = 3 * torch.cat([offsets @ axes, peer_features], -1) * self.by_place[viewed.long(), concepts][:, None]
+        return terms[..., :_DIRECTION_FEATURES].sum(-1), terms[..., _DIRECTION_FEATURES:].sum(-1)
