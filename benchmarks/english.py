@@ -75,7 +75,9 @@ def linked_anchors(model: larc.Model, scenes: dict[str, larc.Scene], rows: Rows,
                     yield any(str(phrase["id"]) in ids for phrase in on_it)
 
 
-def refused_absent_nouns(model: larc.Model, scenes: Iterable[larc.Scene], nouns: list[str], as_anchor: bool) -> Iterable[bool]:
+def refused_absent_nouns(
+    model: larc.Model, scenes: Iterable[larc.Scene], nouns: list[str], as_anchor: bool
+) -> Iterable[bool]:
     """Ask each room for each noun that shares no word with its labels. A synonym in the room counts against larc."""
     for scene in scenes:
         present = {word.rstrip("s") for item in scene.objects for word in str(item.label).split()}

@@ -1,6 +1,6 @@
 """Sweep a target round an anchor in 10 degree steps, in each frame of reference and convention.
 
-At each step the room holds the target and three like it, a quarter turn apart, and the model is asked for the one to the
+At each step the room holds the target and three like it, a quarter turn apart. The model is asked for the one to the
 left, to the right, in front and behind. The right answers come from the definitions here, not from larc.
 """
 
@@ -22,7 +22,9 @@ SIDES = {
     "rotated": ("front", "left", "behind", "right"),
     "own": ("front", "left", "behind", "right"),
 }
-CASES = [(frame, convention) for frame in ("viewer", "addressee") for convention in ("reflected", "translated", "rotated")]
+CASES = [
+    (frame, convention) for frame in ("viewer", "addressee") for convention in ("reflected", "translated", "rotated")
+]
 CASES.append(("intrinsic", "own"))
 # Anchor, its size, target, its size, and the distance between them.
 SETTINGS = (

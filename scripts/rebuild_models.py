@@ -8,7 +8,7 @@ import shutil
 from pathlib import Path
 
 import larc
-from larc.learning.generation import write_json_lines
+from larc.files import write_json_lines
 from larc.reasoning import storage
 
 SCENES = "scannet/layouts_train.jsonl"
@@ -35,11 +35,15 @@ def rebuild(name: str, data: Path, runs: Path) -> None:
     runs.mkdir(parents=True, exist_ok=True)
     if name == "default":
         rooms = larc.read_scenes(data / SCENES).values()
-        rows = (larc.generate_sentences(room, REGENERATED_PER_ROOM, relations=("closest", "farthest")) for room in rooms)
+        rows = (
+            larc.generate_sentences(room, REGENERATED_PER_ROOM, relations=("closest", "farthest")) for room in rooms
+        )
         utterances.append(runs / "regenerated.jsonl")
         write_json_lines(utterances[-1], (row for its_rows in rows for row in its_rows))
     supervision = "labels" if name == "default" else "answers"
-    larc.train(data / SCENES, utterances, runs / name, supervision=supervision, epochs=EPOCHS, resume=True, settings=RECIPE)
+    larc.train(
+        data / SCENES, utterances, runs / name, supervision=supervision, epochs=EPOCHS, resume=True, settings=RECIPE
+    )
 
     bundled = storage.BUNDLED[name]
     bundled.mkdir(exist_ok=True)

@@ -143,7 +143,9 @@ def test_sentence_finds_its_object(model, scene, text, meant):
     ],
 )
 def test_any_label_answers_to_its_name_a_synonym_or_a_broader_word(bundled, label, text):
-    scene = room(box("meant", 0, 0, label=label), box("door", 1, 0, (0.9, 0.1, 2)), box("pallet", 2, 1), box("desk", 3, 2))
+    scene = room(
+        box("meant", 0, 0, label=label), box("door", 1, 0, (0.9, 0.1, 2)), box("pallet", 2, 1), box("desk", 3, 2)
+    )
     answer = bundled.ground(scene, text)
     assert (answer.status, answer.object["id"]) == ("found", "meant")
 
@@ -168,7 +170,9 @@ def test_what_is_not_there_is_not_found(model, text, reason):
 
 
 def test_unboxed_walls_are_no_reason_to_refuse(model):
-    answer = model.ground(room(box("picture", 0, 0, (0.5, 0.04, 0.4), 1.5), box("desk", 1, 1)), "the picture on the wall")
+    answer = model.ground(
+        room(box("picture", 0, 0, (0.5, 0.04, 0.4), 1.5), box("desk", 1, 1)), "the picture on the wall"
+    )
     assert (answer.status, answer.ignored) == ("found", ["on", "the wall"])
 
 
@@ -176,7 +180,7 @@ def test_unboxed_walls_are_no_reason_to_refuse(model):
     ("scene", "text", "contenders"),
     [
         (BEDROOM, "the bed", {"bed 1", "bed 2"}),
-        (KITCHEN, "the stool at the counter", {"stool 1", "stool 2"}),
+        (KITCHEN, "the stool near the counter", {"stool 1", "stool 2"}),
         (OFFICE, "the desk with a monitor on it", {"desk one", "desk two"}),
     ],
 )
@@ -219,7 +223,13 @@ def test_two_anchors_of_one_kind_are_two_objects(model):
 
 @pytest.mark.parametrize(
     "text",
-    ["la chaise près de la table", "der Stuhl neben dem Fenster", "la silla al lado de la mesa", "窓のそばの椅子", "стул у окна"],
+    [
+        "la chaise près de la table",
+        "der Stuhl neben dem Fenster",
+        "la silla al lado de la mesa",
+        "窓のそばの椅子",
+        "стул возле окна",
+    ],
 )
 def test_other_languages_get_a_message(model, text):
     with pytest.raises(larc.LarcError, match="not look like English"):

@@ -24,8 +24,17 @@ def files(tmp_path):
 def test_the_report_counts_what_happened(run, files):
     arguments = ("eval", "--scenes", files[0], "--utterances", files[1], "--labels", "given")
     report = json.loads(run(*arguments, "--json")[1])
-    assert [report[key] for key in ("rows", "accuracy", "interval", "refused", "unparsed")] == [5, 0.6, [0.6, 0.6], 1, 1]
-    groups = {name: {group: (found["rows"], found["accuracy"]) for group, found in by.items()} for name, by in report["by"].items()}
+    assert [report[key] for key in ("rows", "accuracy", "interval", "refused", "unparsed")] == [
+        5,
+        0.6,
+        [0.6, 0.6],
+        1,
+        1,
+    ]
+    groups = {
+        name: {group: (found["rows"], found["accuracy"]) for group, found in by.items()}
+        for name, by in report["by"].items()
+    }
     assert groups == {
         "relation": {"closest": (2, 0.5), "farthest": (2, 0.5), "left": (1, 1)},
         "difficulty": {"easy": (3, 2 / 3), "hard": (2, 0.5)},
@@ -40,8 +49,14 @@ def test_the_report_counts_what_happened(run, files):
 def test_detections_are_judged_by_overlap(files, tmp_path):
     # The chosen chair overlaps its true box by 1/3, the cup by 1/9, and the desk is exact.
     found = [box("chair a", 0, 0), box("chair b", 3.25, 0), box("desk c", 4, 0), box("cup d", 0.4, 2)]
-    report = larc.evaluate(*files, detections=write_lines(tmp_path / "d.jsonl", [{"id": "a", "objects": found}]), labels="given")
-    assert {name: figures["accuracy"] for name, figures in report.measures.items()} == {"acc@0.25": 0.4, "acc@0.5": 0.2, "paper": 0.6}
+    report = larc.evaluate(
+        *files, detections=write_lines(tmp_path / "d.jsonl", [{"id": "a", "objects": found}]), labels="given"
+    )
+    assert {name: figures["accuracy"] for name, figures in report.measures.items()} == {
+        "acc@0.25": 0.4,
+        "acc@0.5": 0.2,
+        "paper": 0.6,
+    }
     assert report.accuracy == 0.4
 
 

@@ -45,7 +45,9 @@ def test_whose_left(model, text, options, meant, frame):
 
 def test_nothing_on_the_stated_side_is_not_found(model):
     scene = room(box("sofa", 0, 0), box("lamp", 2, 0))
-    statuses = [model.ground(scene, f"the lamp {side} of the sofa", viewer=(0, -5)).status for side in ("right", "left")]
+    statuses = [
+        model.ground(scene, f"the lamp {side} of the sofa", viewer=(0, -5)).status for side in ("right", "left")
+    ]
     assert statuses == ["found", "not_found"]
 
 

@@ -35,7 +35,9 @@ def test_gap_is_the_shortest_distance(first, second):
 @given(BOXES, BOXES)
 def test_iou_is_the_shared_volume(first, second):
     common = (distances_to(second, points_in(first, (np.arange(40) + 0.5) / 40 - 0.5)) == 0).mean() * first.size.prod()
-    assert Pairs.of(first, second).iou() == pytest.approx(common / (first.size.prod() + second.size.prod() - common), abs=0.04)
+    assert Pairs.of(first, second).iou() == pytest.approx(
+        common / (first.size.prod() + second.size.prod() - common), abs=0.04
+    )
 
 
 @given(BOXES, BOXES, st.floats(-4, 4), triples(-100, 100))

@@ -14,7 +14,13 @@ from test_parser import WORDS
 import larc
 
 SEEDS = st.integers(0, 500)
-EXTRA = ["the biggest chair", "the leftmost chair", "the chair that is not next to the desk", "the desk", "the red book"]
+EXTRA = [
+    "the biggest chair",
+    "the leftmost chair",
+    "the chair that is not next to the desk",
+    "the desk",
+    "the red book",
+]
 
 
 def sentences(scene):
@@ -23,7 +29,9 @@ def sentences(scene):
 
 def rankings(model, scene, texts, rename=lambda object_id: object_id):
     answers = model.ground_many(scene, texts)
-    return [(answer.status, {rename(entry["id"]): entry["probability"] for entry in answer.ranking}) for answer in answers]
+    return [
+        (answer.status, {rename(entry["id"]): entry["probability"] for entry in answer.ranking}) for answer in answers
+    ]
 
 
 def assert_same(these, those, tolerance):
@@ -42,8 +50,18 @@ def test_the_answer_follows_the_contract(model):
     assert [entry["id"] for entry in fields["ranking"]] == ["chair 2", "chair 1", "window"]
     assert fields["probability"] == fields["ranking"][0]["probability"] > 0.9
     assert fields["phrases"][1] == {"text": "the window", "span": [21, 31], "id": "window"}
-    assert [fields[name] for name in ("status", "ignored", "contenders", "anchors", "frame")] == ["found", [], [], ["window"], None]
-    assert [(step["concept"], step["inputs"]) for step in fields["trace"]] == [("chair", []), ("window", []), ("closest", [0, 1])]
+    assert [fields[name] for name in ("status", "ignored", "contenders", "anchors", "frame")] == [
+        "found",
+        [],
+        [],
+        ["window"],
+        None,
+    ]
+    assert [(step["concept"], step["inputs"]) for step in fields["trace"]] == [
+        ("chair", []),
+        ("window", []),
+        ("closest", [0, 1]),
+    ]
     assert [step["scores"][0]["id"] for step in fields["trace"][1:]] == ["window", "chair 2"]
 
 
@@ -109,7 +127,9 @@ def test_any_text_gives_a_distribution_or_a_clear_error(model, text, count, labe
         json.dumps(fields, allow_nan=False)
 
 
-ROW = room(*(box(f"{label} {x}", x, y) for x in (0, 3, 6) for label, y in (("chair", 0), ("desk", 0.7))), box("door", 8, 0))
+ROW = room(
+    *(box(f"{label} {x}", x, y) for x in (0, 3, 6) for label, y in (("chair", 0), ("desk", 0.7))), box("door", 8, 0)
+)
 
 
 def test_a_program_may_stand_for_a_sentence_and_nest(model):

@@ -66,11 +66,23 @@ def test_head_noun_of_a_human_sentence(text, head):
     assert larc.parse(text).head.concept == head
 
 
-NOUNS = st.sampled_from(["chair", "office chair", "kitchen cabinets", "trash can", "light", "pallet jack", "tv stand", "shoes"])
-RELATIONS = {"closest": {"closest", "near"}, "farthest": {"farthest", "far"}, "supported-by": {"on"}, "back": {"behind"}}
+NOUNS = st.sampled_from(
+    ["chair", "office chair", "kitchen cabinets", "trash can", "light", "pallet jack", "tv stand", "shoes"]
+)
+RELATIONS = {
+    "closest": {"closest", "near"},
+    "farthest": {"farthest", "far"},
+    "supported-by": {"on"},
+    "back": {"behind"},
+}
 
 
-@given(st.lists(NOUNS, min_size=3, max_size=3, unique=True), st.sampled_from(RELATION_TYPES), st.integers(0, 99), st.booleans())
+@given(
+    st.lists(NOUNS, min_size=3, max_size=3, unique=True),
+    st.sampled_from(RELATION_TYPES),
+    st.integers(0, 99),
+    st.booleans(),
+)
 @settings(max_examples=400)
 def test_generated_sentences_parse_back(nouns, relation, seed, shouted):
     target, *anchors = nouns[: 3 if relation == "between" else 2]
@@ -118,7 +130,10 @@ def assert_parses_back(program):
         pytest.fail(f"{program}: {error}")
 
 
-@pytest.mark.parametrize("unit", ["a tv on ", "tv's ", "one of ", "between the beds ", "not the bed ", "tv or ", "facing a tv left of ", "red "])
+@pytest.mark.parametrize(
+    "unit",
+    ["a tv on ", "tv's ", "one of ", "between the beds ", "not the bed ", "tv or ", "facing a tv left of ", "red "],
+)
 def test_the_longest_sentences_are_read_or_refused(unit):
     try:
         program = larc.parse((unit * 1000)[:995] + " bed")

@@ -23,10 +23,16 @@ SEMICOLONS = "id;label;x;y;z;dx;dy;dz\n7;chair;1,5;-2;0,45;0,5;0,6;0,9\nb-2;desk
         ("room.jsonl", "\n".join(map(json.dumps, OBJECTS))),
         ("room.csv", CSV),
         ("room.csv", "\ufeffMy boxes, March\n\n" + CSV.replace("\n", "\r\n,,,\r\n")),
-        ("room.csv", CSV.replace("id,label,x,y,z,size_x,size_y,size_z", "ID, Class, X (m), Y (m), Z (m), Width, Depth, Height")),
+        (
+            "room.csv",
+            CSV.replace("id,label,x,y,z,size_x,size_y,size_z", "ID, Class, X (m), Y (m), Z (m), Width, Depth, Height"),
+        ),
         ("room.csv", SEMICOLONS),
         ("room.tsv", SEMICOLONS.replace(";", "\t")),
-        ("room.csv", 'id,label,center,size\n7,chair,"[1.5, -2, 0.45]",0.5 0.6 0.9\nb-2,"desk, old",0 1 0.4,1.25 0.7 0.8'),
+        (
+            "room.csv",
+            'id,label,center,size\n7,chair,"[1.5, -2, 0.45]",0.5 0.6 0.9\nb-2,"desk, old",0 1 0.4,1.25 0.7 0.8',
+        ),
     ],
 )
 def test_files_as_people_save_them(tmp_path, name, content):
@@ -70,7 +76,7 @@ def changed(**fields):
         ("a.json", changed(size=None), 'objects[1]: "size" is missing'),
         ("a.json", changed(id="7"), "objects[1]: duplicate id '7', already used at objects[0]"),
         ("a.json", changed(score=80), "score must be a number from 0 to 1"),
-        ("a.json", changed(size=[1250, 700, 800]), "cannot be metres"),
+        ("a.json", changed(size=[1250, 700, 800]), "pass --units"),
         ("a.json", json.dumps([{"center": [0, 0, 0], "size": [1, 1, 1]}] * 5001), "limit of 5,000 objects"),
         ("a.jsonl", json.dumps(ROOM) + "\n{", "line 2, column 2"),
         ("a.jsonl", json.dumps(ROOM) + "\n" + changed(yaw=float("inf")), "line 2: objects[1]: yaw must be"),

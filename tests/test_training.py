@@ -32,7 +32,9 @@ def arguments(data_set, tmp_path):
 def test_concepts_are_learned_from_answers_alone(run, tmp_path):
     for name, seed in (("train", 1), ("test", 2)):
         assert run("generate", "--out", tmp_path / name, "--rooms", 60, "--seed", seed)[0] == 0
-    files = {name: (tmp_path / name / "scenes.jsonl", tmp_path / name / "utterances.jsonl") for name in ("train", "test")}
+    files = {
+        name: (tmp_path / name / "scenes.jsonl", tmp_path / name / "utterances.jsonl") for name in ("train", "test")
+    }
     larc.train(*files["train"], tmp_path / "run", epochs=14, quiet=True, settings=SMALL)
     assert larc.evaluate(*files["test"], model=tmp_path / "run", labels="hidden").accuracy > 0.6
 
@@ -42,7 +44,10 @@ def test_no_label_front_or_annotation_reaches_the_learner(train, data_set, tmp_p
     for item in (item for scene in scenes for item in scene["objects"]):
         del item["label"]
         item.pop("front", None)
-    rows = [{key: row[key] for key in ("scan_id", "utterance", "target_id")} for row in read_lines(data_set / "utterances.jsonl")]
+    rows = [
+        {key: row[key] for key in ("scan_id", "utterance", "target_id")}
+        for row in read_lines(data_set / "utterances.jsonl")
+    ]
     stripped = train("stripped", write_lines(tmp_path / "s.jsonl", scenes), write_lines(tmp_path / "u.jsonl", rows))
     assert stripped == train("whole") != train("labels", supervision="labels")
 

@@ -7,10 +7,12 @@ if TYPE_CHECKING:
     from larc.errors import LarcError as LarcError
     from larc.language.parser import parse as parse
     from larc.language.program import Program as Program
+    from larc.learning.detection.training import train_detector as train_detector
     from larc.learning.evaluation import Report as Report
     from larc.learning.evaluation import evaluate as evaluate
     from larc.learning.generation import generate_sentences as generate_sentences
     from larc.learning.training import train as train
+    from larc.points.detector import load_detector as load_detector
     from larc.reasoning.answer import Answer as Answer
     from larc.reasoning.model import Model as Model
     from larc.reasoning.storage import load as load
@@ -27,6 +29,8 @@ _HOMES = {
     "Program": "language.program",
     "Report": "learning.evaluation",
     "Scene": "scene.scene",
+    "load_detector": "points.detector",
+    "train_detector": "learning.detection.training",
     "evaluate": "learning.evaluation",
     "generate_room": "scene.furnish",
     "generate_sentences": "learning.generation",

@@ -7,7 +7,7 @@ import io
 import json
 import os
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -100,7 +100,9 @@ def table_rows(
                     f"line {reader.line_num}: {len(row)} cells under {len(header)} headings; "
                     f"put quotes round text that holds {chosen!r}"
                 )
-            cells = {key: cell for column, key in columns.items() if column < len(row) and (cell := row[column].strip())}
+            cells = {
+                key: cell for column, key in columns.items() if column < len(row) and (cell := row[column].strip())
+            }
             if cells and row != header:
                 yield f"line {reader.line_num}", cells
     except csv.Error as error:
@@ -118,3 +120,7 @@ def write_whole(path: Path, content: bytes) -> None:
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
+
+
+def write_json_lines(path: Path, records: Iterable[Any]) -> None:
+    write_whole(path, "".join(f"{json.dumps(record)}\n" for record in records).encode())

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 import larc
-from larc.app.printing import answer_text, printable, report_text
+from larc.app.printing import answer_text, printable, report_text, scene_text
 from larc.errors import LarcError
 
 NOT_FOUND, BAD_INPUT = 1, 2
@@ -51,11 +51,21 @@ Scenes = Annotated[list[Path], typer.Option(help="Rooms: .json, .jsonl or .csv. 
 Utterances = Annotated[list[Path], typer.Option(help="Rows of scan_id, utterance and target_id. May be repeated.")]
 Detections = Annotated[Path | None, typer.Option(help="Detected boxes to use in place of the true ones.")]
 ModelName = Annotated[str, typer.Option("--model", help="default, natural, or a model folder.")]
+PointsFolder = Annotated[Path | None, typer.Option(help="A folder of the rooms' scans, each named after its room.")]
+Up = Annotated[
+    str | None, typer.Option(metavar="z|y|x|-z|-y|-x", help="The file's up axis, if not what it says or shows.")
+]
+Units = Annotated[str | None, typer.Option(metavar="m|cm|mm|ft|in", help="The file's units, likewise.")]
+DetectorFile = Annotated[Path | None, typer.Option(help="A detector file, in place of the bundled one.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what is already there.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 @app.command()
-def demo(image: Annotated[Path, typer.Option(help="Where to draw the first answer.")] = Path("demo.png"), model: ModelName = "default") -> None:
+def demo(
+    image: Annotated[Path, typer.Option(help="Where to draw the first answer.")] = Path("demo.png"),
+    model: ModelName = "default",
+) -> None:
     """Answer several sentences about the bundled room, and draw one."""
     from larc.app import demo, picture
 
@@ -70,14 +80,24 @@ def demo(image: Annotated[Path, typer.Option(help="Where to draw the first answe
 
 @app.command()
 def ground(
-    scene: Annotated[Path, typer.Argument(help="The room: .json, .jsonl or .csv.")],
-    text: Annotated[str, typer.Argument(help="A sentence or a program; or - to answer each line of stdin as JSON Lines.")],
+    scene: Annotated[
+        Path, typer.Argument(help="The room: boxes (.json, .jsonl, .csv) or a scan (.ply, .pcd, .glb, ...).")
+    ],
+    text: Annotated[
+        str, typer.Argument(help="A sentence or a program; or - to answer each line of stdin as JSON Lines.")
+    ],
     room: Annotated[str | None, typer.Option(help="The room's id, in a file of several.")] = None,
+    points: Annotated[Path | None, typer.Option(help="The scan under a file of boxes.")] = None,
+    up: Up = None,
+    units: Units = None,
+    detector: DetectorFile = None,
     as_json: AsJson = False,
     image: Annotated[Path | None, typer.Option(help="Draw the room, with the target and anchors marked.")] = None,
     model: ModelName = "default",
     frame: Annotated[Frame, typer.Option(help="Whose left, right, front and behind.")] = Frame.auto,
-    convention: Annotated[Convention, typer.Option(help="How a person's sides carry over to the anchor.")] = Convention.reflected,
+    convention: Annotated[
+        Convention, typer.Option(help="How a person's sides carry over to the anchor.")
+    ] = Convention.reflected,
     viewer: Annotated[str | None, typer.Option(metavar="X,Y", help="Where the speaker stands.")] = None,
     addressee: Annotated[str | None, typer.Option(metavar="X,Y", help="Where the listener stands.")] = None,
 ) -> None:
@@ -88,7 +108,7 @@ def ground(
         picture.check_picture_path(image)
         if text == "-":
             raise LarcError("--image draws one answer, so it cannot be used with - for the text")
-    boxes = larc.read_scene(scene, room=room)
+    boxes = _read(scene, room=room, points=points, up=up, units=units, detector=detector)
     options: dict[str, Any] = {"frame": frame.value, "convention": convention.value}
     options |= {"viewer": _position("--viewer", viewer), "addressee": _position("--addressee", addressee)}
     if text == "-":
@@ -98,6 +118,13 @@ def ground(
         picture.draw(boxes, answer, image)
     print(json.dumps(answer.to_dict()) if as_json else answer_text(boxes, answer))
     raise typer.Exit(NOT_FOUND if answer.status == "not_found" else 0)
+
+
+def _read(path: Path, **options: Any) -> "larc.Scene":
+    scene = larc.read_scene(path, **options)
+    if scene.points:
+        print(printable(f"{options.get('points') or path}: {scene_text(scene)}"), file=sys.stderr)
+    return scene
 
 
 def _position(option: str, text: str | None) -> list[float] | None:
@@ -133,18 +160,21 @@ def train(
     utterances: Utterances,
     out: Annotated[Path, typer.Option(help="The model folder to write.")],
     detections: Detections = None,
-    supervision: Annotated[Supervision | None, typer.Option(help="Learn from answers alone, or from labels too. [default: answers]")] = None,
+    points: PointsFolder = None,
+    supervision: Annotated[
+        Supervision | None, typer.Option(help="Learn from answers alone, or from labels too. [default: answers]")
+    ] = None,
     rules: Annotated[Path | None, typer.Option(help="An edited copy of a model's rules.toml.")] = None,
     epochs: Annotated[int | None, typer.Option(min=1, help="[default: 40]")] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="[default: 0]")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the last finished epoch.")] = False,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the run in the folder.")] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Learn a model from rooms, sentences and their answers."""
     choice: Any = supervision and supervision.value
     larc.train(
-        scenes, utterances, out, detections=detections, supervision=choice, rules=rules, epochs=epochs, seed=seed,
-        resume=resume, overwrite=overwrite,
+        scenes, utterances, out, detections=detections, points=points, supervision=choice, rules=rules,
+        epochs=epochs, seed=seed, resume=resume, overwrite=overwrite,
     )  # fmt: skip
     print(out)
 
@@ -154,19 +184,66 @@ def evaluate(
     scenes: Scenes,
     utterances: Utterances,
     detections: Detections = None,
+    points: PointsFolder = None,
     model: ModelName = "default",
     labels: Annotated[LabelUse, typer.Option(help="Whether the model sees labels and fronts.")] = LabelUse.hidden,
     as_json: AsJson = False,
 ) -> None:
     """Score a model on sentences whose answers are known."""
-    report = larc.evaluate(scenes, utterances, detections=detections, model=model, labels=labels.value)
+    report = larc.evaluate(scenes, utterances, detections=detections, points=points, model=model, labels=labels.value)
     print(json.dumps(report.to_dict()) if as_json else report_text(report))
+
+
+@app.command()
+def detect(
+    scan: Annotated[Path, typer.Argument(help="A scan: .ply, .pcd, .glb, ...")],
+    out: Annotated[Path, typer.Option(help="The scene file to write: .json or .jsonl.")],
+    up: Up = None,
+    units: Units = None,
+    detector: DetectorFile = None,
+    image: Annotated[Path | None, typer.Option(help="Draw the scan and its boxes.")] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Find the objects in a scan, and write them as a scene file to inspect, correct and label."""
+    from larc.scene.writers import require_scene_path, write_scenes
+
+    require_scene_path(out, overwrite)
+    scene = _read(scan, up=up, units=units, detector=detector)
+    if image:
+        from larc.app import picture
+
+        picture.draw(scene, None, image)
+    write_scenes(out, [scene])
+    print(out)
+
+
+@app.command("import")
+def import_scans(
+    source: Annotated[
+        Path, typer.Argument(help="A ScanNet release folder, or a folder of _vert.npy and _ins_label.npy pairs.")
+    ],
+    out: Annotated[
+        Path, typer.Option(help="The scene file to write (.json, .jsonl), or a folder for scenes.jsonl and points/.")
+    ],
+    points: Annotated[
+        Path | None, typer.Option(help="A folder in which to write each scan, with its object ids.")
+    ] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Turn annotated ScanNet scans into scenes."""
+    from larc.scene.writers import write_import
+
+    if not out.suffix:
+        out, points = out / "scenes.jsonl", points or out / "points"
+    print(f"{out}: {write_import(source, out, points, overwrite):,} rooms")
 
 
 @app.command()
 def generate(
     out: Annotated[Path, typer.Option(help="The folder for scenes.jsonl and utterances.jsonl.")],
-    scenes: Annotated[list[Path] | None, typer.Option(help="Your own labelled rooms, in place of generated ones.")] = None,
+    scenes: Annotated[
+        list[Path] | None, typer.Option(help="Your own labelled rooms, in place of generated ones.")
+    ] = None,
     rooms: Annotated[int, typer.Option(min=1, max=100_000, help="How many rooms to furnish.")] = 100,
     sentences: Annotated[int, typer.Option(min=1, help="The most sentences for each room.")] = 40,
     seed: Annotated[int, typer.Option(min=0)] = 0,
@@ -174,7 +251,11 @@ def generate(
     """Generate furnished rooms, and Sr3D-style sentences about them."""
     from larc.learning.generation import write_data_set
 
-    made = larc.read_scenes(*scenes).values() if scenes else (larc.generate_room(seed * 100_000 + index) for index in range(rooms))
+    made = (
+        larc.read_scenes(*scenes).values()
+        if scenes
+        else (larc.generate_room(seed * 100_000 + index) for index in range(rooms))
+    )
     print(f"{out}: {write_data_set(out, list(made), sentences, seed):,} sentences")
 
 

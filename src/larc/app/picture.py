@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
@@ -15,6 +16,8 @@ from matplotlib.patches import Patch
 
 from larc.errors import LarcError
 from larc.files import write_whole
+from larc.scene.axes import TURNS
+from larc.scene.cloud import Cloud
 from larc.scene.geometry import Array, turn
 from larc.scene.scene import Scene
 
@@ -23,7 +26,8 @@ if TYPE_CHECKING:
 
 _FORMATS = ("png", "jpg", "jpeg", "svg", "pdf")
 _COLORS = {"target": "#009e73", "contender": "#e69f00", "anchor": "#0072b2", "other": "#8a8a8a"}
-_MOST_CAPTIONS = 60
+_MOST_CAPTIONS = 64
+_MOST_POINTS = 150_000
 _FACES = [[0, 1, 5, 4], [1, 2, 6, 5], [2, 3, 7, 6], [3, 0, 4, 7], [4, 5, 6, 7]]
 
 
@@ -32,18 +36,23 @@ def check_picture_path(path: Path) -> None:
         raise LarcError(f"{path}: a picture's name must end in one of .{', .'.join(_FORMATS)}")
 
 
-def draw(scene: Scene, answer: Answer, path: Path) -> None:
+def draw(scene: Scene, answer: Answer | None, path: Path) -> None:
     check_picture_path(path)
-    marked = dict.fromkeys(answer.anchors, "anchor") | dict.fromkeys(answer.contenders, "contender")
-    marked |= {answer.best: "target"} if answer.object else {}
+    marked, title = {}, f"{scene.id}: {len(scene)} objects"
+    if answer:
+        marked = dict.fromkeys(answer.anchors, "anchor") | dict.fromkeys(answer.contenders, "contender")
+        marked |= {answer.best: "target"} if answer.object else {}
+        outcome = answer.reason or f"object {answer.best}, probability {answer.probability:.2f}"
+        title = f"{textwrap.fill(textwrap.shorten(answer.text, 300), 120)}\n{answer.status}: {outcome}"
     roles = [marked.get(item.id, "other") for item in scene.objects]
 
     figure = Figure((12, 6.4), dpi=110, layout="constrained")
     above, oblique = figure.subplots(1, 2)
     _draw_from_above(above, scene, roles)
     _draw_oblique(oblique, scene, roles)
-    outcome = f"{answer.status}: object {answer.best}, probability {answer.probability:.2f}" if answer.object else f"not found: {answer.reason}"
-    figure.suptitle(f"{textwrap.fill(textwrap.shorten(answer.text, 300), 120)}\n{outcome}", parse_math=False)
+    if scene.points:
+        _draw_points(above, oblique, scene, scene.points)
+    figure.suptitle(title, parse_math=False)
     handles = [Patch(color=color, label=role) for role, color in _COLORS.items() if role in roles]
     figure.legend(handles=handles, loc="outside lower center", ncols=4, frameon=False)
     content = io.BytesIO()
@@ -53,7 +62,7 @@ def draw(scene: Scene, answer: Answer, path: Path) -> None:
 
 def _draw_from_above(axes: Any, scene: Scene, roles: list[str]) -> None:
     boxes = scene.boxes
-    order = np.lexsort((boxes.top, [role != "other" for role in roles]))
+    order = np.lexsort((boxes.top, np.array(roles) != "other"))
     _add_polygons(axes, boxes.corners()[order], [roles[position] for position in order])
     captioned: list[Array] = []
     line = np.ptp(boxes.corners(), axis=(0, 1)).max() / 45
@@ -65,25 +74,58 @@ def _draw_from_above(axes: Any, scene: Scene, roles: list[str]) -> None:
                 spot[1] -= line / 2  # things stand on each other, and so would their captions
             captioned.append(spot)
             style = {"size": 7, "color": "#444444"} if role == "other" else {"size": 9, "weight": "bold"}
-            axes.text(*spot, f"{item.label or ''} {item.id}"[:40].strip(), ha="center", va="center", parse_math=False, **style)
+            axes.text(
+                *spot, f"{item.label or ''} {item.id}"[:40].strip(), ha="center", va="center", parse_math=False, **style
+            )
         if len(captioned) >= _MOST_CAPTIONS:
             break
-    axes.set(xlabel="x (m)", ylabel="y (m)")
+    across, along = (f"{'-' * (axis < 0)}{'xyz'[abs(axis) - 1]} (m)" for axis in TURNS[scene.axes.up][:2])
+    axes.set(xlabel=across, ylabel=along)
 
 
 def _draw_oblique(axes: Any, scene: Scene, roles: list[str]) -> None:
     boxes = scene.boxes
-    across, away = (np.tile(part, 2) for part in turn(boxes.corners(), np.radians(-25) - np.median(boxes.yaw)))
+    across, away = (np.tile(part, 2) for part in turn(boxes.corners(), _view_angle(scene)))
     heights = np.repeat(np.stack([boxes.bottom, boxes.top], 1), 4, 1)
-    faces = np.stack([across, 0.6 * away + 0.8 * heights], -1)[:, _FACES].reshape(-1, 4, 2)
+    faces = _oblique(across, away, heights)[:, _FACES].reshape(-1, 4, 2)
     face_roles = np.repeat(roles, len(_FACES))
     order = np.lexsort((-away[:, _FACES].mean(-1).ravel(), face_roles != "other"))
     _add_polygons(axes, faces[order], face_roles[order].tolist(), opacity=0.4)
     axes.set_axis_off()
 
 
+def _view_angle(scene: Scene) -> float:
+    return float(np.radians(-25) - np.median(scene.boxes.yaw))
+
+
+def _oblique(across: Array, away: Array, heights: Array) -> Array:
+    return np.stack([across, 0.8 * away + 0.6 * heights], -1)
+
+
+def _draw_points(above: Any, oblique: Any, scene: Scene, points: Cloud) -> None:
+    shown = points[~_is_ceiling(points.xyz)].sample(_MOST_POINTS)
+    heights = shown.xyz[:, 2] - shown.xyz[:, 2].min()
+    colors = colormaps["copper"](0.25 + heights / 3) if shown.rgb is None else (shown.rgb / 255) ** 0.7
+    across, away = turn(shown.xyz, _view_angle(scene))
+    size = np.clip(500 / np.ptp(shown.xyz[:, :2], axis=0).max() ** 2, 0.3, 14)
+    for axes, places, nearness in (
+        (above, shown.xyz, heights),
+        (oblique, _oblique(across, away, shown.xyz[:, 2]), 0.8 * heights - 0.6 * away),
+    ):
+        order = nearness.argsort()
+        axes.scatter(*places[order, :2].T, size, colors[order], linewidths=0, zorder=0, rasterized=True)
+
+
+def _is_ceiling(xyz: Array) -> Array:
+    """The top of each column of points that reaches above head height."""
+    column = np.unique((xyz[:, :2] - xyz[:, :2].min(0)) // 0.3 @ [1 << 20, 1], return_inverse=True)[1]
+    tops = np.full(column.max() + 1, -np.inf)
+    np.maximum.at(tops, column, xyz[:, 2])
+    return xyz[:, 2] > np.maximum(tops[column] - 0.4, np.percentile(xyz[:, 2], 1) + 1.9)
+
+
 def _add_polygons(axes: Any, outlines: Array, roles: list[str], opacity: float = 1.0) -> None:
-    fills = [to_rgba(_COLORS[role], opacity * (0.12 if role == "other" else 0.6)) for role in roles]
+    fills = [to_rgba(_COLORS[role], opacity * (0.06 if role == "other" else 0.6)) for role in roles]
     edges = [to_rgba(_COLORS[role], 0.6 if role == "other" else 1) for role in roles]
     axes.add_collection(PolyCollection(list(outlines), facecolors=fills, edgecolors=edges, linewidths=0.7))
     axes.autoscale_view()

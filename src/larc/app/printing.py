@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -16,6 +17,13 @@ _MEASURES = {"acc@0.25": "Acc@0.25", "acc@0.5": "Acc@0.5", "paper": "paper's mea
 def printable(text: str) -> str:
     """One line that a terminal shows and does not obey."""
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
+def scene_text(scene: Scene) -> str:
+    """What was decided about a scan."""
+    angle = math.degrees(scene.objects[0].yaw)
+    turned = f", walls turned {angle:.0f} degrees" if angle and len({item.yaw for item in scene.objects}) == 1 else ""
+    return f"{scene.axes.up} up, units {scene.axes.units} ({scene.axes.basis}){turned}, {len(scene)} objects"
 
 
 def answer_text(scene: Scene, answer: Answer) -> str:
@@ -40,7 +48,11 @@ def answer_text(scene: Scene, answer: Answer) -> str:
         for step in answer.trace
     ]
     for number, (title, step) in enumerate(zip(titles, answer.trace, strict=True), 1):
-        best = [f"{name(entry['id'])} ({entry['score']:.2f})" for entry in step["scores"][:_SHOWN] if entry["score"] >= 0.005]
+        best = [
+            f"{name(entry['id'])} ({entry['score']:.2f})"
+            for entry in step["scores"][:_SHOWN]
+            if entry["score"] >= 0.005
+        ]
         lines.append(f"  #{number} {title:<{max(map(len, titles))}}  {', '.join(best) or 'nothing'}")
     return "\n".join(map(printable, lines))
 
@@ -50,9 +62,21 @@ def report_text(report: Report) -> str:
         low, high = figures["interval"]
         return f"{title:<26}{figures['rows']:>8,}{figures['accuracy']:>10.1%}   {low:.1%} to {high:.1%}"
 
-    lines = [f"{key}: {', '.join(value) if isinstance(value, list) else value}" for key, value in report.protocol.items()]
+    lines = [
+        f"{key}: {', '.join(value) if isinstance(value, list) else value}" for key, value in report.protocol.items()
+    ]
     lines += ["", f"{'':<26}{'rows':>8}{'accuracy':>10}   95% interval"]
-    lines += [row(_MEASURES[name], figures) for name, figures in report.measures.items()] or [row("overall", report.to_dict())]
-    lines += [row(f"{breakdown}: {group}", figures) for breakdown, groups in report.by.items() for group, figures in groups.items()]
-    lines += ["", f"refused: {report.refused:,}   unparsed: {report.unparsed:,}   calibration error: {report.calibration_error:.3f}"]
+    lines += [row(_MEASURES[name], figures) for name, figures in report.measures.items()] or [
+        row("overall", report.to_dict())
+    ]
+    lines += [
+        row(f"{breakdown}: {group}", figures)
+        for breakdown, groups in report.by.items()
+        for group, figures in groups.items()
+    ]
+    lines += [
+        "",
+        f"refused: {report.refused:,}   unparsed: {report.unparsed:,}",
+        f"calibration error: {report.calibration_error:.3f}",
+    ]
     return "\n".join(map(printable, lines))

@@ -11,7 +11,19 @@ from larc.language.words import Word, singular
 _NAMING = (Role.NOUN, Role.UNKNOWN)
 _MODIFYING = (Role.QUALITY, Role.PLACE, Role.NUMBER, Role.ORDINAL)
 _OPENING = (Role.DETERMINER, *_NAMING, *_MODIFYING)
-_BEFORE_NOUN = ("far", "near", "closest", "nearest", "closer", "farthest", "furthest", "farther", "further", "distant", "opposite")
+_BEFORE_NOUN = (
+    "far",
+    "near",
+    "closest",
+    "nearest",
+    "closer",
+    "farthest",
+    "furthest",
+    "farther",
+    "further",
+    "distant",
+    "opposite",
+)
 _OWNERS = ("my", "your", "its", "their")
 _END = Word("", Role.STOP, 0, 0)
 
@@ -29,7 +41,19 @@ class Chunk:
 
 
 def _is_appendage(word: str) -> bool:
-    return singular(word) in ("section", "part", "portion", "set", "object", "item", "thing", "one", "group", "opening", "pane")
+    return singular(word) in (
+        "section",
+        "part",
+        "portion",
+        "set",
+        "object",
+        "item",
+        "thing",
+        "one",
+        "group",
+        "opening",
+        "pane",
+    )
 
 
 def chunk(words: list[Word]) -> list[Chunk]:
@@ -166,8 +190,12 @@ class _Chunker:
         text, after = self.words[index].text, self.words[index + 1]
         if after.role is Role.NOUN:
             return after_noun and text.endswith("s")
-        takes_object = after.role in (Role.DETERMINER, Role.PRONOUN) and (after_noun or self.words[index - 1].role not in _OPENING)
-        inflected = text.endswith(("ed", "ing", "ly")) or (after_noun and text.endswith("s") and after.role is not Role.COPULA)
+        takes_object = after.role in (Role.DETERMINER, Role.PRONOUN) and (
+            after_noun or self.words[index - 1].role not in _OPENING
+        )
+        inflected = text.endswith(("ed", "ing", "ly")) or (
+            after_noun and text.endswith("s") and after.role is not Role.COPULA
+        )
         return may_be_bare and (takes_object or inflected)
 
     def _names_object(self, index: int, determined: bool) -> bool:
@@ -231,7 +259,7 @@ class _Chunker:
     def _places(self, index: int, owner: str) -> int:
         """Read "top left-hand corner of"."""
         words = self.words
-        places = []
+        places: list[Chunk] = []
         while words[index].role is Role.PLACE or words[index].text in lexicon.PLACE_TAILS:
             if not places or words[index].text not in lexicon.PLACE_TAILS:
                 places.append(Chunk(Role.PLACE, words[index].text, words[index].start, words[index].end, owner))

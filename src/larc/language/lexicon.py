@@ -76,7 +76,8 @@ DIRECTIONS = _words("left right front behind back")
 SUPERLATIVES = _words("closest farthest")
 
 QUALITIES = _groups("""
-    black blackish | white whitish offwhite ivory | gray grey grayish greyish charcoal | brown brownish caramel chocolate
+    black blackish | white whitish offwhite ivory | gray grey grayish greyish charcoal
+    | brown brownish caramel chocolate
     | red reddish maroon burgundy | blue bluish navy teal turquoise | green greenish olive lime
     | yellow yellowish gold golden | orange | pink pinkish peach | purple violet mauve | tan beige cream
     | silver stainless chrome steel metal metallic | wooden wood mahogany oak
@@ -118,8 +119,12 @@ SPACES = _words("""
     living_room living_area house
 """)
 ROOMS = SPACES
-SPACES |= _words("view viewer camera direction way position point perspective spot nook alcove aisle forward inward outward")
-GROUPS = _words("set group row pair stack pile bunch cluster line series array grouping couple piece roll kind type sort lot rest")
+SPACES |= _words(
+    "view viewer camera direction way position point perspective spot nook alcove aisle forward inward outward"
+)
+GROUPS = _words(
+    "set group row pair stack pile bunch cluster line series array grouping couple piece roll kind type sort lot rest"
+)
 PARTS = _words("""
     leg arm armrest backrest wheel caster handle knob doorknob lid surface shape color colour size pattern design
     stripe border trim finish material rectangle circle cylinder cube prism triangle feet pane level tier section
@@ -155,7 +160,8 @@ COMPOUNDS = _words("""
     dining_chair ironing_board cutting_board writing_board changing_table stuffed_animal wall_hanging high_chair
     counter_top table_top stove_top shower_head head_board foot_stool foot_rest hand_rail hand_towel hand_dryer
     paper_towel_roll toilet_paper_roll chest_of_drawers media_center entertainment_center power_outlet exit_sign
-    bunk_bed air_conditioner trash_can garbage_can trash_bin coffee_table coffee_maker file_cabinet office_chair computer_tower toilet_paper
+    bunk_bed air_conditioner trash_can garbage_can trash_bin coffee_table coffee_maker file_cabinet
+    office_chair computer_tower toilet_paper
     paper_towel shower_curtain tv_stand soap_dish mouse_pad water_cooler bean_bag
 """)
 ONE_WORD = _groups("""
@@ -188,16 +194,17 @@ _FUNCTION_WORDS = {
     Role.OR: "or",
     Role.COMMA: ", ( ) :",
     Role.STOP: ". ; ! ?",
-    Role.VERB: "sit sitting sat located placed positioned situated set lying laying resting hanging hung hanged mounted "
+    Role.VERB: "sit sitting sat located placed positioned situated set lying laying resting hanging hung hanged "
     "installed kept found present made put pushed pulled tucked leaning stacked built turned being been see used "
-    "shaped colored coloured sized spaced seated sandwiched go goes appear like lie hang meet meets turn laid tuck start stood includes",
+    "shaped colored coloured sized spaced seated sandwiched go goes appear like lie hang "
+    "mounted meet meets turn laid tuck start stood includes",
     Role.FILLER: "very just directly immediately immediate slightly almost really quite exactly only more most up down "
     "out so then too please will would should could may must do does did can't correct desired what how "
     "somewhat mostly partially about straight together else extreme kindly thanks thank hey hi ok okay "
     "robot now s direct sole basically actually approximately roughly",
 }
 
-ROLES = {word: Role.NOUN for word in NOUNS | COMPOUNDS | STAND_INS | SPACES | GROUPS | PARTS}
+ROLES = dict.fromkeys(NOUNS | COMPOUNDS | STAND_INS | SPACES | GROUPS | PARTS, Role.NOUN)
 for _table, _role in (
     (QUALITIES, Role.QUALITY), (RELATIONS, Role.RELATION), (PLACES, Role.PLACE), (PREPOSITIONS, Role.PREPOSITION),
     (NUMBERS, Role.NUMBER), (ORDINALS, Role.ORDINAL),

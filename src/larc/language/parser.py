@@ -11,8 +11,9 @@ from typing import NamedTuple
 from larc.errors import LarcError
 from larc.language import lexicon
 from larc.language.chunks import chunk
+from larc.language.discourse import Discourse, Link, Mention, Said, Span
 from larc.language.lexicon import Role
-from larc.language.mentions import Discourse, Link, Mention, Said, Span, link
+from larc.language.linker import link
 from larc.language.program import SCENE, Program, looks_like_program, read_program
 from larc.language.senses import Sense, quality_name
 from larc.language.taxonomy import ANY_OBJECT
@@ -126,7 +127,9 @@ class _Compiler:
             if said not in ranking:
                 step = self._qualify(step, said, mention)
         before: dict[Link | None, Program] = {}
-        for held, (said, anchors) in sorted(self._links_of(mention).items(), key=lambda item: item[1][0].sense.compares):
+        for held, (said, anchors) in sorted(
+            self._links_of(mention).items(), key=lambda item: item[1][0].sense.compares
+        ):
             before[held] = before.get(held.instead_of, step)
             related = self._relate(before[held], said, anchors, mention)
             step = related if before[held] is step else self._add(Program("either", (step, related)), said.span)
@@ -149,16 +152,17 @@ class _Compiler:
             said, subject = held.said, held.subject
             if subject is mention and self._closed(held.anchors) == held.anchors:
                 taken[held] = said, held.anchors
-            elif subject and subject not in self.open and mention in held.anchors:
-                if is_target or not self._is_anchor(subject):
-                    base = lexicon.CONVERSES.get(said.sense.base, said.sense.base)
-                    taken[held] = said._replace(sense=Sense(base, said.sense.negated)), [subject]
+            elif subject and mention in held.anchors and self._is_free(subject, is_target):
+                base = lexicon.CONVERSES.get(said.sense.base, said.sense.base)
+                taken[held] = said._replace(sense=Sense(base, said.sense.negated)), [subject]
         self.unlinked = [held for held in self.unlinked if held not in taken]
         once = {(said.sense, *anchors): held for held, (said, anchors) in taken.items()}
         return {held: taken[held] for held in once.values()}
 
-    def _is_anchor(self, mention: Mention) -> bool:
-        return any(mention in held.anchors for held in self.discourse.links)
+    def _is_free(self, subject: Mention, for_target: bool) -> bool:
+        """Whether a link's subject may serve as the anchor of the link turned round."""
+        is_anchor = any(subject in held.anchors for held in self.discourse.links)
+        return subject not in self.open and (for_target or not is_anchor)
 
     def _qualify(self, step: Program, said: Said, mention: Mention) -> Program:
         if self.view and mention is self.discourse.target and quality_name(said.sense.base) in lexicon.SEEN_FROM_A_SIDE:
@@ -172,7 +176,9 @@ class _Compiler:
         sense, inputs = said.sense, [self._describe(anchor) for anchor in anchors]
         if sense.base == "between" or (sense.base == "middle" and (len(anchors) == 2 or anchors[0].plural)):
             related = Program("relate_multi", (step, inputs[0], inputs[-1]), str(sense._replace(base="between")))
-        elif self.view and sense.base in lexicon.DIRECTIONS and mention is self.discourse.target and sense.owner != "own":
+        elif (
+            self.view and sense.base in lexicon.DIRECTIONS and mention is self.discourse.target and sense.owner != "own"
+        ):
             related = Program("relate_anchor", (step, inputs[0], self.view), str(sense))
         else:
             counted = anchors[0].count if sense.base in _COUNTABLE and anchors[0].count > 0 else 0

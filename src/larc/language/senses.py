@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from larc.language import lexicon
 
-_COUNT_NAMES = {1: "one"} | {value: word for word, value in lexicon.NUMBERS.items() if word.isalpha() and word != "both"}
+_COUNT_NAMES = {1: "one"} | {
+    value: word for word, value in lexicon.NUMBERS.items() if word.isalpha() and word != "both"
+}
 _COUNTS = {word: value for value, word in _COUNT_NAMES.items()}
 
 
@@ -21,12 +23,20 @@ class Sense(NamedTuple):
     @property
     def compares(self) -> bool:
         """Whether a quality is said of the one that has the most of it: "taller", "leftmost", "second from the top"."""
-        is_inflected = self.base.endswith(("er", "est")) and self.base not in ("silver", "leather", "center", "corner", "west")
+        is_inflected = self.base.endswith(("er", "est")) and self.base not in (
+            "silver",
+            "leather",
+            "center",
+            "corner",
+            "west",
+        )
         return self.rank > 1 or self.base.endswith("most") or is_inflected
 
     def __str__(self) -> str:
         ordinal = lexicon.ORDINAL_NAMES[self.rank - 1] if self.rank > 1 else ""
-        return " ".join(filter(None, ("not" * self.negated, ordinal, self.owner, self.base, _COUNT_NAMES.get(self.anchors))))
+        return " ".join(
+            filter(None, ("not" * self.negated, ordinal, self.owner, self.base, _COUNT_NAMES.get(self.anchors)))
+        )
 
 
 @lru_cache(maxsize=1 << 12)

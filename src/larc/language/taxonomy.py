@@ -27,7 +27,9 @@ class Match(IntEnum):
 
 class Taxonomy:
     def __init__(self, rules: Rules) -> None:
-        self._aliases = {_key(alias): singular(noun) for noun, names in rules.aliases.items() for alias in (noun, *names)}
+        self._aliases = {
+            _key(alias): singular(noun) for noun, names in rules.aliases.items() for alias in (noun, *names)
+        }
         self._parents: dict[str, list[str]] = {}
         for noun, kinds in rules.kinds.items():
             for kind in kinds:

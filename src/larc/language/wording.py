@@ -29,5 +29,6 @@ def word_reference(target: str, relation: str, anchors: Sequence[str], chance: r
     clause = f"that {'is' if singular(target) == target else 'are'} {chance.choice(_PHRASES[relation])}"
     named = " and ".join(f"the {anchor}" for anchor in anchors)
     if relation in ("left", "right", "back"):
-        return f"{chance.choice(('facing', 'looking at'))} the front of {named}, {request} {clause} {chance.choice(('it', named))}"
+        facing = chance.choice(("facing", "looking at"))
+        return f"{facing} the front of {named}, {request} {clause} {chance.choice(('it', named))}"
     return f"{request} {clause} {named}"

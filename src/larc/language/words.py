@@ -13,7 +13,14 @@ from larc.language.lexicon import Role
 _TOKEN = re.compile(r"[^\W_]+?(?=n['\u2019]t\b)|n['\u2019]t\b|['\u2019](?:s|re|m|ll|d|ve)\b|[^\W_]+|[.,;:!?()&]", re.I)
 _CONTRACTIONS = {"n't": "not", "'re": "are", "'m": "am", "'ll": "will", "'d": "would", "'ve": "have", "ca": "could"}
 _CONTRACTIONS |= {"isnt": "not", "arent": "not", "doesnt": "not", "dont": "not", "thats": "that", "theres": "there"}
-_IRREGULAR = {"shelves": "shelf", "knives": "knife", "leaves": "leaf", "mice": "mouse", "people": "person", "men": "man"}
+_IRREGULAR = {
+    "shelves": "shelf",
+    "knives": "knife",
+    "leaves": "leaf",
+    "mice": "mouse",
+    "people": "person",
+    "men": "man",
+}
 _UNCOUNTED = ("ss", "us", "is", "clothes", "blinds", "canvas", "drapes", "headphones", "series", "thermos", "lens")
 
 

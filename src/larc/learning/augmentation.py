@@ -5,10 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 
 import numpy as np
+import torch
 
 from larc.language.program import Program
 from larc.learning.settings import Settings
 from larc.reasoning.layout import Layout
+from larc.reasoning.shapes import Shapes
 from larc.reasoning.vocabulary import Vocabulary
 from larc.scene.geometry import Array
 
@@ -21,7 +23,9 @@ def with_synonym(program: Program, vocabulary: Vocabulary, random: np.random.Gen
     def synonyms(step: Program) -> list[str]:
         if step.names_a_noun:
             taxonomy = vocabulary.taxonomy
-            return [noun for noun in taxonomy.look_alikes.get(taxonomy.concept(step.concept), ()) if vocabulary.knows(noun)]
+            return [
+                noun for noun in taxonomy.look_alikes.get(taxonomy.concept(step.concept), ()) if vocabulary.knows(noun)
+            ]
         groups = vocabulary.rules.relation_synonyms if step.op.startswith("relate") else []
         return [word for group in groups if step.concept in group for word in group if word != step.concept]
 
@@ -48,11 +52,17 @@ def disturbed(layout: Layout, settings: Settings, random: np.random.Generator) -
 
     box, tint = settings.box_noise, settings.color_noise
     stretch = np.exp(noise(box, rooms, 1, 1) * np.array([1, 1, 0.5], np.float32))
-    color = layout.color * np.exp(noise(3 * tint, rooms, 1, 1)) + noise(tint / 2, rooms, 1, 3) + noise(tint, rooms, slots, 1)
+    color = (
+        layout.color * np.exp(noise(3 * tint, rooms, 1, 1))
+        + noise(tint / 2, rooms, 1, 3)
+        + noise(tint, rooms, slots, 1)
+    )
     # Users' detectors seldom box the walls, the floor and the ceiling.
     _, middle, longest = np.moveaxis(np.sort(layout.size, -1), -1, 0)
     is_shell = (longest > 2) & (middle > 1.4) & (layout.size.min(-1) < 0.45)
-    hidden = (random.random((rooms, slots)) < 2 * settings.hidden_share * random.random((rooms, 1))) | (is_shell & sometimes())
+    hidden = (random.random((rooms, slots)) < 2 * settings.hidden_share * random.random((rooms, 1))) | (
+        is_shell & sometimes()
+    )
     present = layout.present & ~hidden
     return replace(
         layout,
@@ -61,4 +71,16 @@ def disturbed(layout: Layout, settings: Settings, random: np.random.Generator) -
         color=np.where(sometimes()[..., None], np.float32("nan"), color),
         lean=np.where(sometimes()[..., None], np.float32("nan"), layout.lean + noise(box / 2) * layout.size),
         present=np.where(present.any(1, keepdims=True), present, layout.present),
+    )
+
+
+def disturbed_shapes(shapes: Shapes | None, random: np.random.Generator) -> Shapes | None:
+    if shapes is None or random.random() < _WITHOUT_EXTRAS:
+        return None
+    count = len(shapes.slots)
+    mirrors = np.column_stack([random.choice([-1, 1], (count, 2)), np.ones(count)]) * random.lognormal(
+        0, 0.06, (count, 3)
+    )
+    return shapes._replace(
+        xyz=shapes.xyz * torch.from_numpy(mirrors).float()[:, None] + 0.015 * torch.randn_like(shapes.xyz)
     )

@@ -20,11 +20,17 @@ The rooms are from ScanNet (Dai et al. 2017), which is for non-commercial resear
 """
 
 
-def write_card(name: str, inputs: Inputs, training: list[Lesson], validation: list[Lesson], concepts: Concepts, progress: Progress) -> str:
+def write_card(
+    name: str, inputs: Inputs, training: list[Lesson], validation: list[Lesson], concepts: Concepts, progress: Progress
+) -> str:
     def size(lessons: list[Lesson]) -> str:
         return f"{sum(len(lesson.examples) for lesson in lessons):,} sentences in {len(lessons):,} rooms"
 
-    files = [f"- {option.capitalize()}: {', '.join(f'`{name}`' for name in names)}" for option, names in inputs.file_names.items() if names]
+    files = [
+        f"- {option.capitalize()}: {', '.join(f'`{name}`' for name in names)}"
+        for option, names in inputs.file_names.items()
+        if names
+    ]
     left_out = len(inputs.triples) - sum(len(lesson.examples) for lesson in training + validation)
     accuracy = progress.history[-1].validation
     held_out = f"{size(validation)}; {accuracy:.1%} right with labels hidden" if accuracy is not None else "nothing"

@@ -36,11 +36,14 @@ def fingerprint(lessons: list[Lesson], vocabulary: Vocabulary) -> str:
         layout = lesson.room.layout
         digest.update(msgspec.json.encode([lesson.examples, lesson.labels()]))
         digest.update(b"".join(getattr(layout, field.name).tobytes() for field in fields(layout)))
+        digest.update(lesson.room.points.xyz.tobytes() if lesson.room.points else b"")
     return digest.hexdigest()
 
 
 def write_checkpoint(folder: Path, progress: Progress, tensors: dict[str, Tensor]) -> None:
-    write_whole(folder / CHECKPOINT, safetensors.torch.save(tensors, {"progress": msgspec.json.encode(progress).decode()}))
+    write_whole(
+        folder / CHECKPOINT, safetensors.torch.save(tensors, {"progress": msgspec.json.encode(progress).decode()})
+    )
 
 
 def read_checkpoint(folder: Path) -> tuple[Progress, dict[str, Tensor]]:

@@ -5,8 +5,7 @@ from __future__ import annotations
 import math
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
@@ -21,11 +20,10 @@ from larc.language.rules import Rules
 from larc.language.senses import quality_name, read_sense, relation_name
 from larc.language.taxonomy import ANY_OBJECT, Taxonomy
 from larc.language.words import plain_name
-from larc.learning.utterances import Triple
+from larc.learning.inputs import Inputs
 from larc.reasoning.room import Room
 from larc.reasoning.vocabulary import Concepts, ternary_name
 from larc.scene.geometry import Pairs
-from larc.scene.scene import Scene
 
 _LEAST_OVERLAP = 0.1  # a detection that overlaps the target less than this is some other object
 _ROWS_PER_SIGHTING = 4_000  # the more data, the more often a word must be seen to become a concept
@@ -65,12 +63,10 @@ class Lesson:
         return sorted({step.concept for step in steps if step.names_a_noun} - {ANY_OBJECT})
 
 
-def make_lessons(
-    triples: Iterable[Triple], scenes: Mapping[str, Scene], detections: Mapping[str, Scene] | None, keep_labels: bool
-) -> list[Lesson]:
+def make_lessons(inputs: Inputs, keep_labels: bool) -> list[Lesson]:
     """Rows are left out if they do not parse, or if no detection overlaps their target."""
     lessons: dict[str, Lesson] = {}
-    parse_once = cache(parse)
+    parse_once, scenes, detections = cache(parse), inputs.scenes, inputs.detections
 
     @cache
     def detected(scan_id: str, target: int) -> int | None:
@@ -78,25 +74,29 @@ def make_lessons(
         overlaps = Pairs.of(detections[scan_id].boxes, scenes[scan_id].boxes[target]).iou()
         return int(overlaps.argmax()) if overlaps.max() >= _LEAST_OVERLAP else None
 
-    for scan_id, text, target in triples:
-        position = detected(scan_id, target) if detections else target
-        with suppress(LarcError):
+    for scan_id, text, target in inputs.triples:
+        try:
             program = parse_once(text)
-            if position is None:
-                continue
+        except LarcError:
+            continue
+        if (position := detected(scan_id, target) if detections else target) is not None:
             if scan_id not in lessons:
-                scene = (detections or scenes)[scan_id]
-                lessons[scan_id] = Lesson(Room(scene if keep_labels else scene.without_labels()))
+                lessons[scan_id] = Lesson(Room(inputs.shown(scan_id, keep_labels)))
             lessons[scan_id].examples.append(Example(program, int(lessons[scan_id].room.slots[position])))
     return list(lessons.values())
 
 
 def held_out(scan_ids: Iterable[str], share: float) -> set[str]:
-    """The validation rooms. ScanNet's rescans of one place (`scene0000_00`, `scene0000_01`) stay together."""
-    places = {scan_id: scan_id.rpartition("_")[0] if is_scannet(scan_id) else scan_id for scan_id in scan_ids}
+    """The validation rooms. Rescans of one place stay together."""
+    places = {scan_id: place_of(scan_id) for scan_id in scan_ids}
     ordered = sorted(set(places.values()), key=lambda place: (zlib.crc32(place.encode()), place))
     chosen = set(ordered[: min(math.ceil(share * len(ordered)), len(ordered) - 1)])
     return {scan_id for scan_id, place in places.items() if place in chosen}
+
+
+def place_of(scan_id: str) -> str:
+    """ScanNet's `scene0000_00` and `scene0000_01` are one place."""
+    return scan_id.rpartition("_")[0] if is_scannet(scan_id) else scan_id
 
 
 def is_scannet(scan_id: str) -> bool:

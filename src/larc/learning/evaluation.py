@@ -57,6 +57,7 @@ def evaluate(
     utterances: Paths,
     *,
     detections: PathLike | None = None,
+    points: PathLike | None = None,
     model: Model | PathLike = "default",
     labels: LabelUse = "hidden",
 ) -> Report:
@@ -64,29 +65,35 @@ def evaluate(
     if labels not in get_args(LabelUse):
         raise LarcError(f"labels must be hidden or given, not {labels!r}")
     model = model if isinstance(model, Model) else load(model)
-    inputs = Inputs.read(scenes, utterances, detections)
+    inputs = Inputs.read(scenes, utterances, detections, points)
     rows_by_room = defaultdict(list)
     for row, triple in enumerate(inputs.triples):
         rows_by_room[triple.scan_id].append(row)
 
-    verdicts = [_Verdict()] * len(inputs.triples)
+    verdicts, scanned = [_Verdict()] * len(inputs.triples), 0
     names = ("acc@0.25", "acc@0.5", "paper") if inputs.detections else ("accuracy",)
     right, room_of = np.zeros((len(verdicts), len(names)), bool), np.zeros(len(verdicts), int)
     for room, (scan_id, rows) in enumerate(rows_by_room.items()):
-        shown = (inputs.detections or inputs.scenes)[scan_id]
+        shown = inputs.shown(scan_id, labels == "given")
+        scanned += shown.points is not None
         texts = [inputs.triples[row].text for row in rows]
-        for row, answer in zip(rows, model.attempt(shown if labels == "given" else shown.without_labels(), texts), strict=True):
+        for row, answer in zip(rows, model.attempt(shown, texts), strict=True):
             if not isinstance(answer, LarcError):
                 verdicts[row] = _Verdict(shown.position(answer.best), answer.probability, answer.reason is not None)
         chosen, targets = np.array([(verdicts[row].chosen, inputs.triples[row].target) for row in rows]).T
-        judged = _by_overlap(shown, inputs.scenes[scan_id], chosen, targets) if inputs.detections else (chosen == targets)[:, None]
+        judged = (
+            _by_overlap(shown, inputs.scenes[scan_id], chosen, targets)
+            if inputs.detections
+            else (chosen == targets)[:, None]
+        )
         right[rows], room_of[rows] = judged & (chosen >= 0)[:, None], room
 
     score = _Scorer(room_of)
     every = np.ones(len(verdicts), bool)
     overall = score(right[:, 0], every)
     return Report(
-        protocol=_protocol(model, inputs, labels, len(rows_by_room)),
+        protocol=_protocol(model, inputs, labels, len(rows_by_room))
+        | ({"rooms_with_points": scanned} if points else {}),
         rows=len(verdicts),
         accuracy=overall["accuracy"],
         interval=overall["interval"],

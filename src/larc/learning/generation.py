@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from larc.errors import LarcError
-from larc.files import at, write_whole
+from larc.files import at, write_json_lines
 from larc.language.wording import RELATION_TYPES, word_reference
 from larc.language.words import plain_name
 from larc.scene.scene import Scene
@@ -19,7 +18,7 @@ from larc.scene.sr3d import references
 def generate_sentences(
     scene: Scene, count: int | None = None, *, seed: int = 0, relations: Sequence[str] = RELATION_TYPES
 ) -> list[dict[str, Any]]:
-    """Rows of an utterance file, made from the room's labels by Sr3D's rules: all that there are, or `count` of them."""
+    """Rows of an utterance file, made from the room's labels by Sr3D's rules: all of them, or `count` of them."""
     if unknown := sorted(set(relations) - set(RELATION_TYPES)):
         raise LarcError(f"{unknown[0]!r} is not a relation to generate; choose from {', '.join(RELATION_TYPES)}")
     chance = random.Random(f"{seed} {scene.id}")
@@ -51,7 +50,3 @@ def write_data_set(folder: Path, scenes: list[Scene], sentences_per_room: int, s
     write_json_lines(paths[0], (scene.to_dict() for scene in scenes))
     write_json_lines(paths[1], rows)
     return len(rows)
-
-
-def write_json_lines(path: Path, records: Iterable[dict[str, Any]]) -> None:
-    write_whole(path, "".join(f"{json.dumps(record)}\n" for record in records).encode())

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from larc.errors import LarcError
-from larc.files import PathLike
+from larc.files import PathLike, at
 from larc.learning.utterances import Notes, Triple, read_utterances
-from larc.scene.readers import read_scenes
+from larc.scene.readers import read_points, read_scenes
 from larc.scene.scene import Scene
 
 Paths = PathLike | Iterable[PathLike]
@@ -22,10 +22,11 @@ class Inputs:
     detections: dict[str, Scene] | None
     triples: list[Triple]
     notes: list[Notes]
+    points: Path | None  # a folder of scans, named after their rooms
     file_names: dict[str, list[str]]  # by option, without their folders
 
     @classmethod
-    def read(cls, scenes: Paths, utterances: Paths, detections: PathLike | None) -> Inputs:
+    def read(cls, scenes: Paths, utterances: Paths, detections: PathLike | None, points: PathLike | None) -> Inputs:
         files = {"scenes": _listed(scenes), "utterances": _listed(utterances), "detections": _listed(detections or ())}
         for option in ("scenes", "utterances"):
             if not files[option]:
@@ -35,7 +36,19 @@ class Inputs:
         detected = read_scenes(detections) if detections else None
         if detected and (missing := sorted({triple.scan_id for triple in triples} - set(detected))):
             raise LarcError(f"{detections}: room {missing[0]!r} is missing, and the utterances name it")
-        return cls(rooms, detected, triples, notes, {option: [path.name for path in paths] for option, paths in files.items()})
+        if points:
+            with at(points):
+                if not {path.stem for path in Path(points).iterdir()} & {triple.scan_id for triple in triples}:
+                    raise LarcError(f"no scan in the folder is named after a room, such as {triples[0].scan_id}.ply")
+            files["points"] = [Path(points).resolve()]
+        names = {option: [path.name for path in paths] for option, paths in files.items()}
+        return cls(rooms, detected, triples, notes, Path(points) if points else None, names)
+
+    def shown(self, scan_id: str, with_labels: bool) -> Scene:
+        """A room as the model gets it. Its scan is read only now, so that scans need not all be in memory."""
+        scene = (self.detections or self.scenes)[scan_id]
+        scene = scene if with_labels else scene.without_labels()
+        return read_points(self.points, scene) if self.points else scene
 
 
 def _listed(paths: Paths) -> list[Path]:

@@ -1,12 +1,15 @@
-"""The loss on one batch of rooms."""
+"""The losses that teach grounding."""
 
 from __future__ import annotations
+
+import math
+from collections.abc import Iterator
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from larc.learning.augmentation import disturbed, with_synonym
+from larc.learning.augmentation import disturbed, disturbed_shapes, with_synonym
 from larc.learning.dataset import Example, Lesson
 from larc.learning.regularisers import exclusivity_loss, sparsity_loss, symmetry_loss
 from larc.learning.settings import Settings
@@ -16,10 +19,12 @@ from larc.reasoning.labels import Labels
 from larc.reasoning.layout import Layout
 from larc.reasoning.network import Encoding, Network
 from larc.reasoning.plan import Plan
+from larc.reasoning.shapes import Shapes, object_shapes
 from larc.reasoning.vocabulary import Vocabulary
 from larc.scene.geometry import Array
 
 _OBJECTS_PER_ROOM = 20  # the naming losses are sums, over this many objects a room
+_SMALL_EPOCH = 30  # batches
 _REGULARISED_SLOTS = 24
 _TINY = 1e-5
 
@@ -41,32 +46,60 @@ class Study:
         self.unnamed = np.full(len(lesson.room), (len(spoken_of) / len(lesson.room)) ** 2, np.float32)
         self.unnamed[[*spoken_of, *labelled]] = 0
         self.unnamed[[slot for slot in labelled if slot not in self.named]] = 1
+        self._shapes: Shapes | None = None
+
+    def shapes(self, network: Network) -> Shapes | None:
+        self._shapes = self._shapes or object_shapes(self.room, network.point_encoder)
+        return self._shapes
 
 
-class Objective:
-    def __init__(self, vocabulary: Vocabulary, settings: Settings) -> None:
+class GroundingTask:
+    def __init__(self, lessons: list[Lesson], vocabulary: Vocabulary, settings: Settings) -> None:
         self.vocabulary, self.settings = vocabulary, settings
+        # An epoch visits each room once, or a few rooms several times over to get through their sentences.
+        sentences = sum(len(lesson.examples) for lesson in lessons)
+        visits = min(sentences / settings.sentences_per_room, _SMALL_EPOCH * settings.rooms_per_batch) / len(lessons)
+        self.studies = [Study(lesson, vocabulary) for lesson in lessons] * math.ceil(visits)
+        self.batches_per_epoch = math.ceil(len(self.studies) / settings.rooms_per_batch)
         rules, learned = vocabulary.rules, vocabulary.concepts.relations
         self.symmetric = [index for index, name in enumerate(learned) if name in rules.symmetric]
         self.exclusive = [index for index, name in enumerate(learned) if name in rules.exclusive]
         self.backdrop = torch.from_numpy(1 - vocabulary.class_shares("object"))
         self.backdrop[-1] = 1
 
-    def __call__(self, network: Network, studies: list[Study], random: np.random.Generator) -> Tensor:
+    def new_network(self) -> Network:
+        return Network(self.settings.shape, self.vocabulary.concepts, self.settings.dropout)
+
+    def losses(self, network: Network, average: Network, random: np.random.Generator) -> Iterator[Tensor]:
+        # Rooms of like size go together, which keeps the padding small.
+        order = np.argsort([len(study.room) for study in self.studies] * random.lognormal(0, 0.1, len(self.studies)))
+        batches = np.array_split(order, self.batches_per_epoch)
+        for index in random.permutation(len(batches)):
+            yield self._loss(
+                network, average, [self.studies[position] for position in random.permutation(batches[index])], random
+            )
+
+    def _loss(self, network: Network, average: Network, studies: list[Study], random: np.random.Generator) -> Tensor:
         settings = self.settings
         true = Layout.stack([study.room.layout for study in studies])
         shows_labels = random.random(len(studies)) < settings.labelled_share
         layout = true.without_fronts(~shows_labels[:, None])
         labels = [study.labels if shown else None for study, shown in zip(studies, shows_labels, strict=True)]
-        rooms = network.encode(layout, labels, disturbed(layout, settings, random))
+        shapes = network.embed_shapes(
+            [disturbed_shapes(study.shapes(network), random) for study in studies], true.present.shape[1]
+        )
+        rooms = network.encode(layout, labels, shapes, disturbed(layout, settings, random))
         return (
             self._sentence_losses(network, rooms, studies, random)
             + self._noun_losses(rooms, studies)
             + self._rule_losses(network, rooms, len(studies[0].room), random)
             + settings.weights.front * _front_loss(rooms, true)
+            + (settings.weights.agreement and settings.weights.agreement * _agreement_loss(rooms, average))
         )
 
-    def _sentence_losses(self, network: Network, rooms: Encoding, studies: list[Study], random: np.random.Generator) -> Tensor:
+    def _sentence_losses(
+        self, network: Network, rooms: Encoding, studies: list[Study], random: np.random.Generator
+    ) -> Tensor:
         settings = self.settings
         plan = Plan(self.vocabulary, rooms.has_color)
         drawn = [(room, example) for room, study in enumerate(studies) for example in self._draw(study, random)]
@@ -82,9 +115,17 @@ class Objective:
         return total / (len(studies) * settings.sentences_per_room)
 
     def _draw(self, study: Study, random: np.random.Generator) -> list[Example]:
-        drawn = [study.examples[index] for index in random.permutation(len(study.examples))[: self.settings.sentences_per_room]]
+        drawn = [
+            study.examples[index]
+            for index in random.permutation(len(study.examples))[: self.settings.sentences_per_room]
+        ]
         return [
-            Example(with_synonym(program, self.vocabulary, random) if random.random() < self.settings.synonym_rate else program, target)
+            Example(
+                with_synonym(program, self.vocabulary, random)
+                if random.random() < self.settings.synonym_rate
+                else program,
+                target,
+            )
             for program, target in drawn
         ]
 
@@ -111,7 +152,9 @@ class Objective:
 
         room = _room_of([study.anchor_nouns for study in studies])
         distinct, which = np.unique([noun for study in studies for noun in study.anchor_nouns], return_inverse=True)
-        fits = (classes @ self._shares(distinct.tolist()).T)[room, :, which] * torch.from_numpy(rooms.layout.present[room])
+        fits = (classes @ self._shares(distinct.tolist()).T)[room, :, which] * torch.from_numpy(
+            rooms.layout.present[room]
+        )
         existence = -(0.02 - torch.log1p(-0.999 * fits).sum(1).expm1()).log().sum()
 
         passed_over = np.zeros(rooms.layout.present.shape, np.float32)
@@ -139,6 +182,15 @@ class Objective:
 
 def _room_of(lists: list[list[str]]) -> Array:
     return np.repeat(np.arange(len(lists)), [len(items) for items in lists])
+
+
+def _agreement_loss(rooms: Encoding, average: Network) -> Tensor:
+    """Self-training: on the disturbed room, say what the averaged network is sure of on the true one."""
+    with torch.no_grad():
+        beliefs = average.encode(rooms.layout, rooms.labels).class_logits
+        wanted = (2 * beliefs).softmax(-1) * (beliefs.softmax(-1).amax(-1, True) > 0.5)
+    wrongness = -(wanted * rooms.class_logits.log_softmax(-1)).sum(-1)
+    return wrongness[torch.from_numpy(rooms.layout.present)].sum() / (len(wrongness) * _OBJECTS_PER_ROOM)
 
 
 def _front_loss(rooms: Encoding, true: Layout) -> Tensor:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from larc.learning.loop import Schedule
 from larc.reasoning.network import Shape
 
 Supervision = Literal["answers", "labels"]
@@ -18,6 +19,7 @@ class LossWeights(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     existence: float = 0.3  # an anchor's noun names something in the room
     unnamed: float = 0.5  # what nobody refers to is likely backdrop
     truth: float = 0.2  # what a sentence says is true of its answer
+    agreement: float = 0.0  # with the averaged network, on what it is sure of
     sparsity: float = 0.2
     symmetry: float = 0.5
     exclusivity: float = 0.5
@@ -42,3 +44,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     color_noise: _Share = 0.03
     hidden_share: _Share = 0.1  # of the objects, which the encoder cannot use as context
     labelled_share: _Share = 0.5  # of the rooms, whose labels the executor may use under label supervision
+
+    def schedule(self) -> Schedule:
+        # Only these parts have the capacity to learn rooms by heart.
+        return Schedule(self.epochs, self.seed, self.learning_rate, self.weight_decay, ("encoder.", "nouns.", "point"))

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
 import msgspec
 import numpy as np
 import torch
-from rich.console import Console
-from rich.progress import Progress as ProgressBar
 
 from larc.errors import LarcError
 from larc.files import PathLike, at
@@ -22,12 +18,14 @@ from larc.learning.checkpoints import CHECKPOINT, EpochFigures, Progress, finger
 from larc.learning.dataset import Lesson, find_concepts, held_out, make_lessons
 from larc.learning.inputs import Inputs, Paths
 from larc.learning.loop import Trainer
+from larc.learning.objective import GroundingTask
 from larc.learning.settings import Settings, Supervision
 from larc.reasoning import storage
 from larc.reasoning.executor import execute
 from larc.reasoning.model import Model
 from larc.reasoning.network import Network
 from larc.reasoning.plan import Plan
+from larc.reasoning.tiles import encode_scene
 from larc.reasoning.vocabulary import Vocabulary
 
 _VALIDATION_SENTENCES = 2_000
@@ -39,6 +37,7 @@ def train(
     out: PathLike,
     *,
     detections: PathLike | None = None,
+    points: PathLike | None = None,
     supervision: Supervision | None = None,
     rules: PathLike | None = None,
     epochs: int | None = None,
@@ -60,12 +59,16 @@ def train(
     earlier, tensors = read_checkpoint(folder) if resume and (folder / CHECKPOINT).exists() else (None, {})
     chosen = {"supervision": supervision, "epochs": epochs, "seed": seed}
     recipe = _settings(earlier, (settings or {}) | {key: value for key, value in chosen.items() if value is not None})
+    if points and not recipe.shape.points:
+        recipe = msgspec.structs.replace(recipe, shape=msgspec.structs.replace(recipe.shape, points="light"))
 
-    inputs = Inputs.read(scenes, utterances, detections)
-    lessons = make_lessons(inputs.triples, inputs.scenes, inputs.detections, recipe.supervision == "labels")
+    inputs = Inputs.read(scenes, utterances, detections, points)
+    lessons = make_lessons(inputs, recipe.supervision == "labels")
     _check_lessons(lessons, inputs, recipe)
     apart = held_out((lesson.room.scene.id for lesson in lessons), recipe.validation_share)
-    training, validation = ([lesson for lesson in lessons if (lesson.room.scene.id in apart) == held] for held in (False, True))
+    training, validation = (
+        [lesson for lesson in lessons if (lesson.room.scene.id in apart) == held] for held in (False, True)
+    )
     vocabulary = Vocabulary(find_concepts(training, known_rules), known_rules)
     progress = Progress(recipe, fingerprint(lessons, vocabulary), earlier.history if earlier else [])
     if earlier and earlier.fingerprint != progress.fingerprint:
@@ -73,14 +76,22 @@ def train(
 
     with at(folder):
         folder.mkdir(parents=True, exist_ok=True)
-    with _repeatable():
-        trainer = Trainer(training, vocabulary, recipe)
-        if earlier:
-            with at(folder / CHECKPOINT):
-                trainer.restore(tensors)
-        _run(trainer, validation, vocabulary, progress, folder, Console(stderr=True, quiet=quiet, highlight=False))
+    trainer = Trainer(GroundingTask(training, vocabulary, recipe), recipe.schedule())
+    if earlier:
+        with at(folder / CHECKPOINT):
+            trainer.restore(tensors)
+
+    def after_epoch(loss: float) -> str:
+        accuracy = _accuracy(trainer.average, vocabulary, validation)
+        progress.history.append(EpochFigures(loss, accuracy))
+        write_checkpoint(folder, progress, trainer.state())
+        return "no room held out" if accuracy is None else f"validation accuracy {accuracy:.1%}"
+
+    trainer.run(after_epoch, len(progress.history), quiet)
     model = Model(str(out), trainer.average, vocabulary)
-    storage.save(model, folder, write_card(folder.resolve().name, inputs, training, validation, vocabulary.concepts, progress))
+    storage.save(
+        model, folder, write_card(folder.resolve().name, inputs, training, validation, vocabulary.concepts, progress)
+    )
     return model
 
 
@@ -122,39 +133,9 @@ def _check_lessons(lessons: list[Lesson], inputs: Inputs, settings: Settings) ->
         cause = "parses and has a detected target" if inputs.detections else "parses"
         raise LarcError(f"{names['utterances']}: there is nothing to learn from, as no row {cause}")
     if settings.supervision == "labels" and not any(lesson.labels() for lesson in lessons):
-        raise LarcError(f"{names['detections'] or names['scenes']}: --supervision labels needs labels, and no object has one")
-
-
-@contextmanager
-def _repeatable() -> Iterator[None]:
-    """One thread, since several add gradients up in no fixed order. These small tensors gain little from more."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    gc.freeze()  # or the collector walks the whole data set every few batches
-    try:
-        with torch.enable_grad():
-            yield
-    finally:
-        gc.unfreeze()
-        torch.set_num_threads(threads)
-
-
-def _run(trainer: Trainer, validation: list[Lesson], vocabulary: Vocabulary, progress: Progress, folder: Path, console: Console) -> None:
-    epochs, batches = trainer.settings.epochs, trainer.batches_per_epoch
-    with ProgressBar(console=console) as bar:
-        task = bar.add_task("training", total=epochs * batches, completed=len(progress.history) * batches)
-        for epoch in range(len(progress.history), epochs):
-            losses = []
-            for loss in trainer.epoch(epoch):
-                losses.append(loss)
-                bar.advance(task)
-            figures = EpochFigures(float(np.mean(losses)), _accuracy(trainer.average, vocabulary, validation))
-            if not np.isfinite(figures.loss):
-                raise LarcError(f"training diverged in epoch {epoch + 1}; try a lower learning_rate")
-            progress.history.append(figures)
-            write_checkpoint(folder, progress, trainer.state())
-            validated = "no room held out" if figures.validation is None else f"validation accuracy {figures.validation:.1%}"
-            console.print(f"epoch {epoch + 1}/{epochs}  loss {figures.loss:.3f}  {validated}")
+        raise LarcError(
+            f"{names['detections'] or names['scenes']}: --supervision labels needs labels, and no object has one"
+        )
 
 
 @torch.no_grad()
@@ -162,7 +143,8 @@ def _accuracy(network: Network, vocabulary: Vocabulary, lessons: list[Lesson]) -
     stride = 1 + sum(len(lesson.examples) for lesson in lessons) // _VALIDATION_SENTENCES
     right: list[bool] = []
     for lesson in lessons:
-        room = network.encode(lesson.room.layout.without_fronts(), [None])
+        room = encode_scene(network, lesson.room, None)
+        room = replace(room, layout=room.layout.without_fronts())
         plan, examples = Plan(vocabulary, room.has_color), lesson.examples[::stride]
         roots = [plan.add(0, example.program) for example in examples]
         chosen = execute(plan, network, room).values[roots].argmax(1).tolist()

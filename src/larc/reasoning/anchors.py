@@ -27,7 +27,9 @@ class Anchors(NamedTuple):
         return Anchors(self.clause[rows], self.slots[rows], self.weight[rows])
 
 
-def likely_anchors(first: Tensor, second: Tensor, paired: Array, distinct: bool, places: Array, most: int | None) -> Anchors:
+def likely_anchors(
+    first: Tensor, second: Tensor, paired: Array, distinct: bool, places: Array, most: int | None
+) -> Anchors:
     """Rows for each clause's anchors [S, N]. Only `paired` clauses take the second slot from `second`.
 
     With `most`, as in training, that many are drawn at random, the likelier ones more often.
@@ -39,8 +41,8 @@ def likely_anchors(first: Tensor, second: Tensor, paired: Array, distinct: bool,
     if (both := np.flatnonzero(paired)).size:
         clause, slots, weight = _pairs(_weights(first[both]), _weights(second[both]), distinct, places[both], most)
         rows.append(Anchors(both[clause], slots, weight))
-    clauses, slots, weight = zip(*rows, strict=True)
-    return Anchors(np.concatenate(clauses), np.concatenate(slots), torch.cat(weight))
+    clauses, anchors, weights = zip(*rows, strict=True)
+    return Anchors(np.concatenate(clauses), np.concatenate(anchors), torch.cat(weights))
 
 
 def _weights(anchors: Tensor) -> Tensor:
@@ -62,12 +64,16 @@ def _pairs(first: Tensor, second: Tensor, distinct: bool, places: Array, most: i
     key = joint.detach()
     if joint.shape[1] > (affordable := _TRIPLES_PER_CLAUSE // first.shape[1]):
         # Too many to try: of equally likely pairs, keep those that stand closest together.
-        ends = (torch.from_numpy(places).gather(1, slots[..., None].expand(-1, -1, 3)) for slots in (slots_1, slots_2))
-        key = key - 0.01 * torch.cdist(*ends).flatten(1)
+        starts, ends = (
+            torch.from_numpy(places).gather(1, slots[..., None].expand(-1, -1, 3)) for slots in (slots_1, slots_2)
+        )
+        key = key - 0.01 * torch.cdist(starts, ends).flatten(1)
         key = key.masked_fill(key < key.topk(affordable).values[:, -1:], 10 * NEVER)
     clause, pair = _kept(key, most)
     one, other = np.divmod(pair, slots_2.shape[1])
-    return Anchors(clause, np.stack([slots_1.numpy()[clause, one], slots_2.numpy()[clause, other]], 1), joint[clause, pair])
+    return Anchors(
+        clause, np.stack([slots_1.numpy()[clause, one], slots_2.numpy()[clause, other]], 1), joint[clause, pair]
+    )
 
 
 def _kept(weights: Tensor, most: int | None) -> tuple[Array, Array]:

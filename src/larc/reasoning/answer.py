@@ -17,7 +17,10 @@ from larc.scene.scene import ObjectId
 Status = Literal["found", "ambiguous", "not_found"]
 
 _CONTENDS = 0.5  # an object with this share of the best one's probability fits the sentence too
-_FIELDS = ("status", "object", "probability", "ranking", "program", "phrases", "ignored", "contenders", "anchors", "frame", "reason", "trace")  # fmt: skip
+_FIELDS = (
+    "status", "object", "probability", "ranking", "program", "phrases", "ignored", "contenders", "anchors", "frame",
+    "reason", "trace",
+)  # fmt: skip
 
 
 class Answer:
@@ -67,7 +70,9 @@ class Answer:
         order = np.argsort(-self._probabilities, kind="stable").tolist()
         ranked = {self._id(slot, self._root): float(self._probabilities[slot]) for slot in order}
         room = self._results.labels.room
-        every = dict.fromkeys([*ranked, *(room.scene.objects[twin].id for slot in order for twin in room.members[slot])])
+        every = dict.fromkeys(
+            [*ranked, *(room.scene.objects[twin].id for slot in order for twin in room.members[slot])]
+        )
         return [{"id": object_id, "probability": ranked.get(object_id, 0.0)} for object_id in every]
 
     @cached_property
@@ -76,7 +81,9 @@ class Answer:
         close = np.flatnonzero(self._probabilities >= _CONTENDS * self._probabilities[self._slot])
         if len(close) < 2 or self.reason:
             return []
-        return [self._id(slot, self._root) for slot in sorted(close.tolist(), key=lambda slot: -self._probabilities[slot])]
+        return [
+            self._id(slot, self._root) for slot in sorted(close.tolist(), key=lambda slot: -self._probabilities[slot])
+        ]
 
     @property
     def program(self) -> str:
@@ -90,7 +97,7 @@ class Answer:
 
     @cached_property
     def phrases(self) -> list[dict[str, Any]]:
-        """Each noun phrase and pronoun, with the id of its object, or None where there is none. The room is its floor."""
+        """Each noun phrase and pronoun, with the id of its object or None. The room is its floor."""
         waiting = list(self._bindings)
         phrases = []
         for referent, number in zip(self._reading.referents, self._referents, strict=False):
@@ -100,9 +107,13 @@ class Answer:
             slot = bound[1] if bound else self._results.best_near(number, self._slot)
             is_missing = self._results.absent[number] or (self.reason and slot == self._slot and bound)
             object_id = None if is_missing else self._id(slot, number)
-            phrases += [{"text": self.text[start:end], "span": [start, end], "id": object_id} for start, end in referent.spans]
+            phrases += [
+                {"text": self.text[start:end], "span": [start, end], "id": object_id} for start, end in referent.spans
+            ]
         floor = self._results.labels.floor
-        phrases += [{"text": self.text[start:end], "span": [start, end], "id": floor} for start, end in self._reading.rooms]
+        phrases += [
+            {"text": self.text[start:end], "span": [start, end], "id": floor} for start, end in self._reading.rooms
+        ]
         return sorted(phrases, key=lambda phrase: phrase["span"])
 
     @cached_property
@@ -116,7 +127,9 @@ class Answer:
             has_no_anchor = step.program.op.startswith("relate") and results.absent[step.inputs[1]]
             if step.kind == "noun" and not self.reason:
                 for word in results.labels.unused_words(step.program.concept):
-                    unused.update(match.span() for match in islice(re.finditer(rf"\b{re.escape(word)}\b", self.text, re.I), 1))
+                    unused.update(
+                        match.span() for match in islice(re.finditer(rf"\b{re.escape(word)}\b", self.text, re.I), 1)
+                    )
             elif step.kind == "skip" or (has_no_anchor and not self.reason):
                 if step.program in spans:
                     unused.add(spans[step.program])
@@ -175,5 +188,9 @@ class Answer:
     def _id(self, slot: int, number: int) -> ObjectId:
         labels = self._results.labels
         members = labels.room.members[slot]
-        member = members[0] if len(members) == 1 else labels.best_member(slot, self._results.plan.steps[number].program.head.concept)
+        member = (
+            members[0]
+            if len(members) == 1
+            else labels.best_member(slot, self._results.plan.steps[number].program.head.concept)
+        )
         return labels.room.scene.objects[member].id

@@ -29,10 +29,11 @@ class ObjectEncoder(nn.Module):
         self.layers = nn.ModuleList(_ContextLayer(width, dropout) for _ in range(layers))
         self.norm = nn.LayerNorm(width)
 
-    def forward(self, objects: Tensor, context: Tensor, present: Tensor) -> Tensor:
-        """[R, N, features], [R, N, N, features] and [R, N] to embeddings [R, N, width]."""
+    def forward(self, objects: Tensor, context: Tensor, present: Tensor, shapes: Tensor | None) -> Tensor:
+        """[R, N, features], [R, N, N, features] and [R, N] to embeddings [R, N, width], to which `shapes` add."""
         phases = (objects[..., None] * self.frequencies).flatten(-2)
         state = self.embed(torch.cat([objects, phases.sin(), phases.cos()], -1))
+        state = state if shapes is None else state + shapes
         pairs = self.embed_pairs(context)
         biases = (3 * self.attention_bias(pairs)).permute(0, 3, 1, 2).masked_fill(~present[:, None, None], -1e4)
         for layer, bias in zip(self.layers, biases.split(_HEADS, 1), strict=True):

@@ -60,8 +60,8 @@ class _Executor:
         self.room: Array = self.rows[:0]
 
     def run(self) -> Trace:
-        for self.numbers in self.plan.batches():
-            self.steps = [self.plan.steps[number] for number in self.numbers]
+        for numbers in self.plan.batches():
+            self.numbers, self.steps = numbers, [self.plan.steps[number] for number in numbers]
             self.room = np.array([step.room for step in self.steps])
             value, truth = getattr(self, self.steps[0].kind)()
             self.rows[self.numbers] = len(self.values) + np.arange(len(value))
@@ -97,7 +97,9 @@ class _Executor:
         for room, labels in enumerate(self.rooms.labels):
             if labels and (here := np.flatnonzero(self.room == room)).size:
                 slots = slice(len(labels.room))
-                given[here, slots], left[here, slots] = labels.evidence([nouns[i] for i in here], self.rooms.trust[room])
+                given[here, slots], left[here, slots] = labels.evidence(
+                    [nouns[i] for i in here], self.rooms.trust[room]
+                )
         return (torch.from_numpy(given) + torch.from_numpy(left) * seen + _UNKNOWN_NOUN).log().clamp_max(0), None
 
     def quality(self) -> tuple[Tensor, Tensor]:
@@ -146,7 +148,9 @@ class _Executor:
         negated = self._negated()
         scores = torch.where(negated, -scores, scores)
         plain = self.network.quality_manners(self._concepts(), self._forms())
-        manner = _pick(negated, self._manner(self.network.negation_manner), _pick(self._stated()[:, None], LITERAL, plain))
+        manner = _pick(
+            negated, self._manner(self.network.negation_manner), _pick(self._stated()[:, None], LITERAL, plain)
+        )
         return self._choose(scores, manner), scores.sigmoid()
 
     def _towards_viewer(self, places: Tensor, peers: Tensor) -> Tensor:
@@ -161,7 +165,9 @@ class _Executor:
         middle = mean(torch.from_numpy(self.rooms.middles[self.room, :, :2]), looked_at)
         guesses = torch.stack([mean(self.rooms.facing[self.room], looked_at), middle - spot], 1)
         guesses = guesses / (guesses.norm(dim=-1, keepdim=True) + 0.3)
-        viewer = torch.where(torch.from_numpy(self._stands_at_view())[:, None], spot, torch.from_numpy(self._positions()))
+        viewer = torch.where(
+            torch.from_numpy(self._stands_at_view())[:, None], spot, torch.from_numpy(self._positions())
+        )
         stated = torch.nn.functional.normalize(viewer.nan_to_num() - mean(places, peers), dim=-1)
         return torch.where(viewer.isnan()[:, None], guesses, stated[:, None])
 
@@ -206,10 +212,14 @@ class _Executor:
         boxes, slots = self.rooms.layout.boxes, np.arange(self.present.shape[1])
         concepts = self._concepts()[clause]
         if self.steps[0].program.op == "relate_multi":
-            table = self.network.ternary_relations(boxes[room], boxes[room, first][:, None], boxes[room, second][:, None])
+            table = self.network.ternary_relations(
+                boxes[room], boxes[room, first][:, None], boxes[room, second][:, None]
+            )
             is_anchor = (slots == first[:, None]) | (slots == second[:, None])
             return table[np.arange(len(room)), :, concepts].masked_fill(torch.from_numpy(is_anchor), NEVER)
-        viewer = np.where(self._stands_at_view()[clause, None], boxes.center[room, second, :2], self._positions()[clause])
+        viewer = np.where(
+            self._stands_at_view()[clause, None], boxes.center[room, second, :2], self._positions()[clause]
+        )
         to_viewer = viewer - boxes.center[room, first, :2]
         direction = np.where(to_viewer.any(1), np.arctan2(to_viewer[:, 1], to_viewer[:, 0]), np.nan)
         viewed = self._viewed().numpy()[clause]
@@ -221,7 +231,9 @@ class _Executor:
         if (stated := self._stated())[clause].any():
             fronts = self.rooms.fronts[room, first].told(direction)
             likeliest = fronts.direction + QUARTER_TURNS[fronts.belief.argmax(-1).numpy()]
-            exact = side_score(self._sides()[clause], likeliest, boxes.center[room] - boxes.center[room, first][:, None])
+            exact = side_score(
+                self._sides()[clause], likeliest, boxes.center[room] - boxes.center[room, first][:, None]
+            )
             scores = torch.where(stated[clause, None], torch.from_numpy(exact), scores)
         return scores.clamp_min(NEVER + 1).masked_fill(torch.from_numpy(slots == first[:, None]), NEVER)
 

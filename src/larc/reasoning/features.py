@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from larc.reasoning.layout import Layout
-from larc.scene.geometry import Array, Boxes, Pairs, length, turn
+from larc.scene.geometry import Array, Boxes, Pairs, columns, length, squash, turn
 
 OBJECT_FEATURES = 36
 CONTEXT_FEATURES = 26
@@ -25,15 +25,6 @@ class Features:
     faces: Array  # [R, N, 4, FACE_FEATURES], for the four upright sides of each box
     face_neighbours: Array  # [R, N, 4, N]: how squarely and closely object k stands before each side
     face_directions: Array  # [R, N, 4], radians
-
-
-def squash(value: Array, scale: float) -> Array:
-    """Linear within `scale` of zero, and logarithmic beyond."""
-    return np.copysign(np.log1p(np.abs(value) / scale), value)
-
-
-def columns(*features: Array) -> Array:
-    return np.moveaxis(np.array(np.broadcast_arrays(*features), dtype=np.float32), 0, -1)
 
 
 def overlap_shares(pairs: Pairs) -> tuple[Array, Array, Array, Array]:
@@ -55,7 +46,7 @@ def height_steps(pairs: Pairs) -> tuple[Array, ...]:
 
 
 def describe(layout: Layout) -> Features:
-    boxes, handedness = _own_axes(layout)
+    boxes, handedness = own_axes(layout)
     pairs = Pairs.of(boxes[:, :, None], boxes[:, None, :])
     (x, y, z), (reach_x, reach_y) = pairs.offset, pairs.reach
     floor_gap = pairs.floor_gap()
@@ -90,6 +81,7 @@ def describe(layout: Layout) -> Features:
     )  # fmt: skip
 
     distance = length(x, y)
+    channels = np.ascontiguousarray(np.moveaxis(color, -1, 0))
     both_colored = has_color[:, :, None] & has_color[:, None, :]
     towards = (x * lean_x[..., None] + y * lean_y[..., None]) / (distance + 0.05)
     context = columns(
@@ -98,7 +90,7 @@ def describe(layout: Layout) -> Features:
         squash(floor_gap, 0.1) / 2, squash(distance, 0.5), np.log(reach_x / reach_y) / 2,
         *height_steps(pairs), *overlap_shares(pairs),
         *(squash(np.abs(part[:, :, None] - part[:, None, :]), 0.1) / 2 for part in np.moveaxis(log_size, -1, 0)),
-        both_colored * squash(sum(np.abs(c[:, :, None] - c[:, None, :]) for c in np.moveaxis(color, -1, 0)), 0.1),
+        both_colored * squash(np.abs(channels[..., None] - channels[:, :, None]).sum(0), 0.1),
         both_colored, towards, towards.swapaxes(1, 2),
         squash(np.abs(x), 0.1) / 2, squash(np.abs(y), 0.1) / 2,
     )  # fmt: skip
@@ -116,7 +108,7 @@ def mean_over(values: Array, counted: Array) -> Array:
     return (values * counted[..., None]).sum(1, keepdims=True) / np.maximum(counted.sum(1), 1)[:, None, None]
 
 
-def _own_axes(layout: Layout) -> tuple[Boxes, Array]:
+def own_axes(layout: Layout) -> tuple[Boxes, Array]:
     """The same boxes with x along the longer side and y towards the room's middle; and the sign of the middle's x."""
     inward = (mean_over(layout.center, layout.present) - layout.center).astype(np.float32)
     x, y = (part.round(3) for part in turn(inward, -layout.yaw))

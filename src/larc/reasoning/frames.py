@@ -15,14 +15,23 @@ from larc.language import lexicon
 from larc.language.program import Program
 from larc.language.senses import quality_name, read_sense, relation_name
 from larc.reasoning.features import QUARTER_TURNS
+from larc.reasoning.room import Room
 from larc.scene.geometry import Array, length, turn
 
 Frame = Literal["auto", "viewer", "addressee", "intrinsic"]
 Convention = Literal["reflected", "translated", "rotated"]
-Position = tuple[float, float]
+Position = tuple[float, ...]
 
 # Anticlockwise from the direction of someone who faces a thing.
-SIDES = {"front": 0.0, "near": 0.0, "right": np.pi / 2, "behind": np.pi, "back": np.pi, "far": np.pi, "left": -np.pi / 2}
+SIDES = {
+    "front": 0.0,
+    "near": 0.0,
+    "right": np.pi / 2,
+    "behind": np.pi,
+    "back": np.pi,
+    "far": np.pi,
+    "left": -np.pi / 2,
+}
 _SWAPS: dict[str, dict[str, str]] = {
     "reflected": {},
     "translated": {"front": "behind", "behind": "front"},
@@ -84,16 +93,19 @@ class Viewpoint:
     def checked(
         cls, frame: Frame, convention: Convention, viewer: Sequence[float] | None, addressee: Sequence[float] | None
     ) -> Viewpoint:
-        for name, value, choices in (("frame", frame, get_args(Frame)), ("convention", convention, get_args(Convention))):
+        for name, value, choices in (
+            ("frame", frame, get_args(Frame)),
+            ("convention", convention, get_args(Convention)),
+        ):
             if value not in choices:
                 raise LarcError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
         if frame == "addressee" and addressee is None:
             raise LarcError("the addressee's frame needs the addressee's position")
         return cls(frame, convention, _position("viewer", viewer), _position("addressee", addressee))
 
-    def within(self, origin: Array) -> Viewpoint:
-        """The same, with positions measured from `origin`."""
-        viewer, addressee = (point and (point[0] - origin[0], point[1] - origin[1]) for point in (self.viewer, self.addressee))
+    def within(self, room: Room) -> Viewpoint:
+        """The same, with positions in the room's layout."""
+        viewer, addressee = (point and room.level(point) for point in (self.viewer, self.addressee))
         return replace(self, viewer=viewer, addressee=addressee)
 
     def require_viewer(self, program: Program) -> None:
@@ -131,6 +143,6 @@ def _position(name: str, value: Sequence[float] | None) -> Position | None:
         point = np.asarray(value, float)
     except (TypeError, ValueError):
         point = np.empty(0)
-    if point.shape not in ((2,), (3,)) or not (np.abs(point) <= 1e9).all():
+    if point.shape not in ((2,), (3,)) or not (np.abs(point) <= 1e12).all():
         raise LarcError(f"{name} must be a position of 2 or 3 finite numbers, not {value!r:.80}")
-    return float(point[0]), float(point[1])
+    return tuple(point.tolist())

@@ -45,18 +45,22 @@ class Labels:
         members = self.room.members[slot]
         if len(members) == 1:
             return members[0]
-        merit = dict(zip(self._labelled, zip(self.matches(noun), np.nan_to_num(self._scores, nan=1), strict=True), strict=True))
+        merit = dict(
+            zip(self._labelled, zip(self.matches(noun), np.nan_to_num(self._scores, nan=1), strict=True), strict=True)
+        )
         return max(members, key=lambda position: merit.get(position, (0, 0)))
 
     def closest_match(self, noun: str) -> Match:
         return Match(self.matches(noun).max(initial=0))
 
     def unused_words(self, noun: str) -> list[str]:
-        """The leading words of a compound that neither the labels nor the model know: "Victorian" of "Victorian desk"."""
+        """A compound's leading words that neither the labels nor the model know: "Victorian" of "Victorian desk"."""
         words, taxonomy = noun.split(), self.vocabulary.taxonomy
         for cut in range(len(words)):
             rest = " ".join(words[cut:])
-            if self.closest_match(rest) > Match.BROADER or (not self.is_complete and taxonomy.concept(rest) in self.vocabulary.noun_classes):
+            if self.closest_match(rest) > Match.BROADER or (
+                not self.is_complete and taxonomy.concept(rest) in self.vocabulary.noun_classes
+            ):
                 return words[:cut]
         return []
 
@@ -65,14 +69,18 @@ class Labels:
         if np.isnan(self._scores).all():
             return np.full(len(self._scores), _CERTAIN)
         shares = np.stack([self.vocabulary.class_shares(name) for name in self.names])[self._name_of]
-        belief = np.where(shares.any(1), (shares * class_probabilities[self._slots]).sum(1) + _LEAST_BELIEF, NEUTRAL_BELIEF)
+        belief = np.where(
+            shares.any(1), (shares * class_probabilities[self._slots]).sum(1) + _LEAST_BELIEF, NEUTRAL_BELIEF
+        )
         score = np.minimum(self._scores, 0.99)
         return np.nan_to_num(score * belief / (score * belief + (1 - score) * NEUTRAL_BELIEF), nan=_CERTAIN)
 
     def evidence(self, nouns: list[str], trust: Array) -> tuple[Array, Array]:
         """What the labels give each slot for each noun [nouns, slots], and the share left to the encoder [slots]."""
         given = np.zeros((len(self.room), len(nouns)), np.float32)
-        np.maximum.at(given, self._slots, np.stack([self.fits(noun) for noun in nouns], 1) * trust[:, None].astype("f4"))
+        np.maximum.at(
+            given, self._slots, np.stack([self.fits(noun) for noun in nouns], 1) * trust[:, None].astype("f4")
+        )
         left = np.ones(len(self.room), np.float32)
         np.minimum.at(left, self._slots, 1 - trust)
         return given.T, left

@@ -66,19 +66,25 @@ class Model:
         if isinstance(texts, str | Program):
             raise LarcError("ground_many takes a list of sentences; use ground for one")
         answers = []
-        for index, answer in enumerate(self.attempt(scene, texts, Viewpoint.checked(frame, convention, viewer, addressee))):
+        for index, answer in enumerate(
+            self.attempt(scene, texts, Viewpoint.checked(frame, convention, viewer, addressee))
+        ):
             if isinstance(answer, LarcError):
                 raise LarcError(f"texts[{index}]: {answer}")
             answers.append(answer)
         return answers
 
     @torch.no_grad()
-    def attempt(self, scene: Scene, texts: Iterable[str | Program], viewpoint: Viewpoint | None = None) -> list[Answer | LarcError]:
+    def attempt(
+        self, scene: Scene, texts: Iterable[str | Program], viewpoint: Viewpoint | None = None
+    ) -> list[Answer | LarcError]:
         """An answer for each text, or the error that says why it could not be read."""
         if not isinstance(scene, Scene):
-            raise LarcError(f"the scene must come from larc.read_scene or Scene.from_dict, not be a {type(scene).__name__}")
+            raise LarcError(
+                f"the scene must come from larc.read_scene or Scene.from_dict, not be a {type(scene).__name__}"
+            )
         labels, encoding = self._encoded(scene)
-        viewpoint = (viewpoint or Viewpoint()).within(labels.room.origin)
+        viewpoint = (viewpoint or Viewpoint()).within(labels.room)
         texts = [str(text) if isinstance(text, Program) else text for text in texts]
         if wrong := [text for text in texts if not isinstance(text, str)]:
             raise LarcError(f"the sentence must be text, not {type(wrong[0]).__name__}")
@@ -104,4 +110,4 @@ class Model:
 
     def _encode(self, scene: Scene) -> tuple[Labels, Encoding]:
         labels = Labels(Room(scene), self.vocabulary)
-        return labels, encode_scene(self.network, labels.room.layout, labels if labels.names else None)
+        return labels, encode_scene(self.network, labels.room, labels if labels.names else None)

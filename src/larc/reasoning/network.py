@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from larc.points.pointnet import ENCODER_SIZES, PointEncoder
 from larc.reasoning.encoder import ObjectEncoder, mlp
 from larc.reasoning.features import FACE_FEATURES, OBJECT_FEATURES, Features, describe, mean_over
 from larc.reasoning.frames import Fronts
@@ -20,6 +21,7 @@ from larc.reasoning.layout import Layout
 from larc.reasoning.operators import Manners
 from larc.reasoning.qualities import Qualities
 from larc.reasoning.relations import BinaryRelations, TernaryRelations
+from larc.reasoning.shapes import Shapes
 from larc.reasoning.vocabulary import Concepts
 from larc.scene.geometry import Array
 
@@ -30,6 +32,7 @@ _LOOK_WIDTH = 12
 class Shape(msgspec.Struct, frozen=True):
     width: Annotated[int, msgspec.Meta(ge=4, le=1024, multiple_of=4)] = 96
     layers: Annotated[int, msgspec.Meta(ge=1, le=16)] = 3
+    points: Literal["light", "paper"] | None = None  # the point encoder's size
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Encoding:
 
     @cached_property
     def has_color(self) -> list[bool]:
-        return (~np.isnan(self.layout.color[..., 0])).any(1).tolist()
+        return [not np.isnan(room).all() for room in self.layout.color]
 
     @cached_property
     def fronts(self) -> Fronts:
@@ -63,7 +66,9 @@ class Encoding:
     @cached_property
     def trust(self) -> list[Array]:
         classes = self.classes.detach().numpy()
-        return [labels.trust(room) if labels else np.empty(0) for labels, room in zip(self.labels, classes, strict=True)]
+        return [
+            labels.trust(room) if labels else np.empty(0) for labels, room in zip(self.labels, classes, strict=True)
+        ]
 
 
 class Network(nn.Module):
@@ -84,13 +89,32 @@ class Network(nn.Module):
         self.ternary_manners = Manners(len(concepts.ternary_relations) + 1)
         self.negation_manner = Manners(1)
         self.count_manner = Manners(1)
+        self.point_encoder = PointEncoder(ENCODER_SIZES[shape.points]) if shape.points else None
+        if self.point_encoder:
+            self.point_merge = nn.Sequential(
+                nn.LayerNorm(self.point_encoder.width),
+                nn.Dropout(dropout),
+                nn.Linear(self.point_encoder.width, shape.width),
+            )
 
-    def encode(self, layout: Layout, labels: Sequence[Labels | None], seen: Layout | None = None) -> Encoding:
+    def embed_shapes(self, rooms: Sequence[Shapes | None], slots: int) -> Tensor | None:
+        """What their points add to the objects [R, slots, width]; nothing for an object that has none."""
+        if self.point_encoder is None or not any(rooms):
+            return None
+        added = torch.zeros(len(rooms), slots, self.shape.width)
+        for room, shapes in enumerate(rooms):
+            if shapes:
+                added[room, shapes.slots] = self.point_merge(self.point_encoder(shapes.xyz, shapes.balls))
+        return added
+
+    def encode(
+        self, layout: Layout, labels: Sequence[Labels | None], shapes: Tensor | None = None, seen: Layout | None = None
+    ) -> Encoding:
         """`seen` is a disturbed copy of the layout, for the encoder to train on."""
         seen = seen or layout
         features = describe(seen)
         objects = torch.from_numpy(features.objects)
-        embeddings = self.encoder(objects, torch.from_numpy(features.context), torch.from_numpy(seen.present))
+        embeddings = self.encoder(objects, torch.from_numpy(features.context), torch.from_numpy(seen.present), shapes)
         middles = np.broadcast_to(mean_over(layout.center, layout.present), layout.center.shape).astype(np.float32)
         return Encoding(
             layout, labels, self.nouns(embeddings), self._fronts(features, embeddings), self.looks(objects),

@@ -65,11 +65,17 @@ def choose(candidates: Tensor, scores: Tensor, manner: Manner, ranks: Tensor, lo
     is_rival = odds.sigmoid().clamp_max(0.99999) * others
     # Whoever counts objects off sees a clear order, however close the scores.
     counted = (ranks > 1)[:, None]
-    sharpened = (torch.where(counted, 6 / _spread(scores, candidates), manner.sharpness) if counted.any() else manner.sharpness) * scores
+    sharpened = (
+        torch.where(counted, 6 / _spread(scores, candidates), manner.sharpness) if counted.any() else manner.sharpness
+    ) * scores
     beaten = is_rival * (sharpened.gather(1, rivals)[:, None] - sharpened[..., None]).sigmoid()
     unbeaten = torch.log1p(-manner.rivalry[..., None] * beaten).sum(-1)
     unrivalled = torch.log1p(-is_rival).sum(-1)
-    chance = manner.strictness * logsigmoid(scores) + unbeaten + torch.log1p(-manner.contrast * (unrivalled - unbeaten).exp())
+    chance = (
+        manner.strictness * logsigmoid(scores)
+        + unbeaten
+        + torch.log1p(-manner.contrast * (unrivalled - unbeaten).exp())
+    )
     if (ranked := (ranks > 1).nonzero()[:, 0]).numel():
         chance = chance.index_put((ranked,), _exactly(beaten[ranked], ranks[ranked] - 1))
     return chance

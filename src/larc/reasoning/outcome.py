@@ -45,12 +45,16 @@ class Results:
             if step.kind == "either":
                 sides = [source for source in step.inputs if not self.absent[source]]
                 if sides:
-                    yield from self.bindings(max(sides, key=lambda side: self.values[side, slot] + self.trace.truths[side, slot].log()), slot)
+                    yield from self.bindings(
+                        max(sides, key=lambda side: self.values[side, slot] + self.trace.truths[side, slot].log()), slot
+                    )
                 continue
             chosen = self._anchors_used(clause, slot)
             for position, source in enumerate(step.inputs[1:]):
                 if not self.absent[source]:
-                    yield from self.bindings(source, chosen[position] if position < len(chosen) else self.best_near(source, slot))
+                    yield from self.bindings(
+                        source, chosen[position] if position < len(chosen) else self.best_near(source, slot)
+                    )
 
     def best_near(self, number: int, slot: int) -> int:
         """The best other object for a description; of equals, the nearest to `slot`."""

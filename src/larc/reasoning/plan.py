@@ -84,7 +84,9 @@ class Plan:
         else:
             names = [quality_name(word) for word in sense.base.split(" or ")]
             kind = "place" if outlook.concept in lexicon.AMONG_PEERS else "quality"
-            found = [self.vocabulary.quality(name) for name in names if self.has_color[room] or name not in lexicon.COLORS]
+            found = [
+                self.vocabulary.quality(name) for name in names if self.has_color[room] or name not in lexicon.COLORS
+            ]
         if kind in ("binary", "ternary") and (sense.negated or sense.anchors):
             kind = "tally"
         concepts = tuple([concept for concept in found if concept is not None])

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 
 from larc.reasoning.encoder import mlp
-from larc.reasoning.features import Features, columns, squash
+from larc.reasoning.features import Features
 from larc.reasoning.layout import Layout
-from larc.scene.geometry import length
+from larc.scene.geometry import columns, length, squash
 
 _PLAIN_FEATURES = 17
 _DIRECTION_FEATURES, _PEER_FEATURES = 5, 4
@@ -32,14 +32,18 @@ class Qualities(nn.Module):
         super().__init__()
         self.straight = nn.Linear(_PLAIN_FEATURES, count)
         self.curved = mlp(_PLAIN_FEATURES, 48, count)
-        self.by_place = nn.Parameter(torch.zeros(2, count, _DIRECTION_FEATURES + _PEER_FEATURES))  # without a viewpoint, and with one
+        self.by_place = nn.Parameter(
+            torch.zeros(2, count, _DIRECTION_FEATURES + _PEER_FEATURES)
+        )  # without a viewpoint, and with one
         for layer in (self.straight, self.curved[-1]):
             nn.init.zeros_(layer.weight)  # type: ignore[arg-type]
 
     def forward(self, layout: Layout, features: Features) -> Tensor:
         """Logits [R, N, qualities], from each object alone."""
         boxes = layout.boxes
-        long, short, tall = (np.log(size) for size in (boxes.size[..., :2].max(-1), boxes.size[..., :2].min(-1), boxes.size[..., 2]))
+        long, short, tall = (
+            np.log(size) for size in (boxes.size[..., :2].max(-1), boxes.size[..., :2].min(-1), boxes.size[..., 2])
+        )
         floor = boxes.bottom.min(1, keepdims=True)
         red, green, blue = np.moveaxis(np.nan_to_num(layout.color, nan=0.45), -1, 0)
         warm, golden = 15 * (red - green), 6 * (red + green - 2 * blue)
@@ -54,7 +58,9 @@ class Qualities(nn.Module):
         inputs = torch.from_numpy(plain)
         return 2 * (self.straight(inputs) + self.curved(inputs))
 
-    def placed(self, concepts: Tensor, viewed: Tensor, places: Tensor, weights: Tensor, towards_viewer: Tensor) -> tuple[Tensor, Tensor]:
+    def placed(
+        self, concepts: Tensor, viewed: Tensor, places: Tensor, weights: Tensor, towards_viewer: Tensor
+    ) -> tuple[Tensor, Tensor]:
         """Logits [S, N] for where each object [S, N, 2] lies among the candidates, whose `weights` [S, N] are 0 to 1.
 
         The first are for directions, and rise steadily one way; the second are for words such as "middle" and "alone".
@@ -72,6 +78,8 @@ class Qualities(nn.Module):
         to_right = torch.stack([-towards_viewer[..., 1], towards_viewer[..., 0]], -1)
         axes = torch.cat([to_right, towards_viewer], 1).transpose(1, 2)
         ones = torch.ones_like(crowding)
-        peer_features = torch.stack([ones, offsets.norm(dim=-1) - 1, 2 * lopsided.norm(dim=-1) - 1, crowding.log() / 2, ones], -1)
+        peer_features = torch.stack(
+            [ones, offsets.norm(dim=-1) - 1, 2 * lopsided.norm(dim=-1) - 1, crowding.log() / 2, ones], -1
+        )
         terms = 3 * torch.cat([offsets @ axes, peer_features], -1) * self.by_place[viewed.long(), concepts][:, None]
         return terms[..., :_DIRECTION_FEATURES].sum(-1), terms[..., _DIRECTION_FEATURES:].sum(-1)

@@ -57,7 +57,9 @@ _POSSIBLE: dict[str, Callable[[Pairs], Array]] = {
 def refusal(results: Results, number: int, is_whole: bool) -> str | None:
     """Why nothing answers to a step's description. `is_whole` is false if some of the sentence was not understood."""
     steps = results.plan.steps
-    clauses = [clause for clause in results.plan.spine(number) if steps[clause].concepts or steps[clause].kind == "exclude"]
+    clauses = [
+        clause for clause in results.plan.spine(number) if steps[clause].concepts or steps[clause].kind == "exclude"
+    ]
     # A look-alike may stand in for the noun when more is said to bear it out.
     if complaint := _missing(results, number, Match.LOOK_ALIKE if clauses else Match.BROADER):
         return complaint
@@ -65,7 +67,9 @@ def refusal(results: Results, number: int, is_whole: bool) -> str | None:
     telling = [clause for clause in clauses if steps[clause].kind != "quality"]
     if not is_whole or len(telling) != 1 or telling[0] not in results.trace.tried or steps[telling[0]].sense.negated:
         return None
-    is_plain = len(clauses) == 1 and all(steps[source].kind in ("noun", "either") for source in steps[telling[0]].inputs)
+    is_plain = len(clauses) == 1 and all(
+        steps[source].kind in ("noun", "either") for source in steps[telling[0]].inputs
+    )
     return _failed(results, telling[0], is_plain)
 
 
@@ -80,18 +84,20 @@ def _missing(results: Results, number: int, least: Match) -> str | None:
 
 
 def _failed(results: Results, clause: int, is_plain: bool) -> str | None:
-    """Whoever goes on to describe things is looking at them, boxed or not, so only a plain sentence is held to its nouns."""
+    """Whoever describes things is looking at them, boxed or not, so only a plain sentence is held to its nouns."""
     steps = results.plan.steps
     step = steps[clause]
     anchors = step.inputs[1 : 3 if step.program.op == "relate_multi" else 2]
     names = [" or ".join(_nouns(steps[anchor].program)) or "object" for anchor in anchors]
-    if step.outlook.concept == "with" and (singular(names[0]) in _FITTINGS or not results.plan.vocabulary.knows(names[0])):
+    if step.outlook.concept == "with" and (
+        singular(names[0]) in _FITTINGS or not results.plan.vocabulary.knows(names[0])
+    ):
         return None  # "the cabinet with two doors"
     for anchor in anchors:
         if complaint := _missing(results, anchor, Match.SHARED_WORD):
             # Every room has walls and a floor, though few scenes box them.
             return complaint if is_plain and not lexicon.BACKDROPS & set(map(singular, names)) else None
-    if not results.labels.names or _may_hold(results, clause, _PLAUSIBLE if is_plain else _CONCEIVABLE):
+    if not results.labels.is_complete or _may_hold(results, clause, _PLAUSIBLE if is_plain else _CONCEIVABLE):
         return None
     target, relation = " or ".join(_nouns(step.program)) or "object", _PHRASES.get(step.sense.base, step.sense.base)
     return f"no {target} is {relation} the {' and the '.join(dict.fromkeys(names))}"
@@ -105,10 +111,15 @@ def _may_hold(results: Results, clause: int, least: float) -> bool:
         if len(candidates) * len(anchors) > _MOST_CHECKED:
             return True
         boxes = results.labels.room.layout.boxes[0]
-        return bool((possible(Pairs.of(boxes[candidates][:, None], boxes[anchors])) & (candidates[:, None] != anchors)).any())
+        return bool(
+            (possible(Pairs.of(boxes[candidates][:, None], boxes[anchors])) & (candidates[:, None] != anchors)).any()
+        )
     if step.program.op == "relate_multi" or step.outlook.concept in lexicon.DIRECTIONS:
         tried, rows = results.tried(clause)
-        return bool(tried.holds.numpy()[np.ix_(rows, candidates)].max() >= (_FALSE_AS_STATED if step.outlook.is_stated else _FALSE))
+        return bool(
+            tried.holds.numpy()[np.ix_(rows, candidates)].max()
+            >= (_FALSE_AS_STATED if step.outlook.is_stated else _FALSE)
+        )
     return True
 
 

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 
 from larc.reasoning.encoder import mlp
-from larc.reasoning.features import QUARTER_TURNS, columns, height_steps, overlap_shares, squash
+from larc.reasoning.features import QUARTER_TURNS, height_steps, overlap_shares
 from larc.reasoning.frames import Fronts
-from larc.scene.geometry import Array, Boxes, Pairs, length, turn
+from larc.scene.geometry import Array, Boxes, Pairs, columns, length, squash, turn
 
 _PAIR_FEATURES = 24
 _BEARING_FEATURES = 4
@@ -30,7 +30,9 @@ class BinaryRelations(nn.Module):
         nn.init.zeros_(self.by_distance.weight)
         nn.init.zeros_(self.by_distance.bias)
 
-    def forward(self, objects: Boxes, anchors: Boxes, fronts: Fronts, facing: Tensor, middle: Array, viewed: Array) -> Tensor:
+    def forward(
+        self, objects: Boxes, anchors: Boxes, fronts: Fronts, facing: Tensor, middle: Array, viewed: Array
+    ) -> Tensor:
         """Logits [A, N, relations] for each object [A, N] and its row's anchor [A, 1].
 
         `fronts` [A] names the anchors' sides, `facing` [A, N, 2] is where each object faces, `middle` [A, 1, 3] is the
@@ -50,7 +52,8 @@ class BinaryRelations(nn.Module):
         along = np.where(square, np.maximum(*within), np.where(longways, *within))
         features = columns(
             squash(np.minimum(gap, 6), 0.1) / 2 - 1, np.exp(-floor_gap / 0.15), np.exp(-gap / 0.5),
-            squash(np.minimum(distance, 6), 0.5) - 1.5, squash(pairs.clearance[2], 0.05) / 2, squash(offset[..., 2], 0.3),
+            squash(np.minimum(distance, 6), 0.5) - 1.5, squash(pairs.clearance[2], 0.05) / 2,
+            squash(offset[..., 2], 0.3),
             *height_steps(pairs), *overlap_shares(pairs), 2 * along - 1, 2 * (sum(within) - along) - 1,
             *_bulk(objects), *_bulk(anchors),
             surely_inward * ahead / (distance + 0.1), surely_inward * aside / (distance + 0.1),
@@ -58,7 +61,9 @@ class BinaryRelations(nn.Module):
         )  # fmt: skip
         sides = torch.from_numpy(_bearings(objects, anchors, fronts.direction, offset, distance))
         named_sides = torch.einsum("acd,andf->ancf", fronts.belief[:, _TURNED], sides)
-        faces_anchor = (facing * torch.from_numpy(-offset[..., :2] / (distance[..., None] + 0.05))).sum(-1, keepdim=True)
+        faces_anchor = (facing * torch.from_numpy(-offset[..., :2] / (distance[..., None] + 0.05))).sum(
+            -1, keepdim=True
+        )
         hidden = self.hidden(torch.cat([torch.from_numpy(features), named_sides.flatten(2), faces_anchor], -1))
         apart = gap + 0.05 * distance  # the centres settle ties between boxes that touch
         straight = self.by_distance(torch.from_numpy(columns(apart / 2 + squash(apart, 0.3) - 2.5)))
@@ -78,7 +83,9 @@ class TernaryRelations(nn.Module):
         span, direction = length(line[..., 0], line[..., 1]) + 0.01, np.arctan2(line[..., 1], line[..., 0])
         along, across = turn(objects.center - first.center, -direction)
         share = np.clip(along / span, 0, 1)
-        (depth, width), (depth_1, width_1), (depth_2, width_2) = (box.reach(direction) for box in (objects, first, second))
+        (depth, width), (depth_1, width_1), (depth_2, width_2) = (
+            box.reach(direction) for box in (objects, first, second)
+        )
         corridor = width_1 + share * (width_2 - width_1)
         inside = np.clip((corridor + width - np.abs(across)) / (2 * width), 0, np.minimum(corridor / width, 1))
         pairs = Pairs.of(first, objects), Pairs.of(second, objects)

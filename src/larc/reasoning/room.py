@@ -5,7 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from larc.reasoning.layout import Layout
+from larc.scene.cloud import Cloud
 from larc.scene.geometry import Array, Boxes, Pairs
+from larc.scene.instances import owner_means, owners_by_box
 from larc.scene.scene import Scene
 
 TWIN_IOU = 0.9
@@ -22,8 +24,10 @@ class Room:
         boxes = Boxes(center, np.maximum(scene.boxes.size, _THINNEST), scene.boxes.yaw % (2 * np.pi))
         self.origin: Array = scene.boxes.center.min(0)
         color = _given([item.color for item in scene.objects], 3) / 255
-        lean = (_given([item.centroid for item in scene.objects], 3) - scene.boxes.center).round(_DECIMALS)
-        facing = _given([item.front for item in scene.objects], 2)
+        lean = (scene.axes.upright(_given([item.centroid for item in scene.objects], 3)) - scene.boxes.center).round(
+            _DECIMALS
+        )
+        facing = _given([item.front and scene.axes.level(item.front) for item in scene.objects], 2)
         front = np.arctan2(facing[:, 1], facing[:, 0])
 
         order = np.lexsort((*np.nan_to_num(color).T, boxes.yaw, *center.T, *boxes.size.T))
@@ -43,7 +47,21 @@ class Room:
         half = boxes.size.max(1, keepdims=True) / 2
         parts = (center, boxes.size, boxes.yaw, color, np.clip(lean, -half, half), front)
         center, size, yaw, color, lean, front = map(shared, parts)
+        self.points: Cloud | None = None  # each owned by a slot
+        if scene.points:
+            xyz = scene.points.xyz - self.origin
+            owner = owners_by_box(Boxes(center, size, yaw)[0], xyz)
+            self.points = Cloud(xyz.astype(np.float32), None, owner)
+            np.copyto(lean[0], owner_means(owner, xyz, len(firsts)) - center[0], "same_kind", np.isnan(lean[0]))
+            if scene.points.rgb is not None:
+                np.copyto(
+                    color[0], owner_means(owner, scene.points.rgb, len(firsts)) / 255, "same_kind", np.isnan(color[0])
+                )
         self.layout = Layout(center, size, yaw, color, lean, front, np.ones((1, len(firsts)), bool))
+
+    def level(self, position: tuple[float, ...]) -> tuple[float, ...]:
+        """A position in the scene's coordinates, as x and y in the layout's."""
+        return tuple(np.subtract(self.scene.axes.level(position), self.origin[:2]).tolist())
 
     def __len__(self) -> int:
         return len(self.members)

@@ -52,7 +52,9 @@ def load(model: PathLike = "default") -> Model:
 
 def save(model: Model, folder: Path, card: str) -> None:
     weights = safetensors.torch.save(model.network.state_dict())
-    config = _Config(FORMAT_VERSION, hashlib.sha256(weights).hexdigest(), model.network.shape, model.vocabulary.concepts)
+    config = _Config(
+        FORMAT_VERSION, hashlib.sha256(weights).hexdigest(), model.network.shape, model.vocabulary.concepts
+    )
     write_whole(folder / RULES, model.vocabulary.rules.text.encode())
     write_whole(folder / CARD, card.encode())
     write_whole(folder / WEIGHTS, weights)

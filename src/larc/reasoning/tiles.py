@@ -7,20 +7,22 @@ import torch
 
 from larc.reasoning.frames import Fronts
 from larc.reasoning.labels import Labels
-from larc.reasoning.layout import Layout
 from larc.reasoning.network import Encoding, Network
+from larc.reasoning.room import Room
+from larc.reasoning.shapes import object_shapes
 from larc.scene.geometry import Array
 
 _LARGEST_ROOM = 160
 _TILE = 80
 
 
-def encode_scene(network: Network, layout: Layout, labels: Labels | None) -> Encoding:
+def encode_scene(network: Network, room: Room, labels: Labels | None) -> Encoding:
+    layout, shapes = room.layout, network.embed_shapes([object_shapes(room, network.point_encoder)], len(room))
     places = layout.center[0, :, :2].astype(float)
     if len(places) <= _LARGEST_ROOM:
-        return network.encode(layout, [labels])
+        return network.encode(layout, [labels], shapes)
     tiles = _halve(places, np.arange(len(places)))
-    parts = [network.encode(layout.select(tile), [None]) for tile in tiles]
+    parts = [network.encode(layout.select(tile), [None], None if shapes is None else shapes[:, tile]) for tile in tiles]
     order = np.concatenate(tiles).argsort()
 
     def joined(values: list[torch.Tensor]) -> torch.Tensor:

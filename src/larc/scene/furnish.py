@@ -54,9 +54,19 @@ def _pair(label: str, x: float, y: float = 0.0, z: float = 0.0, faces_back: bool
 
 
 _GROUPS = {
-    "bed": [_Piece("bed"), *_pair("nightstand", 1.1), *_pair("pillow", 0.35, 0.1, 0.62), _Piece("lamp", 1.1, 0.07, 0.58)],
+    "bed": [
+        _Piece("bed"),
+        *_pair("nightstand", 1.1),
+        *_pair("pillow", 0.35, 0.1, 0.62),
+        _Piece("lamp", 1.1, 0.07, 0.58),
+    ],
     "desk": [_Piece("desk"), _Piece("monitor", 0.15, 0.1, 0.76), _Piece("chair", 0, 0.78, faces_back=True)],
-    "sofa": [_Piece("couch"), _Piece("coffee table", 0, 1.35), _Piece("book", 0.2, 1.55, 0.43), _Piece("picture", z=1.35)],
+    "sofa": [
+        _Piece("couch"),
+        _Piece("coffee table", 0, 1.35),
+        _Piece("book", 0.2, 1.55, 0.43),
+        _Piece("picture", z=1.35),
+    ],
     "dining": [*_pair("chair", 0.36), _Piece("table", 0, 0.62), *_pair("chair", 0.36, 1.53, faces_back=True)],
     "cabinet": [_Piece("cabinet"), _Piece("lamp", -0.2, 0.1, 0.95), _Piece("book", 0.2, 0.2, 0.95)],
     "window": [_Piece("window", z=0.9)],
@@ -66,7 +76,19 @@ _GROUPS = {
 }
 _PLANS = (
     ("bed", "desk", "door", "window", "cabinet", "bookshelf", "trash can", "trash can", "picture", "picture", "plant"),
-    ("dining", "desk", "desk", "door", "window", "whiteboard", "bookshelf", "cabinet", "trash can", "trash can", "plant"),
+    (
+        "dining",
+        "desk",
+        "desk",
+        "door",
+        "window",
+        "whiteboard",
+        "bookshelf",
+        "cabinet",
+        "trash can",
+        "trash can",
+        "plant",
+    ),
     ("sofa", "dining", "desk", "door", "window", "bookshelf", "cabinet", "plant", "plant", "picture", "trash can"),
 )
 
@@ -88,7 +110,9 @@ def generate_room(seed: int = 0) -> Scene:
                 objects += pieces
                 break
     chance.shuffle(objects)
-    rounded = [{key: value if key == "label" else np.round(value, 3) + 0 for key, value in item.items()} for item in objects]
+    rounded = [
+        {key: value if key == "label" else np.round(value, 3) + 0 for key, value in item.items()} for item in objects
+    ]
     return Scene.from_dict({"id": f"room{seed}", "objects": rounded})
 
 
@@ -97,11 +121,14 @@ def _shell(width: float, depth: float) -> list[dict[str, Any]]:
     walls += [((x, depth / 2), (_WALL, depth)) for x in (-_WALL / 2, width + _WALL / 2)]
     floor = {"label": "floor", "center": (width / 2, depth / 2, -0.04), "size": (width, depth, 0.08), "color": _GRAY}
     return [floor] + [
-        {"label": "wall", "center": (*center, _HEIGHT / 2), "size": (*size, _HEIGHT), "color": _WHITE} for center, size in walls
+        {"label": "wall", "center": (*center, _HEIGHT / 2), "size": (*size, _HEIGHT), "color": _WHITE}
+        for center, size in walls
     ]
 
 
-def _place(pieces: list[_Piece], stands_free: bool, width: float, depth: float, chance: random.Random) -> list[dict[str, Any]]:
+def _place(
+    pieces: list[_Piece], stands_free: bool, width: float, depth: float, chance: random.Random
+) -> list[dict[str, Any]]:
     """The group with its back to a random wall."""
     wall = chance.randrange(4)
     corner = ((0, 0), (width, 0), (width, depth), (0, depth))[wall]
@@ -109,7 +136,11 @@ def _place(pieces: list[_Piece], stands_free: bool, width: float, depth: float, 
     placed = []
     for piece in pieces:
         wide, deep, tall, colors = _CATALOGUE[piece.label]
-        wide, deep, tall = wide * chance.uniform(0.92, 1.08), deep * chance.uniform(0.94, 1.06), tall * chance.uniform(0.98, 1.02)
+        wide, deep, tall = (
+            wide * chance.uniform(0.92, 1.08),
+            deep * chance.uniform(0.94, 1.06),
+            tall * chance.uniform(0.98, 1.02),
+        )
         x, y = turn(np.array([along + piece.x, out + piece.y + deep / 2]), wall * math.pi / 2)
         placed.append({
             "label": piece.label,

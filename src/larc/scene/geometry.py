@@ -56,6 +56,16 @@ def length(x: Array, y: Array) -> Array:
     return np.sqrt(x * x + y * y)  # several times faster than np.hypot
 
 
+def squash(value: Array, scale: float) -> Array:
+    """Linear within `scale` of zero, and logarithmic beyond."""
+    return np.copysign(np.log1p(np.abs(value) / scale), value)
+
+
+def columns(*features: Array) -> Array:
+    """Measurements side by side on a new last axis, as a network takes them."""
+    return np.moveaxis(np.array(np.broadcast_arrays(*features), dtype=np.float32), 0, -1)
+
+
 @dataclass(frozen=True)
 class Pairs:
     """How the `other` boxes lie, in the axes of the `own` boxes."""

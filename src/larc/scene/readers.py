@@ -1,45 +1,83 @@
-"""Scenes from JSON, JSON Lines and CSV files."""
+"""Scenes from files: boxes in JSON, JSON Lines or CSV, or a scan."""
 
 from __future__ import annotations
 
-import math
-import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from larc.errors import LarcError
-from larc.files import PathLike, at, json_lines, parse_json, read_text, table_rows
-from larc.scene.scene import ObjectId, Scene
+from larc.files import PathLike, at, json_lines, parse_json, read_text
+from larc.scene.axes import Axes
+from larc.scene.box_tables import read_table
+from larc.scene.instances import with_points
+from larc.scene.scan_readers import DECLARED, SCAN_SUFFIXES, read_cloud
+from larc.scene.scene import Scene
+from larc.scene.upright import decide_axes, upright_points
 
-_VECTORS = {"center": "xyz", "size": "xyz", "centroid": "xyz", "front": "xy", "color": "rgb"}
-_SIZE_WORDS = ("length", "width", "depth")
-_TEXT_COLUMNS = ("room", "id", "label", "name")
-
-
-def _column_names() -> dict[str, str]:
-    spellings = {
-        "room": "room roomid scene sceneid scanid", "id": "id objectid", "label": "label class classname category",
-        "name": "name", "score": "score confidence", "yaw": "yaw yawrad heading", "degrees": "yawdeg yawdegrees",
-        "center": "center centre", "size": "size", "centroid": "centroid", "front": "front", "color": "color colour",
-    }  # fmt: skip
-    prefixes = {"center": ("center", "centre", "c", ""), "size": ("size", "extent", "s", "d")}
-    prefixes |= {"centroid": ("centroid",), "front": ("front",), "color": ("color", "colour", "")}
-    for vector, axes in _VECTORS.items():
-        for axis in axes:
-            spellings[f"{vector}_{axis}"] = " ".join(f"{word}{axis} {axis}{word}" for word in prefixes[vector])
-    spellings |= {word: word for word in _SIZE_WORDS}
-    spellings["size_z"] += " height"
-    names = {name + unit: key for key, listed in spellings.items() for name in listed.split() for unit in ("m", "")}
-    return names | {"red": "color_r", "green": "color_g", "blue": "color_b"}
+if TYPE_CHECKING:
+    from larc.points.detector import Detector
 
 
-_COLUMNS = _column_names()
+def read_scene(
+    path: PathLike,
+    *,
+    room: str | None = None,
+    points: PathLike | None = None,
+    up: str | None = None,
+    units: str | None = None,
+    detector: Detector | PathLike | None = None,
+) -> Scene:
+    """Read one room: a file of boxes, with its scan in `points` if there is one; or a scan, whose objects are detected.
+
+    `room` picks an id in a file of several. `up` and `units` overrule what the file says or shows.
+    """
+    Axes(up or "z", units or "m")
+    is_scan = Path(path).suffix.lower() in SCAN_SUFFIXES
+    if is_scan and (points or room):
+        raise LarcError(f"{path}: this is a scan; --points and --room go with a file of boxes")
+    if detector and not is_scan:
+        raise LarcError(f"{path}: this is a file of boxes; --detector goes with a scan")
+    if not (is_scan or points):
+        return _one_room(path, room, up, units)
+    scan = Path(points or path)
+    if not is_scan and (stated := _stated_axes(path, room)):
+        up, units = up or stated.up, units or stated.units
+    with at(scan):
+        cloud = read_cloud(scan)
+        axes = decide_axes(cloud, up, units, DECLARED.get(scan.suffix.lower(), (None, None)))
+        if is_scan:
+            from larc.points.scans import scene_from_cloud
+
+            return scene_from_cloud(scan.stem, cloud, axes, detector, cache=True)
+    scene = replace(_one_room(path, room, axes.up, axes.units), axes=axes)
+    with at(scan):
+        return with_points(scene, upright_points(cloud, axes))
 
 
-def read_scene(path: PathLike, *, room: str | None = None) -> Scene:
-    """Read one room from a .json, .jsonl or .csv file. `room` picks its id in a file of several."""
-    scenes = read_scenes(path)
+def read_scenes(*paths: PathLike, up: str | None = None, units: str | None = None) -> dict[str, Scene]:
+    """Every room in the files of boxes, by id."""
+    scenes: dict[str, Scene] = {}
+    for path in map(Path, paths):
+        with at(path):
+            for scene in _scenes_in(path, up, units):
+                if scenes.setdefault(scene.id, scene) != scene:
+                    raise LarcError(f"duplicate room id {scene.id!r}")
+    return scenes
+
+
+def read_points(folder: Path, scene: Scene) -> Scene:
+    """The scene with its scan, if the folder has a file named after it."""
+    candidates = (folder / f"{scene.id}{suffix}" for suffix in SCAN_SUFFIXES)
+    if not (scan := next((path for path in candidates if path.parent == folder and path.is_file()), None)):
+        return scene
+    with at(scan):
+        return with_points(scene, upright_points(read_cloud(scan), scene.axes))
+
+
+def _one_room(path: PathLike, room: str | None, up: str | None, units: str | None) -> Scene:
+    scenes = read_scenes(path, up=up, units=units)
     if room is None and len(scenes) == 1:
         return next(iter(scenes.values()))
     if room not in scenes:
@@ -48,86 +86,37 @@ def read_scene(path: PathLike, *, room: str | None = None) -> Scene:
     return scenes[room]
 
 
-def read_scenes(*paths: PathLike) -> dict[str, Scene]:
-    """Every room in the files, by id."""
-    scenes: dict[str, Scene] = {}
-    for path in map(Path, paths):
-        with at(path):
-            for scene in _scenes_in(path):
-                if scenes.setdefault(scene.id, scene) != scene:
-                    raise LarcError(f"duplicate room id {scene.id!r}")
-    return scenes
+def _stated_axes(path: PathLike, room: str | None) -> Axes | None:
+    """The axes that a file of boxes declares, if they are not the usual ones."""
+    try:
+        axes = _one_room(path, room, None, None).axes
+    except LarcError:  # perhaps only for want of the scan's units; if not, the next reading says why
+        return None
+    return None if axes == Axes() else axes
 
 
-def _scenes_in(path: Path) -> Iterable[Scene]:
+def _scenes_in(path: Path, up: str | None, units: str | None) -> Iterator[Scene]:
+    axes = Axes(up or "z", units or "m")
     match path.suffix.lower():
-        case ".json":
-            return _from_json(parse_json(read_text(path)), path.stem)
-        case ".jsonl" | ".ndjson":
-            return _from_records(list(json_lines(read_text(path))), path.stem)
         case ".csv" | ".tsv":
-            return _from_table(read_text(path), path.stem)
-    raise LarcError("a scene file must be .json, .jsonl or .csv")
-
-
-def _from_json(data: Any, default_id: str) -> Iterable[Scene]:
-    if isinstance(data, list):
-        return _from_records([(f"item {index}", record) for index, record in enumerate(data)], default_id)
-    return [Scene.from_dict(data, default_id=default_id)]
-
-
-def _from_records(records: list[tuple[str, Any]], default_id: str) -> Iterator[Scene]:
-    """The records are whole rooms, or else the boxes of one."""
+            yield from (
+                Scene.from_records(room, boxes, axes) for room, boxes in read_table(read_text(path), path.stem).items()
+            )
+            return
+        case ".jsonl" | ".ndjson":
+            records: list[tuple[str, Any]] = list(json_lines(read_text(path)))
+        case ".json":
+            if not isinstance(data := parse_json(read_text(path)), list):
+                yield Scene.from_dict(data, default_id=path.stem, up=up, units=units)
+                return
+            records = [(f"item {index}", record) for index, record in enumerate(data)]
+        case _:
+            raise LarcError(f"boxes must be .json, .jsonl or .csv, and a scan {', '.join(SCAN_SUFFIXES)}")
+    # The records are whole rooms, or else the boxes of one.
     if not any(isinstance(record, dict) and "objects" in map(str.lower, record) for _, record in records):
-        yield Scene.from_records(default_id, records)
+        yield Scene.from_records(path.stem, records, axes)
         return
     for place, record in records:
         with at(place):
-            scene = Scene.from_dict(record, default_id=default_id)
+            scene = Scene.from_dict(record, default_id=path.stem, up=up, units=units)
         yield scene
-
-
-def _from_table(text: str, default_id: str) -> Iterator[Scene]:
-    rows = list(table_rows(text, _COLUMNS, _missing_columns))
-    if not rows:
-        raise LarcError("there are no rows under the header")
-    decimal_comma = not any("." in cell for _, row in rows for key, cell in row.items() if key not in _TEXT_COLUMNS)
-    has_rooms = any("room" in row for _, row in rows)
-    rooms: dict[str, list[tuple[str, Any]]] = {}
-    for place, row in rows:
-        with at(place):
-            if has_rooms and "room" not in row:
-                raise LarcError("the room is missing")
-            rooms.setdefault(row.get("room", default_id), []).append((place, _object_fields(row, decimal_comma)))
-    return (Scene.from_records(room, records) for room, records in rooms.items())
-
-
-def _missing_columns(keys: Collection[str]) -> list[str]:
-    found = set(keys) | ({"size_x", "size_y"} if sum(word in keys for word in _SIZE_WORDS) == 2 else set())
-    needed = (f"{vector}_{axis}" for vector in ("center", "size") if vector not in keys for axis in "xyz")
-    return [key for key in needed if key not in found]
-
-
-def _object_fields(row: dict[str, str], decimal_comma: bool) -> dict[str, Any]:
-    def number(key: str, cell: str) -> float:
-        try:
-            written = cell.replace("\N{MINUS SIGN}", "-").replace(",", "." if decimal_comma else ",")
-            return float(written[:-1]) / 100 if key == "score" and written.endswith("%") else float(written)
-        except ValueError:
-            raise LarcError(f"{key} must be a number, not {cell!r:.80}") from None
-
-    row = dict(zip(("size_x", "size_y"), (row[word] for word in _SIZE_WORDS if word in row), strict=False)) | row
-    fields: dict[str, Any] = {key: number(key, row[key]) for key in ("yaw", "score") if key in row}
-    if "degrees" in row:
-        fields["yaw"] = math.radians(number("yaw", row["degrees"]))
-    for vector, axes in _VECTORS.items():
-        keys = [f"{vector}_{axis}" for axis in axes]
-        if any(key in row for key in keys):
-            fields[vector] = [number(key, row.get(key, "")) for key in keys]
-        elif vector in row:
-            fields[vector] = [number(vector, part) for part in re.findall(r"[^\s,;\[\]()]+", row[vector])]
-    return fields | {"id": _typed_id(row.get("id")), "label": row.get("label", row.get("name"))}
-
-
-def _typed_id(cell: str | None) -> ObjectId | None:
-    return int(cell) if cell and re.fullmatch(r"0|-?[1-9][0-9]{0,18}", cell) else cell

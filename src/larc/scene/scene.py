@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
 import numpy as np
 
 from larc.errors import LarcError
-from larc.files import at
+from larc.files import PathLike, at
+from larc.scene.axes import Axes
+from larc.scene.cloud import Cloud
 from larc.scene.geometry import Boxes
+
+if TYPE_CHECKING:
+    from larc.points.detector import Detector
 
 MAX_OBJECTS = 5_000
 MAX_LABEL_LENGTH = 200
@@ -21,7 +26,7 @@ _MAX_TYPICAL_SIZE = 15.0  # metres; a room whose median object is larger is in o
 
 ObjectId = int | str
 # The bounds refuse NaN and infinity too.
-_Coordinate = Annotated[float, msgspec.Meta(ge=-1e9, le=1e9)]
+_Coordinate = Annotated[float, msgspec.Meta(ge=-1e12, le=1e12)]
 _Extent = Annotated[float, msgspec.Meta(ge=0, le=1e6)]
 _Channel = Annotated[float, msgspec.Meta(ge=0, le=255)]
 _EXPECTED = {
@@ -33,7 +38,7 @@ _EXPECTED = {
     "score": "a number from 0 to 1",
     "color": "3 numbers from 0 to 255",
     "centroid": "3 finite numbers",
-    "front": "2 finite numbers",
+    "front": "2 or 3 finite numbers",
 }
 
 
@@ -46,7 +51,7 @@ class SceneObject(msgspec.Struct, frozen=True, omit_defaults=True):
     score: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None
     color: tuple[_Channel, _Channel, _Channel] | None = None
     centroid: tuple[_Coordinate, _Coordinate, _Coordinate] | None = None
-    front: tuple[_Coordinate, _Coordinate] | None = None
+    front: Annotated[tuple[_Coordinate, ...], msgspec.Meta(min_length=2, max_length=3)] | None = None
 
     def to_dict(self) -> dict[str, Any]:
         fields = msgspec.to_builtins(self)
@@ -55,23 +60,46 @@ class SceneObject(msgspec.Struct, frozen=True, omit_defaults=True):
 
 @dataclass(frozen=True)
 class Scene:
-    """A room, in metres with z up. It never changes, so a model can keep its encoding."""
+    """A room, with its objects in the user's own coordinates. It never changes, so a model can keep its encoding."""
 
     id: str
     objects: tuple[SceneObject, ...]
+    axes: Axes = field(default_factory=Axes)
+    points: Cloud | None = None  # the room's scan, thinned, in metres with z up
 
     @classmethod
-    def from_dict(cls, data: Mapping[str, Any], *, default_id: str = "scene") -> Scene:
+    def from_dict(
+        cls, data: Mapping[str, Any], *, default_id: str = "scene", up: str | None = None, units: str | None = None
+    ) -> Scene:
         """Check and take `{"id": ..., "objects": [{"center": ..., "size": ...}, ...]}`."""
         fields = _plain_fields(data) if isinstance(data, Mapping) else {}
         records = fields.get("objects")
         if not isinstance(records, list | tuple):
             raise LarcError('a scene needs a list of "objects"')
         placed = ((f"objects[{index}]", record) for index, record in enumerate(records))
-        return cls.from_records(str(fields.get("id", default_id)), placed)
+        axes = Axes(up or fields.get("up", "z"), units or fields.get("units", "m"))
+        return cls.from_records(str(fields.get("id", default_id)), placed, axes)
 
     @classmethod
-    def from_records(cls, scene_id: str, records: Iterable[tuple[str, Any]]) -> Scene:
+    def from_points(
+        cls,
+        xyz: Any,
+        rgb: Any = None,
+        object_ids: Any = None,
+        *,
+        up: str | None = None,
+        units: str | None = None,
+        detector: Detector | PathLike | None = None,
+    ) -> Scene:
+        """The objects in a cloud [P, 3]: those of `object_ids` (negative for none), or else those that are detected."""
+        from larc.points.scans import scene_from_cloud
+        from larc.scene.upright import decide_axes
+
+        cloud = Cloud.checked(xyz, rgb, object_ids)
+        return scene_from_cloud("scan", cloud, decide_axes(cloud, up, units), detector, cache=False)
+
+    @classmethod
+    def from_records(cls, scene_id: str, records: Iterable[tuple[str, Any]], axes: Axes) -> Scene:
         """Like `from_dict`, from (place, fields) pairs; errors name the place."""
         objects: list[SceneObject] = []
         places: dict[str, str] = {}
@@ -84,18 +112,19 @@ class Scene:
                     raise LarcError(f"duplicate id {item.id!r}, already used at {first}")
         if not objects:
             raise LarcError("the room has no objects")
-        scene = cls(scene_id, tuple(objects))
+        scene = cls(scene_id, tuple(objects), axes)
         if (typical := np.median(scene.boxes.size.max(1))) > _MAX_TYPICAL_SIZE:
-            raise LarcError(f"a typical object is {typical:g} long, which cannot be metres; give the room in metres")
+            raise LarcError(f"a typical object would be {typical:g} m long; pass --units cm or --units mm")
         return scene
 
     def to_dict(self) -> dict[str, Any]:
-        return {"id": self.id, "objects": [item.to_dict() for item in self.objects]}
+        axes = {} if self.axes == Axes() else {"up": self.axes.up, "units": self.axes.units}
+        return {"id": self.id, **axes, "objects": [item.to_dict() for item in self.objects]}
 
     def without_labels(self) -> Scene:
         """The same room with no `label`, `score` or `front`."""
         bare = (msgspec.structs.replace(item, label=None, score=None, front=None) for item in self.objects)
-        return Scene(self.id, tuple(bare))
+        return replace(self, objects=tuple(bare))
 
     def position(self, object_id: ObjectId) -> int:
         """Where the object is in `objects`. 7 and "7" are one id."""
@@ -106,7 +135,11 @@ class Scene:
 
     @cached_property
     def boxes(self) -> Boxes:
-        return Boxes(*(np.array([getattr(item, key) for item in self.objects]) for key in ("center", "size", "yaw")))
+        """In metres, with z up."""
+        center, size, yaw = (
+            np.array([getattr(item, key) for item in self.objects]) for key in ("center", "size", "yaw")
+        )
+        return Boxes(self.axes.upright(center), np.abs(self.axes.upright(size)), yaw)
 
     @cached_property
     def _positions(self) -> dict[str, int]:
@@ -139,8 +172,6 @@ def _checked_object(record: Any, position: int) -> SceneObject:
             fields.setdefault(key, fields[british])
     if isinstance(label := fields.get("label"), str):
         fields["label"] = label.strip() or None
-    if isinstance(front := fields.get("front"), list) and len(front) == 3:
-        fields["front"] = front[:2]
     for key in ("center", "size"):
         if key not in fields:
             raise LarcError(f'"{key}" is missing')
@@ -149,6 +180,6 @@ def _checked_object(record: Any, position: int) -> SceneObject:
     except msgspec.ValidationError as error:
         key = re.findall(r"\$\.(\w+)", str(error))[-1]
         raise LarcError(f"{key} must be {_EXPECTED[key]}, not {fields[key]!r:.80}") from None
-    if item.front == (0, 0):
+    if item.front and not any(item.front):
         raise LarcError("front must be a direction, not [0, 0]")
     return item

@@ -12,6 +12,7 @@ import numpy as np
 from larc.scene.geometry import Array, Pairs, length, turn
 from larc.scene.scene import Scene
 
+Outcomes = dict[str, tuple[Array, Array]]
 MARGIN = 0.2  # metres by which the closest or farthest must win
 _NEVER_NAMED = ("wall", "floor", "ceiling", "object", "doorframe")
 _SIDES = {"front": 0.0, "right": np.pi / 2, "back": np.pi, "left": -np.pi / 2}  # for someone facing the front
@@ -31,7 +32,9 @@ def references(scene: Scene, labels: list[str], relations: Collection[str]) -> I
     classes = [np.flatnonzero([label == name for label in labels]) for name, count in counts.items() if 2 <= count <= 6]
     anchors = [position for position, label in enumerate(labels) if label and counts[label] == 1]
     for rivals in classes:
-        tests = [((anchor,), _binary(scene, rivals, anchor)) for anchor in anchors]
+        tests: list[tuple[tuple[int, ...], Outcomes]] = [
+            ((anchor,), _binary(scene, rivals, anchor)) for anchor in anchors
+        ]
         if "between" in relations:
             tests += [(pair, {"between": _between(scene, rivals, *pair)}) for pair in combinations(anchors, 2)]
         for chosen, outcomes in tests:
@@ -40,7 +43,7 @@ def references(scene: Scene, labels: list[str], relations: Collection[str]) -> I
                     yield Reference(int(rivals[clearly.argmax()]), relation, chosen)
 
 
-def _binary(scene: Scene, rivals: Array, anchor: int) -> dict[str, tuple[Array, Array]]:
+def _binary(scene: Scene, rivals: Array, anchor: int) -> Outcomes:
     """For each relation, the rivals of which it is clearly true, and those of which it is arguably true."""
     base, boxes = scene.boxes[anchor], scene.boxes[rivals]
     pairs = Pairs.of(base, boxes)
@@ -57,7 +60,8 @@ def _binary(scene: Scene, rivals: Array, anchor: int) -> dict[str, tuple[Array, 
         "supported-by": ((stacked > 0.5) & (np.abs(rise) < 0.08) & higher, (stacked > 0) & higher),
         "supporting": ((stacked > 0.5) & (np.abs(drop) < 0.08) & ~higher, (stacked > 0) & ~higher),
     }
-    if front := scene.objects[anchor].front:
+    if given := scene.objects[anchor].front:
+        front = scene.axes.level(given)
         for side, angle in _SIDES.items():
             ahead, aside = turn(boxes.center - base.center, -np.arctan2(front[1], front[0]) - angle)
             outcomes[side] = (ahead > 1.2 * np.abs(aside)) & (gap < 4) & (stacked < 0.3), ahead > 0.6 * np.abs(aside)
@@ -69,6 +73,8 @@ def _between(scene: Scene, rivals: Array, first: int, second: int) -> tuple[Arra
     line = boxes.center[second] - boxes.center[first]
     span = length(line[0], line[1])
     along, across = turn(boxes.center[rivals] - boxes.center[first], -np.arctan2(line[1], line[0]))
-    level = (Pairs.of(boxes[first], boxes[rivals]).shared[2] > 0) & (Pairs.of(boxes[second], boxes[rivals]).shared[2] > 0)
+    level = (Pairs.of(boxes[first], boxes[rivals]).shared[2] > 0) & (
+        Pairs.of(boxes[second], boxes[rivals]).shared[2] > 0
+    )
     clearly = level & (np.abs(along - span / 2) < 0.3 * span) & (np.abs(across) < 0.25) & (span > 1)
     return clearly, (along > 0) & (along < span) & (np.abs(across) < 1.2)

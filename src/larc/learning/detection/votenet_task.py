@@ -1,0 +1,63 @@
+"""VoteNet's losses, without its class and heading terms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from scipy.cluster.vq import kmeans2
+from torch import Tensor
+from torch.nn.functional import cross_entropy, smooth_l1_loss
+
+from larc.learning.detection.scans import ScanSource
+from larc.points.sampling import best_device, group
+from larc.points.votenet import VoteNet, Votes, network_inputs, sample_indices
+from larc.scene.instances import instance_boxes
+
+_SIZE_CLUSTERS = 18
+_TRAINING_POINTS = 20_000
+_NEAR, _FAR = 0.3, 0.6  # metres from an object's centre; proposals in between are not judged
+
+
+def votenet_loss(found: Votes, owner: Tensor, centers: Tensor, sizes: Tensor, mean_sizes: Tensor) -> Tensor:
+    """For one cloud, whose points' `owner` [P] indexes the true `centers` and `sizes` [objects, 3], or is -1."""
+
+    def mean(values: Tensor, counted: Tensor) -> Tensor:
+        return (values * counted).sum() / (counted.sum() + 1e-6)
+
+    seed_owner = owner[found.seeds[0]]
+    voting = mean((found.votes[0] - centers[seed_owner]).abs().sum(-1), seed_owner >= 0)
+
+    distances, nearest = torch.cdist(found.clusters[0], centers).min(1)
+    is_object = distances < _NEAR
+    wrongness = cross_entropy(found.objectness[0], is_object.long(), centers.new_tensor([0.2, 0.8]), reduction="none")
+    objectness = mean(wrongness, is_object | (distances > _FAR))
+
+    squared = (found.centers[0, :, None] - centers).square().sum(-1)
+    centring = mean(squared.amin(1), is_object) + squared.amin(0).mean()
+    kind = torch.cdist(sizes.log(), mean_sizes.log()).argmin(1)[nearest]
+    size_class = mean(cross_entropy(found.size_logits[0], kind, reduction="none"), is_object)
+    error = (group(found.sizes[0], kind) - sizes[nearest]) / mean_sizes[kind]
+    size_residual = mean(smooth_l1_loss(error, torch.zeros_like(error), reduction="none").mean(1), is_object)
+    return voting + 0.5 * objectness + centring + 0.1 * size_class + size_residual
+
+
+class VoteNetTask:
+    def __init__(self, source: ScanSource, batches_per_epoch: int) -> None:
+        self.source, self.batches_per_epoch = source, batches_per_epoch
+
+    def new_network(self) -> VoteNet:
+        """With no classes to average over, the mean sizes are clusters of the objects' own."""
+        sizes = np.log(np.concatenate([instance_boxes(scan).size for scan in self.source.scans]) + 0.02)
+        means = kmeans2(sizes, min(_SIZE_CLUSTERS, len(np.unique(sizes, axis=0))), minit="++", rng=0)[0]
+        return VoteNet(torch.from_numpy(np.exp(means))).to(best_device())
+
+    def losses(self, network: VoteNet, average: VoteNet, random: np.random.Generator) -> Iterator[Tensor]:
+        means = network.mean_sizes
+        for _ in range(self.batches_per_epoch):
+            scan = self.source.draw(random)
+            boxes, scan = instance_boxes(scan), scan[sample_indices(len(scan), random, _TRAINING_POINTS)]
+            found = network(*network_inputs(scan.xyz[None], means.device))
+            centers, sizes = (torch.from_numpy(part).to(means) for part in (boxes.center, boxes.size + 0.02))
+            yield votenet_loss(found, torch.from_numpy(scan.owner).to(means.device), centers, sizes, means)

@@ -1,0 +1,1 @@
+"""Point clouds: sampling, PointNet++, VoteNet and detection."""

@@ -1,0 +1,124 @@
+"""Point clouds: checking, thinning, and the shape of the surface round each point."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from larc.errors import LarcError
+from larc.scene.geometry import Array, turn
+
+VOXEL = 0.05  # metres
+MAX_POINTS = 100_000_000
+_FARTHEST = 20_000  # voxels from the middle; beyond it, a point is a stray return
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    xyz: Array  # [P, 3]
+    rgb: Array | None = None  # [P, 3], bytes
+    owner: Array | None = None  # [P], the object that each point belongs to; negative for none
+
+    @classmethod
+    def checked(cls, xyz: Any, rgb: Any = None, owner: Any = None) -> Cloud:
+        """A cloud from a user's arrays, without its NaN points. Colours run from 0 to 255 or, as floats, to 1."""
+        xyz = _numbers("xyz", xyz)
+        if xyz.size == 0:
+            raise LarcError("the cloud has no points")
+        if xyz.ndim != 2 or xyz.shape[1] != 3:
+            raise LarcError(f"xyz must have shape (points, 3), not {xyz.shape}")
+        if len(xyz) > MAX_POINTS:
+            raise LarcError(f"the cloud is over the limit of {MAX_POINTS:,} points")
+        if rgb is not None:
+            rgb = _numbers("rgb", rgb)
+            if rgb.shape not in ((len(xyz), 3), (len(xyz), 4)):
+                raise LarcError(f"rgb must have shape {xyz.shape}, not {rgb.shape}")
+            rgb = _as_bytes(rgb[:, :3])
+        if owner is not None:
+            owner = _numbers("object_ids", owner)
+            if owner.shape not in ((len(xyz),), (len(xyz), 1)):
+                raise LarcError(f"object_ids must have shape ({len(xyz)},), not {owner.shape}")
+            owner = np.nan_to_num(owner.ravel(), nan=-1).astype(np.int64)
+        finite = (np.abs(xyz) < 1e12).all(1)
+        if not finite.any():
+            raise LarcError("the cloud has no points that are finite")
+        cloud = cls(xyz, rgb, owner)
+        return cloud if finite.all() else cloud[finite]
+
+    def __len__(self) -> int:
+        return len(self.xyz)
+
+    def __getitem__(self, index: Any) -> Cloud:
+        return Cloud(self.xyz[index], *(None if part is None else part[index] for part in (self.rgb, self.owner)))
+
+    def sample(self, count: int) -> Cloud:
+        return self if len(self) <= count else self[np.random.default_rng(0).integers(len(self), size=count)]
+
+    def renumbered(self) -> Cloud:
+        """The same, with owners numbered from 0 without gaps, and -1 for none."""
+        assert self.owner is not None
+        return replace(self, owner=np.unique(np.append(self.owner.clip(-1), -1), return_inverse=True)[1][:-1] - 1)
+
+    def turned(self, angle: float) -> Cloud:
+        return replace(self, xyz=np.stack([*turn(self.xyz, angle), self.xyz[:, 2]], 1)) if angle else self
+
+    def thinned(self, voxel: float = VOXEL) -> Cloud:
+        """The mean of the points in each voxel, with the owner of one of them."""
+        middle = np.median(self.sample(10_000).xyz, 0)
+        near = (np.abs(self.xyz - middle) < _FARTHEST * voxel).all(1)
+        cloud = self if near.all() else self[near]
+        keys = np.zeros(len(cloud), np.int64)
+        for axis in cloud.xyz.T:
+            # The odd start keeps surfaces at round distances off the voxels' borders.
+            keys = keys << 20 | ((axis - axis.min()) / voxel + 0.4137).astype(np.int64)
+        cells = np.unique(keys, return_inverse=True)[1]
+        counts = np.bincount(cells)
+
+        def mean(values: Array) -> Array:
+            return np.stack([np.bincount(cells, column) for column in values.T], 1) / counts[:, None]
+
+        owner = None
+        if cloud.owner is not None:
+            owner = np.empty(len(counts), np.int64)
+            owner[cells] = cloud.owner
+        return Cloud(mean(cloud.xyz), None if cloud.rgb is None else mean(cloud.rgb).round().astype(np.uint8), owner)
+
+
+@dataclass(frozen=True)
+class Surface:
+    neighbours: Array  # [P, K], nearest first, without the point itself
+    normals: Array  # [P, 3], of either sign
+    roughness: Array  # [P], from 0 on a plane to 1 in a blob
+
+    @classmethod
+    def of(cls, xyz: Array, count: int = 9) -> Surface:
+        from scipy.spatial import cKDTree
+
+        around = cKDTree(xyz, balanced_tree=False).query(xyz, range(1, min(count + 1, len(xyz)) + 1))[1]
+        offsets = (xyz[around] - xyz[:, None]).astype(np.float32)
+        offsets -= offsets.mean(1, keepdims=True)
+        spreads, directions = np.linalg.eigh(offsets.swapaxes(1, 2) @ offsets)
+        return cls(around[:, 1:], directions[:, :, 0], np.sqrt(3 * spreads[:, 0].clip(0) / (spreads.sum(1) + 1e-9)))
+
+
+def _numbers(name: str, values: Any) -> Array:
+    try:
+        array = np.asarray(values)
+    except (ValueError, TypeError, RuntimeError):
+        array = np.array("")
+    if array.dtype.kind not in "iuf":
+        raise LarcError(f"{name} must be an array of numbers")
+    return array
+
+
+def _as_bytes(rgb: Array) -> Array | None:
+    rgb = np.nan_to_num(rgb) if rgb.dtype.kind == "f" else rgb
+    if (rgb == rgb[0]).all():
+        return None  # what exporters write when there is no colour
+    most = rgb.max()
+    if rgb.dtype == np.uint8:
+        return rgb
+    scale = 255 if most <= 1 and rgb.dtype.kind == "f" else 1 if most <= 255 else 1 / 257
+    return (rgb * scale).round().clip(0, 255).astype(np.uint8)

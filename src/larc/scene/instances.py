@@ -1,0 +1,92 @@
+"""Between points and boxes: the boxes of a cloud's instances, and the points in a scene's boxes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from larc.errors import LarcError
+from larc.scene.axes import METRES_IN, Axes
+from larc.scene.cloud import Cloud
+from larc.scene.geometry import Array, Boxes, turn
+from larc.scene.scene import MAX_OBJECTS, ObjectId, Scene
+
+_SLACK = 0.02  # metres outside a box that still count as in it
+
+
+def bounds(groups: Array, low: Array, high: Array, count: int) -> tuple[Array, Array]:
+    """The least of `low` and the most of `high` [P, 3] in each group."""
+    least, most = np.full((3, count), np.inf), np.full((3, count), -np.inf)
+    for axis in range(3):
+        np.minimum.at(least[axis], groups, low[:, axis].astype(float))
+        np.maximum.at(most[axis], groups, high[:, axis].astype(float))
+    return least.T, most.T
+
+
+def instance_boxes(cloud: Cloud) -> Boxes:
+    """The cloud's owners must be numbered from 0 without gaps."""
+    assert cloud.owner is not None
+    low, high = (ends[1:] for ends in bounds(cloud.owner + 1, cloud.xyz, cloud.xyz, cloud.owner.max() + 2))
+    return Boxes((low + high) / 2, high - low, np.zeros(len(low)))
+
+
+def owner_means(owner: Array, values: Array, count: int) -> Array:
+    """Each owner's mean [count, 3]; NaN for one with no points."""
+    sums = np.stack([np.bincount(owner + 1, column, count + 1) for column in values.T], 1)
+    with np.errstate(invalid="ignore"):
+        return (sums / np.bincount(owner + 1, minlength=count + 1)[:, None])[1:]
+
+
+def owners_by_box(boxes: Boxes, xyz: Array) -> Array:
+    """For each point, the smallest box that holds it, or -1."""
+    from scipy.spatial import cKDTree
+
+    owner, tree = np.full(len(xyz), -1), cKDTree(xyz, balanced_tree=False)
+    for index in np.argsort(-(boxes.size + 0.05).prod(1), kind="stable"):
+        half = boxes.size[index] / 2 + _SLACK
+        near = np.array(tree.query_ball_point(boxes.center[index], np.linalg.norm(half), return_sorted=False), int)
+        offsets = xyz[near] - boxes.center[index]
+        owner[near[(np.abs(np.stack([*turn(offsets, -boxes.yaw[index]), offsets[:, 2]], 1)) <= half).all(1)]] = index
+    return owner
+
+
+def instance_scene(scene_id: str, cloud: Cloud, axes: Axes, angle: float = 0.0) -> Scene:
+    """A box round each of the cloud's instances, turned by `angle`, with the instance's id."""
+    assert cloud.owner is not None
+    ids = np.unique(cloud.owner)
+    if len(ids) > MAX_OBJECTS:
+        raise LarcError(f"the scan has {len(ids):,} instance ids, over the limit of {MAX_OBJECTS:,} objects")
+    lined_up = replace(cloud, xyz=axes.upright(cloud.xyz)).turned(-angle).renumbered()
+    return boxed_scene(scene_id, ids[ids >= 0].tolist(), instance_boxes(lined_up), lined_up, axes, angle)
+
+
+def boxed_scene(scene_id: str, ids: Iterable[ObjectId], boxes: Boxes, cloud: Cloud, axes: Axes, angle: float) -> Scene:
+    """A scene in the file's coordinates, from boxes and points that were made upright and then turned by -`angle`."""
+    assert cloud.owner is not None
+    decimals = 4 + round(np.log10(METRES_IN[axes.units]))
+
+    def in_file(places: Array) -> Array:
+        return axes.in_file(Cloud(places).turned(angle).xyz).round(decimals)
+
+    fields = {
+        "center": in_file(boxes.center),
+        "size": np.abs(axes.in_file(boxes.size.astype(float))).round(decimals),
+        "centroid": in_file(owner_means(cloud.owner, cloud.xyz, len(boxes))),
+    }
+    if cloud.rgb is not None:
+        fields["color"] = owner_means(cloud.owner, cloud.rgb, len(boxes)).round()
+    objects = [
+        {"id": object_id, "yaw": angle}
+        | {key: values[index] for key, values in fields.items() if np.isfinite(values[index]).all()}
+        for index, object_id in enumerate(ids)
+    ]
+    return Scene.from_records(scene_id, ((f"object {item['id']}", item) for item in objects), axes)
+
+
+def with_points(scene: Scene, points: Cloud) -> Scene:
+    """The user's boxes over their scan, which is upright and thinned."""
+    if len(np.unique(owners_by_box(scene.boxes, points.sample(50_000).xyz))) - 1 < len(scene) / 5:
+        raise LarcError("hardly any box holds a point; the boxes and the scan must be in the same coordinates")
+    return replace(scene, points=points)

@@ -1,0 +1,150 @@
+import json
+import os
+
+import numpy as np
+import pytest
+import scans
+import torch
+from matplotlib.image import imread
+from rooms import read_lines
+from scanning import COUCH, IDS, RGB, ROOM, XYZ, best_match, write_ply
+
+import larc
+from larc.learning.detection.scans import box_surfaces
+from larc.learning.detection.votenet_task import votenet_loss
+from larc.points.merging import PatchMerger
+from larc.points.proposals import best_proposals
+from larc.points.votenet import Votes
+from larc.scene.geometry import Boxes
+
+
+@pytest.fixture(scope="module")
+def detected():
+    return larc.Scene.from_points(XYZ, RGB)
+
+
+def test_most_objects_are_found(detected):
+    assert np.mean([best_match(detected, item)[1] >= 0.25 for item in ROOM.objects]) > 0.7
+    assert len(detected) <= 64
+
+
+def test_the_floor_and_the_walls_are_there_to_name(model, detected):
+    floor, wall = (answer.object for answer in model.ground_many(detected, ["the floor", "the wall"]))
+    assert floor["size"][2] < 0.3 < 4 < min(floor["size"][:2])
+    assert min(wall["size"][:2]) < 0.3 < 2 < wall["size"][2]
+
+
+def test_a_detected_file_can_be_labelled_and_is_not_overwritten(run, refused, tmp_path):
+    scan, out = write_ply(tmp_path / "a.ply", XYZ[:, [0, 2, 1]] * [1000, 1000, -1000]), tmp_path / "a.json"
+    assert run("detect", scan, "--out", out)[0] == 0
+    written, couch = json.loads(out.read_text()), best_match(larc.read_scene(out), COUCH)[0]
+    assert (written["up"], written["units"]) == ("y", "mm")
+    written["objects"][couch.id]["label"] = "chesterfield"
+    out.write_text(json.dumps(written))
+    for more in ((), ("--points", scan)):
+        answer = json.loads(run("ground", out, "the chesterfield", "--json", *more)[1])
+        assert (answer["status"], answer["object"]["id"]) == ("found", couch.id)
+    assert "already there" in refused("detect", scan, "--out", out)
+
+
+def test_a_second_question_does_not_detect_again(run, tmp_path, cache_folder, monkeypatch):
+    scan, calls, detect = write_ply(tmp_path / "a.ply"), [], PatchMerger.detect
+    monkeypatch.setattr(PatchMerger, "detect", lambda *arguments: calls.append(1) or detect(*arguments))
+    first = run("ground", scan, "the couch", "--json")
+    assert (run("ground", scan, "the couch", "--json"), len(calls)) == (first, 1)
+    next(cache_folder.iterdir()).write_bytes(b"damaged")
+    assert (run("ground", scan, "the couch", "--json"), len(calls)) == (first, 2)
+    run("ground", write_ply(scan, XYZ[COUCH.id != IDS]), "the table")
+    assert len(calls) == 3
+
+
+def test_a_ceiling_does_not_hide_the_room(run, tmp_path):
+    ceiling = np.random.default_rng(0).uniform([0, 0, 2.5], [*XYZ.max(0)[:2], 2.5], (30_000, 3))
+    colors = np.concatenate([RGB, np.tile(np.uint8([255, 0, 255]), (len(ceiling), 1))])
+    scan = write_ply(
+        tmp_path / "a.ply", np.concatenate([XYZ, ceiling]), **dict(zip(("red", "green", "blue"), colors.T, strict=True))
+    )
+    run("ground", scan, "the couch", "--image", tmp_path / "a.png")
+    picture = imread(tmp_path / "a.png")[..., :3]
+    assert (picture[..., 0] - picture[..., 1] > 0.6).mean() < 0.001
+    assert (picture < 0.9).any(-1).mean() > 0.2
+
+
+def test_suppression_keeps_the_best_of_each_overlapping_set():
+    boxes = Boxes(np.array([[0, 0, 0], [0.2, 0, 0], [0.9, 0, 0], [5, 0, 0]]), np.ones((4, 3)), np.zeros(4))
+    assert best_proposals(boxes, np.array([0.8, 0.9, 0.5, 0.01]), 0.05, 0.25, 64).scores.tolist() == [0.9, 0.5]
+
+
+def test_votenet_losses_on_a_case_worked_by_hand():
+    def tensor(*rows):
+        return torch.tensor([rows], dtype=torch.float32)
+
+    # One object at the origin. A seed on it votes 0.3 off; one proposal is on it, 0.1 off, and one is far away.
+    found = Votes(
+        seeds=torch.tensor([[0, 1]]), votes=tensor([0.1, 0.2, 0], [9, 9, 9]), clusters=tensor([0, 0, 0], [5, 0, 0]),
+        objectness=tensor([0, 0], [0, 0]), centers=tensor([0.1, 0, 0], [5, 0, 0]), size_logits=tensor([0, 0], [0, 0]),
+        sizes=tensor([[1.6, 1, 1], [9, 9, 9]], [[9, 9, 9], [9, 9, 9]]),
+    )  # fmt: skip
+    loss = votenet_loss(
+        found, torch.tensor([0, -1]), torch.zeros(1, 3), torch.ones(1, 3), torch.tensor([[1.0] * 3, [3.0] * 3])
+    )
+    assert loss.item() == pytest.approx(
+        0.3 + 0.5 * 0.5 * np.log(2) + 2 * 0.01 + 0.1 * np.log(2) + 0.5 * 0.6**2 / 3, abs=1e-4
+    )
+
+
+@pytest.mark.parametrize(("design", "steps"), [("patches", 25), ("votenet", 3)])
+def test_a_detector_trains_and_loads_back(tmp_path, capsys, design, steps):
+    scan, out = write_ply(tmp_path / "a.ply", object_id=IDS), tmp_path / "mine.safetensors"
+    trained = larc.train_detector([scan], out, design=design, epochs=2, steps_per_epoch=steps)
+    first, second = (
+        float(line.split()[3]) for line in capsys.readouterr().err.splitlines() if line.startswith("epoch")
+    )
+    assert second < first
+    assert larc.Scene.from_points(XYZ, detector=trained).objects == larc.Scene.from_points(XYZ, detector=out).objects
+
+
+class Trap:
+    def __init__(self, path):
+        self.path = str(path)
+
+    def __reduce__(self):
+        return os.mkdir, (self.path,)
+
+
+def test_pickled_code_in_a_checkpoint_is_not_run(tmp_path):
+    np.savez(tmp_path / "mean_sizes.npz", np.ones((18, 3)))
+    torch.save({"model_state_dict": Trap(tmp_path / "ran")}, tmp_path / "a.pth")
+    with pytest.raises(larc.LarcError, match="pickled code"):
+        larc.load_detector(tmp_path / "a.pth")
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("size", ["light", "paper"])
+def test_training_and_scoring_with_points(data_set, tmp_path, size):
+    files = data_set / "scenes.jsonl", data_set / "utterances.jsonl"
+    for room in map(larc.Scene.from_dict, read_lines(files[0])[:3]):
+        np.save(tmp_path / f"{room.id}.npy", box_surfaces(room.boxes, np.random.default_rng(0)).xyz)
+    shape = {"width": 32, "layers": 1, "points": size}
+    larc.train(*files, tmp_path / "run", points=tmp_path, epochs=1, quiet=True, settings={"shape": shape})
+    assert larc.evaluate(*files, points=tmp_path, model=tmp_path / "run").protocol["rooms_with_points"] == 3
+    alone = larc.generate_room(0)
+    scanned = larc.read_scene(files[0], room=alone.id, points=tmp_path / f"{alone.id}.npy")
+    model = larc.load(tmp_path / "run")
+    assert (
+        model.ground(alone.without_labels(), "the bed").probability
+        != model.ground(scanned.without_labels(), "the bed").probability
+    )
+
+
+def test_the_published_votenet_is_reproduced(data):
+    found = scans.published_votenet(data, thinned=False)
+    assert (found["recall@0.25"], found["recall@0.5"]) == pytest.approx((0.641, 0.312), abs=0.02)
+
+
+def test_the_floors_on_the_val_scans(data):
+    figures = scans.scan_to_answer(data, models=("natural",))
+    assert figures["detector"]["recall@0.25"] >= 0.60
+    assert figures["detector"]["recall@0.5"] >= 0.31
+    assert figures["natural, scan to answer"]["acc@0.25"] >= 0.26
+    assert figures["natural, scan to answer"]["paper"] >= 0.30
