@@ -5,20 +5,25 @@ from __future__ import annotations
 import argparse
 import os
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import larc
 from larc.files import write_json_lines
 from larc.reasoning import storage
+from larc.scene.scan_readers import read_cloud
 
-SCENES = "scannet/layouts_train.jsonl"
+SCENES, SCANS = "scannet/layouts_train.jsonl", "scannet/points"
 PUBLISHED = ("referit3d/sr3d_train.csv", "referit3d/nr3d_train.csv", "scanrefer/train.json")
-RECIPE = {"shape": {"width": 128, "layers": 4}, "validation_share": 0.02}
-EPOCHS = 80
+RECIPE = {"shape": {"width": 128, "layers": 4}, "validation_share": 0.03, "true_boxes_too": True}
+EPOCHS = {"natural": 28, "default": 36}
 REGENERATED_PER_ROOM = 12
 CREDIT = """
 The sentences are from ReferIt3D (Achlioptas et al. 2020) and ScanRefer (Chen et al. 2020), which is for non-commercial
-research too.{more} The rules are model-labelled. Only training rooms were used.
+research too.{more}
+`detected.jsonl` holds the boxes of the bundled detector, which was trained without class labels.
+The rules are model-labelled. Only training rooms were used.
 
 ## Rebuilding
 
@@ -30,20 +35,32 @@ DEFAULT_CREDIT = """ The fronts are from Scan2CAD (Avetisyan et al. 2019). `rege
 farthest rows that larc made from the labels, by Sr3D's rules."""
 
 
+def detections(rooms: dict[str, larc.Scene], scans: Path) -> Iterator[dict[str, Any]]:
+    """The bundled detector's boxes in the training scans, so that the models also know boxes as it draws them."""
+    for path in sorted(scans.iterdir()):
+        if path.stem in rooms:
+            yield larc.Scene.from_points(read_cloud(path).xyz, up="z", units="m").to_dict() | {"id": path.stem}
+
+
 def rebuild(name: str, data: Path, runs: Path) -> None:
-    utterances = [data / file for file in PUBLISHED]
-    runs.mkdir(parents=True, exist_ok=True)
-    if name == "default":
-        rooms = larc.read_scenes(data / SCENES).values()
-        rows = (
-            larc.generate_sentences(room, REGENERATED_PER_ROOM, relations=("closest", "farthest")) for room in rooms
-        )
-        utterances.append(runs / "regenerated.jsonl")
-        write_json_lines(utterances[-1], (row for its_rows in rows for row in its_rows))
-    supervision = "labels" if name == "default" else "answers"
-    larc.train(
-        data / SCENES, utterances, runs / name, supervision=supervision, epochs=EPOCHS, resume=True, settings=RECIPE
+    rooms, utterances, work = (
+        larc.read_scenes(data / SCENES),
+        [data / file for file in PUBLISHED],
+        runs / f"{name}-data",
     )
+    work.mkdir(parents=True, exist_ok=True)
+    write_json_lines(work / "detected.jsonl", detections(rooms, data / SCANS))
+    if name == "default":
+        rows = (
+            larc.generate_sentences(room, REGENERATED_PER_ROOM, relations=("closest", "farthest"))
+            for room in rooms.values()
+        )
+        utterances.append(work / "regenerated.jsonl")
+        write_json_lines(utterances[-1], (row for its_rows in rows for row in its_rows))
+    larc.train(
+        data / SCENES, utterances, runs / name, detections=work / "detected.jsonl", points=data / SCANS,
+        supervision="labels" if name == "default" else "answers", epochs=EPOCHS[name], resume=True, settings=RECIPE,
+    )  # fmt: skip
 
     bundled = storage.BUNDLED[name]
     bundled.mkdir(exist_ok=True)

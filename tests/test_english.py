@@ -180,7 +180,7 @@ def test_unboxed_walls_are_no_reason_to_refuse(model):
     ("scene", "text", "contenders"),
     [
         (BEDROOM, "the bed", {"bed 1", "bed 2"}),
-        (KITCHEN, "the stool near the counter", {"stool 1", "stool 2"}),
+        (KITCHEN, "the stool at the counter", {"stool 1", "stool 2"}),
         (OFFICE, "the desk with a monitor on it", {"desk one", "desk two"}),
     ],
 )

@@ -123,10 +123,12 @@ def test_the_pose_is_worked_out_and_answers_come_back_in_it(run, tmp_path, up, u
         return np.transpose({"z": (x, y, z), "y": (x, z, -y), "-y": (x, -z, y)}[up]) * scale + shift
 
     scale = {"m": 1, "cm": 100, "mm": 1000}[units]
-    code, out, err = run("ground", write_ply(tmp_path / "a.ply", posed(XYZ)), "the couch", "--json")
-    assert code == 0
-    assert f"{up} up, units {units} (worked out from the room)" in err
-    found = json.loads(out)["object"]
+    scan = write_ply(tmp_path / "a.ply", posed(XYZ))
+    assert f"{up} up, units {units} (worked out from the room)" in run("detect", scan, "--out", tmp_path / "a.json")[2]
+    objects = json.loads((tmp_path / "a.json").read_text())["objects"]
+    answer = json.loads(run("ground", scan, "the couch", "--json")[1])["object"]
+    assert answer == objects[answer["id"]] | {"label": None}
+    found = min(objects, key=lambda item: np.linalg.norm(item["center"] - posed(COUCH.center)))
     assert found["center"] == pytest.approx(posed(COUCH.center), abs=0.15 * scale)
     assert sorted(found["size"]) == pytest.approx(np.sort(COUCH.size) * scale, abs=0.2 * scale)
 

@@ -65,6 +65,12 @@ def field_name(heading: str) -> str:
     return re.sub(r"[\W_]+", "", heading.lower())
 
 
+def typed_id(cell: str) -> int | str:
+    """An id from a table, where a whole number may have been written as `7.0`."""
+    whole = re.fullmatch(r"(0|-?[1-9][0-9]{0,18})([.,]0+)?", cell)
+    return int(whole[1]) if whole else cell
+
+
 def table_rows(
     text: str, names: Mapping[str, str], missing: Callable[[Collection[str]], list[str]]
 ) -> Iterator[tuple[str, dict[str, str]]]:

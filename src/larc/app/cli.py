@@ -1,5 +1,6 @@
 """The `larc` command. Heavy modules are imported inside the commands, so that help and parsing start at once."""
 
+import io
 import json
 import os
 import sys
@@ -265,6 +266,8 @@ def _complain(message: str) -> None:
 
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a label must not crash a terminal that cannot show it
     try:
         return app(arguments or ["--help"], prog_name="larc", standalone_mode=False) or 0
     except LarcError as error:

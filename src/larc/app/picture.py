@@ -13,9 +13,11 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
+from matplotlib.patheffects import withStroke
 
 from larc.errors import LarcError
 from larc.files import write_whole
+from larc.language.lexicon import BACKDROPS
 from larc.scene.axes import TURNS
 from larc.scene.cloud import Cloud
 from larc.scene.geometry import Array, turn
@@ -53,7 +55,7 @@ def draw(scene: Scene, answer: Answer | None, path: Path) -> None:
     if scene.points:
         _draw_points(above, oblique, scene, scene.points)
     figure.suptitle(title, parse_math=False)
-    handles = [Patch(color=color, label=role) for role, color in _COLORS.items() if role in roles]
+    handles = [Patch(color=color, label=role) for role, color in _COLORS.items() if role in marked.values()]
     figure.legend(handles=handles, loc="outside lower center", ncols=4, frameon=False)
     content = io.BytesIO()
     figure.savefig(content, format=path.suffix[1:].lower())
@@ -64,23 +66,33 @@ def _draw_from_above(axes: Any, scene: Scene, roles: list[str]) -> None:
     boxes = scene.boxes
     order = np.lexsort((boxes.top, np.array(roles) != "other"))
     _add_polygons(axes, boxes.corners()[order], [roles[position] for position in order])
-    captioned: list[Array] = []
-    line = np.ptp(boxes.corners(), axis=(0, 1)).max() / 45
-    for position in order[::-1]:
-        item, role = scene.objects[position], roles[position]
-        if role != "other" or (len(scene) <= _MOST_CAPTIONS and item.label not in ("wall", "floor", "ceiling")):
-            spot = boxes.center[position, :2].copy()
-            while any((np.abs(spot - other) < (5 * line, line)).all() for other in captioned):
-                spot[1] -= line / 2  # things stand on each other, and so would their captions
-            captioned.append(spot)
-            style = {"size": 7, "color": "#444444"} if role == "other" else {"size": 9, "weight": "bold"}
-            axes.text(
-                *spot, f"{item.label or ''} {item.id}"[:40].strip(), ha="center", va="center", parse_math=False, **style
-            )
-        if len(captioned) >= _MOST_CAPTIONS:
-            break
+    _add_captions(axes, scene, roles, order[::-1])
     across, along = (f"{'-' * (axis < 0)}{'xyz'[abs(axis) - 1]} (m)" for axis in TURNS[scene.axes.up][:2])
     axes.set(xlabel=across, ylabel=along)
+
+
+def _add_captions(axes: Any, scene: Scene, roles: list[str], order: Array) -> None:
+    """Marked objects first, and others where there is space."""
+    line, taken = np.ptp(scene.boxes.corners(), axis=(0, 1)).max() / 42, list[tuple[Array, float]]()
+    names_all = len(scene) <= _MOST_CAPTIONS and (scene.points is None or set(roles) == {"other"})
+    for position in order[:_MOST_CAPTIONS]:
+        item, is_marked = scene.objects[position], roles[position] != "other"
+        if not is_marked and (not names_all or item.label in BACKDROPS):
+            continue
+        text = f"{item.label or ''} {item.id}"[:40].strip()
+        reach = len(text) * line * (0.45 if is_marked else 0.33)
+        # Things stand on each other, and so would their captions.
+        spots = [scene.boxes.center[position, :2] + (0, shift * line) for shift in (0, -1.01, 1.01, -2.02)]
+        free = [
+            spot
+            for spot in spots
+            if not any((np.abs(spot - other) < (reach + its, line)).all() for other, its in taken)
+        ]
+        if free or is_marked:
+            taken.append((spot := (free or spots)[0], reach))
+            style = {"size": 9, "weight": "bold"} if is_marked else {"size": 7, "color": "#333333"}
+            halo = [withStroke(linewidth=2, foreground="white")]
+            axes.text(*spot, text, ha="center", va="center", parse_math=False, path_effects=halo, **style)
 
 
 def _draw_oblique(axes: Any, scene: Scene, roles: list[str]) -> None:
@@ -103,11 +115,13 @@ def _oblique(across: Array, away: Array, heights: Array) -> Array:
 
 
 def _draw_points(above: Any, oblique: Any, scene: Scene, points: Cloud) -> None:
-    shown = points[~_is_ceiling(points.xyz)].sample(_MOST_POINTS)
+    corners = scene.boxes.corners().reshape(-1, 2)
+    in_view = ((points.xyz[:, :2] > corners.min(0) - 2) & (points.xyz[:, :2] < corners.max(0) + 2)).all(1)
+    shown = points[in_view & ~_is_ceiling(points.xyz)].sample(_MOST_POINTS)
     heights = shown.xyz[:, 2] - shown.xyz[:, 2].min()
     colors = colormaps["copper"](0.25 + heights / 3) if shown.rgb is None else (shown.rgb / 255) ** 0.7
     across, away = turn(shown.xyz, _view_angle(scene))
-    size = np.clip(500 / np.ptp(shown.xyz[:, :2], axis=0).max() ** 2, 0.3, 14)
+    size = np.clip(700 / np.ptp(shown.xyz[:, :2], axis=0).max() ** 2, 0.3, 24)
     for axes, places, nearness in (
         (above, shown.xyz, heights),
         (oblique, _oblique(across, away, shown.xyz[:, 2]), 0.8 * heights - 0.6 * away),
@@ -125,7 +139,7 @@ def _is_ceiling(xyz: Array) -> Array:
 
 
 def _add_polygons(axes: Any, outlines: Array, roles: list[str], opacity: float = 1.0) -> None:
-    fills = [to_rgba(_COLORS[role], opacity * (0.06 if role == "other" else 0.6)) for role in roles]
+    fills = [to_rgba(_COLORS[role], opacity * (0.03 if role == "other" else 0.6)) for role in roles]
     edges = [to_rgba(_COLORS[role], 0.6 if role == "other" else 1) for role in roles]
     axes.add_collection(PolyCollection(list(outlines), facecolors=fills, edgecolors=edges, linewidths=0.7))
     axes.autoscale_view()

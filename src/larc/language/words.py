@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
+from unicodedata import normalize
 
 from larc.language import lexicon
 from larc.language.lexicon import Role
@@ -45,7 +46,7 @@ def singular(noun: str) -> str:
 
 def plain_name(label: str) -> str:
     """A label as it would be said: `Sofa_02` is "sofa", and `OfficeChair.001` is "office chair"."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", label).lower()
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", normalize("NFKC", label)).lower()
     words = re.findall(r"[^\W_]+", spaced)
     named = [re.sub(r"(?<=[^\W\d]{2})\d+$", "", word) for word in words if not word.isdigit()]
     return " ".join(named or words)

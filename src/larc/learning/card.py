@@ -31,19 +31,19 @@ def write_card(
         for option, names in inputs.file_names.items()
         if names
     ]
-    left_out = len(inputs.triples) - sum(len(lesson.examples) for lesson in training + validation)
     accuracy = progress.history[-1].validation
     held_out = f"{size(validation)}; {accuracy:.1%} right with labels hidden" if accuracy is not None else "nothing"
     lines = "\n".join(files)
+    both = " (a room counts again with its detected boxes)" if progress.settings.true_boxes_too else ""
     return f"""# larc model: {name}
 
 ## Training
 
 - Supervision: {_SUPERVISION[progress.settings.supervision]}
 {lines}
-- Trained on: {size(training)}
+- Rows read: {len(inputs.triples):,}. Those that do not parse, or whose target no detection overlaps, are left out.
+- Trained on: {size(training)}{both}
 - Held out: {held_out}
-- Left out: {left_out:,} rows that did not parse, or whose target no detection overlaps
 - Learned: {len(concepts.nouns)} nouns, {len(concepts.qualities)} qualities and \
 {len(concepts.relations) + len(concepts.ternary_relations)} relations, listed in `config.json`
 

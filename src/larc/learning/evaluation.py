@@ -66,6 +66,7 @@ def evaluate(
         raise LarcError(f"labels must be hidden or given, not {labels!r}")
     model = model if isinstance(model, Model) else load(model)
     inputs = Inputs.read(scenes, utterances, detections, points)
+    inputs.require_detections()
     rows_by_room = defaultdict(list)
     for row, triple in enumerate(inputs.triples):
         rows_by_room[triple.scan_id].append(row)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from larc.errors import LarcError
@@ -34,8 +34,6 @@ class Inputs:
         rooms = read_scenes(*files["scenes"])
         triples, notes = read_utterances(files["utterances"], rooms)
         detected = read_scenes(detections) if detections else None
-        if detected and (missing := sorted({triple.scan_id for triple in triples} - set(detected))):
-            raise LarcError(f"{detections}: room {missing[0]!r} is missing, and the utterances name it")
         if points:
             with at(points):
                 if not {path.stem for path in Path(points).iterdir()} & {triple.scan_id for triple in triples}:
@@ -43,6 +41,15 @@ class Inputs:
             files["points"] = [Path(points).resolve()]
         names = {option: [path.name for path in paths] for option, paths in files.items()}
         return cls(rooms, detected, triples, notes, Path(points) if points else None, names)
+
+    def require_detections(self) -> None:
+        if self.detections and (missing := sorted({triple.scan_id for triple in self.triples} - set(self.detections))):
+            raise LarcError(f"{self.file_names['detections'][0]}: room {missing[0]!r} is missing, and a row names it")
+
+    def true_and_detected(self) -> list[Inputs]:
+        """Every row on the true boxes, and again on the detected ones where its room has them."""
+        covered = [triple for triple in self.triples if triple.scan_id in (self.detections or ())]
+        return [replace(self, detections=None), replace(self, triples=covered)]
 
     def shown(self, scan_id: str, with_labels: bool) -> Scene:
         """A room as the model gets it. Its scan is read only now, so that scans need not all be in memory."""

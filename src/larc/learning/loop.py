@@ -35,7 +35,7 @@ class Task(Protocol[Net]):
 
     def new_network(self) -> Net: ...
 
-    def losses(self, network: Net, average: Net, random: np.random.Generator) -> Iterator[Tensor]:
+    def losses(self, network: Net, random: np.random.Generator) -> Iterator[Tensor]:
         """One epoch's losses. The network takes a step after each."""
 
 
@@ -79,7 +79,7 @@ class Trainer(Generic[Net]):
         with torch.random.fork_rng([]):
             torch.manual_seed(int(random.integers(2**62)))
             for step, loss in enumerate(
-                self.task.losses(self.network, self.average, random), number * self.task.batches_per_epoch + 1
+                self.task.losses(self.network, random), number * self.task.batches_per_epoch + 1
             ):
                 for group in self.optimizer.param_groups:
                     group["lr"] = schedule.learning_rate * min(step / steps / 0.04, 1, (1.02 - step / steps) / 0.7)

@@ -70,16 +70,16 @@ class GroundingTask:
     def new_network(self) -> Network:
         return Network(self.settings.shape, self.vocabulary.concepts, self.settings.dropout)
 
-    def losses(self, network: Network, average: Network, random: np.random.Generator) -> Iterator[Tensor]:
+    def losses(self, network: Network, random: np.random.Generator) -> Iterator[Tensor]:
         # Rooms of like size go together, which keeps the padding small.
         order = np.argsort([len(study.room) for study in self.studies] * random.lognormal(0, 0.1, len(self.studies)))
         batches = np.array_split(order, self.batches_per_epoch)
         for index in random.permutation(len(batches)):
             yield self._loss(
-                network, average, [self.studies[position] for position in random.permutation(batches[index])], random
+                network, [self.studies[position] for position in random.permutation(batches[index])], random
             )
 
-    def _loss(self, network: Network, average: Network, studies: list[Study], random: np.random.Generator) -> Tensor:
+    def _loss(self, network: Network, studies: list[Study], random: np.random.Generator) -> Tensor:
         settings = self.settings
         true = Layout.stack([study.room.layout for study in studies])
         shows_labels = random.random(len(studies)) < settings.labelled_share
@@ -94,7 +94,6 @@ class GroundingTask:
             + self._noun_losses(rooms, studies)
             + self._rule_losses(network, rooms, len(studies[0].room), random)
             + settings.weights.front * _front_loss(rooms, true)
-            + (settings.weights.agreement and settings.weights.agreement * _agreement_loss(rooms, average))
         )
 
     def _sentence_losses(
@@ -182,15 +181,6 @@ class GroundingTask:
 
 def _room_of(lists: list[list[str]]) -> Array:
     return np.repeat(np.arange(len(lists)), [len(items) for items in lists])
-
-
-def _agreement_loss(rooms: Encoding, average: Network) -> Tensor:
-    """Self-training: on the disturbed room, say what the averaged network is sure of on the true one."""
-    with torch.no_grad():
-        beliefs = average.encode(rooms.layout, rooms.labels).class_logits
-        wanted = (2 * beliefs).softmax(-1) * (beliefs.softmax(-1).amax(-1, True) > 0.5)
-    wrongness = -(wanted * rooms.class_logits.log_softmax(-1)).sum(-1)
-    return wrongness[torch.from_numpy(rooms.layout.present)].sum() / (len(wrongness) * _OBJECTS_PER_ROOM)
 
 
 def _front_loss(rooms: Encoding, true: Layout) -> Tensor:

@@ -19,7 +19,6 @@ class LossWeights(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     existence: float = 0.3  # an anchor's noun names something in the room
     unnamed: float = 0.5  # what nobody refers to is likely backdrop
     truth: float = 0.2  # what a sentence says is true of its answer
-    agreement: float = 0.0  # with the averaged network, on what it is sure of
     sparsity: float = 0.2
     symmetry: float = 0.5
     exclusivity: float = 0.5
@@ -33,6 +32,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     validation_share: _Share = 0.05
     shape: Shape = msgspec.field(default_factory=Shape)
     weights: LossWeights = msgspec.field(default_factory=LossWeights)
+    true_boxes_too: bool = False  # with detections, learn from both; then not every room needs detections
     rooms_per_batch: _Count = 8
     sentences_per_room: _Count = 12
     anchors_per_clause: _Count = 4

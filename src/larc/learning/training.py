@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
 import msgspec
-import numpy as np
-import torch
 
 from larc.errors import LarcError
 from larc.files import PathLike, at
@@ -20,15 +17,10 @@ from larc.learning.inputs import Inputs, Paths
 from larc.learning.loop import Trainer
 from larc.learning.objective import GroundingTask
 from larc.learning.settings import Settings, Supervision
+from larc.learning.validation import Validation
 from larc.reasoning import storage
-from larc.reasoning.executor import execute
 from larc.reasoning.model import Model
-from larc.reasoning.network import Network
-from larc.reasoning.plan import Plan
-from larc.reasoning.tiles import encode_scene
 from larc.reasoning.vocabulary import Vocabulary
-
-_VALIDATION_SENTENCES = 2_000
 
 
 def train(
@@ -63,7 +55,10 @@ def train(
         recipe = msgspec.structs.replace(recipe, shape=msgspec.structs.replace(recipe.shape, points="light"))
 
     inputs = Inputs.read(scenes, utterances, detections, points)
-    lessons = make_lessons(inputs, recipe.supervision == "labels")
+    lessons = []
+    for part in inputs.true_and_detected() if recipe.true_boxes_too else [inputs]:
+        part.require_detections()
+        lessons += make_lessons(part, recipe.supervision == "labels")
     _check_lessons(lessons, inputs, recipe)
     apart = held_out((lesson.room.scene.id for lesson in lessons), recipe.validation_share)
     training, validation = (
@@ -81,14 +76,16 @@ def train(
         with at(folder / CHECKPOINT):
             trainer.restore(tensors)
 
+    judge = Validation(validation, vocabulary)
+
     def after_epoch(loss: float) -> str:
-        accuracy = _accuracy(trainer.average, vocabulary, validation)
+        accuracy = judge.accuracy(trainer.average)
         progress.history.append(EpochFigures(loss, accuracy))
         write_checkpoint(folder, progress, trainer.state())
         return "no room held out" if accuracy is None else f"validation accuracy {accuracy:.1%}"
 
     trainer.run(after_epoch, len(progress.history), quiet)
-    model = Model(str(out), trainer.average, vocabulary)
+    model = Model(str(out), judge.calibrated(trainer.average), vocabulary)
     storage.save(
         model, folder, write_card(folder.resolve().name, inputs, training, validation, vocabulary.concepts, progress)
     )
@@ -136,17 +133,3 @@ def _check_lessons(lessons: list[Lesson], inputs: Inputs, settings: Settings) ->
         raise LarcError(
             f"{names['detections'] or names['scenes']}: --supervision labels needs labels, and no object has one"
         )
-
-
-@torch.no_grad()
-def _accuracy(network: Network, vocabulary: Vocabulary, lessons: list[Lesson]) -> float | None:
-    stride = 1 + sum(len(lesson.examples) for lesson in lessons) // _VALIDATION_SENTENCES
-    right: list[bool] = []
-    for lesson in lessons:
-        room = encode_scene(network, lesson.room, None)
-        room = replace(room, layout=room.layout.without_fronts())
-        plan, examples = Plan(vocabulary, room.has_color), lesson.examples[::stride]
-        roots = [plan.add(0, example.program) for example in examples]
-        chosen = execute(plan, network, room).values[roots].argmax(1).tolist()
-        right += [slot == example.target for slot, example in zip(chosen, examples, strict=True)]
-    return float(np.mean(right)) if right else None

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from larc.errors import LarcError
-from larc.files import PathLike, at, field_name, json_lines, parse_json, read_text, table_rows
+from larc.files import PathLike, at, field_name, json_lines, parse_json, read_text, table_rows, typed_id
 from larc.scene.scene import Scene
 
 _REQUIRED = ("scan_id", "utterance", "target_id")
@@ -86,4 +86,4 @@ def _triple(row: dict[str, str], scenes: Mapping[str, Scene]) -> Triple:
     scan_id, text, target_id = (row.get(key) or row[f"{key}?"] for key in _REQUIRED)
     if scan_id not in scenes:
         raise LarcError(f"room {scan_id!r} is not in the scene files")
-    return Triple(scan_id, text, scenes[scan_id].position(target_id))
+    return Triple(scan_id, text, scenes[scan_id].position(target_id, typed_id(target_id)))

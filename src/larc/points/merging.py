@@ -18,10 +18,10 @@ from larc.scene.geometry import Array, Boxes
 _WIDTH, _MESSAGE = 96, 48
 # How sure a join must be in each round. The sure joins come first, so that the doubtful ones are judged on whole parts.
 _THRESHOLDS = (0.85, 0.8, 0.75, 0.65, 0.5, 0.4)
-_MARGIN = 0.012  # metres on each side, which thinning takes off a box
+_MARGIN = 0.008  # metres on each side, which thinning takes off a box
 _FIRST_PROPOSING = 2
 _LEAST_SCORE = 0.1
-_NMS_IOU = 0.25
+_NMS_IOU = 0.35
 _FEWEST_POINTS = 4
 
 

@@ -10,13 +10,13 @@ from typing import Any, Literal
 import numpy as np
 
 from larc.language.parser import Reading
+from larc.reasoning.ambiguity import contenders
 from larc.reasoning.outcome import Results
 from larc.reasoning.refusal import refusal
 from larc.scene.scene import ObjectId
 
 Status = Literal["found", "ambiguous", "not_found"]
 
-_CONTENDS = 0.5  # an object with this share of the best one's probability fits the sentence too
 _FIELDS = (
     "status", "object", "probability", "ranking", "program", "phrases", "ignored", "contenders", "anchors", "frame",
     "reason", "trace",
@@ -78,12 +78,8 @@ class Answer:
     @cached_property
     def contenders(self) -> list[ObjectId]:
         """The objects that fit about equally well, best first; empty unless the answer is ambiguous."""
-        close = np.flatnonzero(self._probabilities >= _CONTENDS * self._probabilities[self._slot])
-        if len(close) < 2 or self.reason:
-            return []
-        return [
-            self._id(slot, self._root) for slot in sorted(close.tolist(), key=lambda slot: -self._probabilities[slot])
-        ]
+        slots = [] if self.reason else contenders(self._results, self._root)
+        return [self._id(slot, self._root) for slot in slots]
 
     @property
     def program(self) -> str:

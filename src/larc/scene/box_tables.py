@@ -8,8 +8,7 @@ from collections.abc import Collection
 from typing import Any
 
 from larc.errors import LarcError
-from larc.files import at, table_rows
-from larc.scene.scene import ObjectId
+from larc.files import at, table_rows, typed_id
 
 _VECTORS = {"center": "xyz", "size": "xyz", "centroid": "xyz", "front": "xy", "color": "rgb"}
 _SIZE_WORDS = ("length", "width", "depth")
@@ -79,8 +78,4 @@ def _object_fields(row: dict[str, str], decimal_comma: bool) -> dict[str, Any]:
             fields[vector] = [number(key, row.get(key, "")) for key in keys]
         elif vector in row:
             fields[vector] = [number(vector, part) for part in re.findall(r"[^\s,;\[\]()]+", row[vector])]
-    return fields | {"id": _typed_id(row.get("id")), "label": row.get("label", row.get("name"))}
-
-
-def _typed_id(cell: str | None) -> ObjectId | None:
-    return int(cell) if cell and re.fullmatch(r"0|-?[1-9][0-9]{0,18}", cell) else cell
+    return fields | {"id": typed_id(row["id"]) if "id" in row else None, "label": row.get("label", row.get("name"))}

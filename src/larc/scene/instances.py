@@ -14,6 +14,7 @@ from larc.scene.geometry import Array, Boxes, turn
 from larc.scene.scene import MAX_OBJECTS, ObjectId, Scene
 
 _SLACK = 0.02  # metres outside a box that still count as in it
+_SHEET = 0.25  # metres; floors and walls are thinner
 
 
 def bounds(groups: Array, low: Array, high: Array, count: int) -> tuple[Array, Array]:
@@ -40,15 +41,19 @@ def owner_means(owner: Array, values: Array, count: int) -> Array:
 
 
 def owners_by_box(boxes: Boxes, xyz: Array) -> Array:
-    """For each point, the smallest box that holds it, or -1."""
+    """For each point, the smallest box that holds it, or -1. Furniture leaves the floor and the walls theirs."""
     from scipy.spatial import cKDTree
 
+    thickness, breadth, _ = np.sort(boxes.size, 1).T
+    is_sheet = np.append((thickness < _SHEET) & (breadth > 1.5), False)
     owner, tree = np.full(len(xyz), -1), cKDTree(xyz, balanced_tree=False)
-    for index in np.argsort(-(boxes.size + 0.05).prod(1), kind="stable"):
-        half = boxes.size[index] / 2 + _SLACK
-        near = np.array(tree.query_ball_point(boxes.center[index], np.linalg.norm(half), return_sorted=False), int)
+    for index in np.lexsort((-(boxes.size + 0.05).prod(1), ~is_sheet[:-1])):
+        half = boxes.size[index] / 2
+        near = np.array(tree.query_ball_point(boxes.center[index], np.linalg.norm(half + _SLACK)), int)
         offsets = xyz[near] - boxes.center[index]
-        owner[near[(np.abs(np.stack([*turn(offsets, -boxes.yaw[index]), offsets[:, 2]], 1)) <= half).all(1)]] = index
+        depth = (half - np.abs(np.stack([*turn(offsets, -boxes.yaw[index]), offsets[:, 2]], 1))).min(1)
+        yields = is_sheet[owner[near]] & (thickness[index] > _SHEET)
+        owner[near[depth >= np.where(yields, 3 * _SLACK, -_SLACK)]] = index
     return owner
 
 

@@ -126,12 +126,12 @@ class Scene:
         bare = (msgspec.structs.replace(item, label=None, score=None, front=None) for item in self.objects)
         return replace(self, objects=tuple(bare))
 
-    def position(self, object_id: ObjectId) -> int:
+    def position(self, object_id: ObjectId, *spellings: ObjectId) -> int:
         """Where the object is in `objects`. 7 and "7" are one id."""
-        try:
-            return self._positions[str(object_id)]
-        except KeyError:
-            raise LarcError(f"room {self.id!r} has no object {object_id!r}") from None
+        for spelling in map(str, (object_id, *spellings)):
+            if spelling in self._positions:
+                return self._positions[spelling]
+        raise LarcError(f"room {self.id!r} has no object {object_id!r}")
 
     @cached_property
     def boxes(self) -> Boxes:

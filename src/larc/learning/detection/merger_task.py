@@ -38,7 +38,7 @@ class MergerTask:
     def new_network(self) -> PatchMerger:
         return PatchMerger().to(best_device())
 
-    def losses(self, network: PatchMerger, average: PatchMerger, random: np.random.Generator) -> Iterator[Tensor]:
+    def losses(self, network: PatchMerger, random: np.random.Generator) -> Iterator[Tensor]:
         for step in range(self.batches_per_epoch):
             if step % _STEPS_PER_SCAN == 0:
                 self.pool = [*self.pool[-_POOL:], _cut(self.source.draw(random), random)]
@@ -73,7 +73,9 @@ def _round_losses(merging: Round, shares: Array, truth: Boxes) -> Tensor:
     # A wrong join costs by how much of an object it takes away, so a cup counts as much as a wall.
     stake = np.sqrt(counts.max(1) / shares.sum(0)[owner]) * np.where(owner > 0, 1, 0.3)
     same = owner[first] == owner[second]
-    weights = np.where(same, np.minimum(stake[first], stake[second]), np.sqrt(stake[first] * stake[second])) + 0.02
+    weights = (
+        np.where(same, np.minimum(stake[first], stake[second]), 1.5 * np.sqrt(stake[first] * stake[second])) + 0.02
+    )
     weights *= (owner[first] > 0) | (owner[second] > 0)
 
     fit = Pairs.of(segment_boxes(merging.segments.low, merging.segments.high), truth[(owner - 1).clip(0)]).iou() * (

@@ -53,7 +53,7 @@ class VoteNetTask:
         means = kmeans2(sizes, min(_SIZE_CLUSTERS, len(np.unique(sizes, axis=0))), minit="++", rng=0)[0]
         return VoteNet(torch.from_numpy(np.exp(means))).to(best_device())
 
-    def losses(self, network: VoteNet, average: VoteNet, random: np.random.Generator) -> Iterator[Tensor]:
+    def losses(self, network: VoteNet, random: np.random.Generator) -> Iterator[Tensor]:
         means = network.mean_sizes
         for _ in range(self.batches_per_epoch):
             scan = self.source.draw(random)

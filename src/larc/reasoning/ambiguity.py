@@ -1,0 +1,35 @@
+"""When a sentence fits several objects."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from larc.reasoning.outcome import Results
+
+_CLOSE, _CONCEIVABLE = 0.5, 0.1  # shares of the best object's probability
+_AS_TRUE = 0.85
+
+
+def contenders(results: Results, number: int) -> list[int]:
+    """The slots that fit a step's description about equally well, best first; none if one stands out."""
+    probabilities = results.probabilities[number]
+    best = int(probabilities.argmax())
+    shares = probabilities / probabilities[best]
+    if (shares >= _CONCEIVABLE).sum() < 2 and probabilities[best] >= 0.5:
+        return []
+    fits = shares >= _CLOSE
+    if probabilities[best] < 0.5:  # more likely wrong than right
+        fits[np.argsort(-probabilities, kind="stable")[:2]] = True
+    plan = results.plan
+    clauses = [clause for clause in plan.spine(number) if plan.steps[clause].concepts]
+    ranking = (*plan.vocabulary.concepts.distances, "left", "right")
+    if clauses and not any(
+        plan.steps[clause].sense.compares or plan.steps[clause].outlook.concept in ranking for clause in clauses
+    ):
+        # A speaker may prefer one of two stools at the counter, but what is said is true of both.
+        truths = results.trace.truths.numpy()[clauses]
+        is_true = (truths >= np.maximum(_AS_TRUE * truths[:, best, None], 0.5)).all(0)
+        noun = results.values[[*plan.spine(number)][-1]]
+        fits |= (shares >= _CONCEIVABLE) & is_true & (noun >= noun[best] + np.log(_CLOSE))
+    slots = np.flatnonzero(fits)
+    return slots[np.argsort(-probabilities[slots], kind="stable")].tolist() if len(slots) > 1 else []
