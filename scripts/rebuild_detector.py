@@ -18,7 +18,7 @@ from larc.learning.loop import Schedule, Trainer
 from larc.points.detector import BUNDLED_DETECTOR, save_detector
 from larc.scene.upright import UP_WEIGHTS
 
-EPOCHS = 26
+EPOCHS = 14
 UP_EXAMPLES = 700
 
 

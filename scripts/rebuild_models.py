@@ -9,20 +9,26 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from plain_sentences import plain_sentences
+
 import larc
 from larc.files import write_json_lines
+from larc.learning.detection.scans import ScanSource
+from larc.learning.utterances import read_utterances
 from larc.reasoning import storage
 from larc.scene.scan_readers import read_cloud
 
 SCENES, SCANS = "scannet/layouts_train.jsonl", "scannet/points"
 PUBLISHED = ("referit3d/sr3d_train.csv", "referit3d/nr3d_train.csv", "scanrefer/train.json")
-RECIPE = {"shape": {"width": 128, "layers": 4}, "validation_share": 0.03, "true_boxes_too": True}
-EPOCHS = {"natural": 28, "default": 36}
+RECIPE = {"validation_share": 0.03, "true_boxes_too": True}
+EPOCHS = {"natural": 22, "default": 28}
 REGENERATED_PER_ROOM = 12
 CREDIT = """
 The sentences are from ReferIt3D (Achlioptas et al. 2020) and ScanRefer (Chen et al. 2020), which is for non-commercial
 research too.{more}
-`detected.jsonl` holds the boxes of the bundled detector, which was trained without class labels.
+`detected.jsonl` holds the boxes of the bundled detector, which was trained without class labels, in real scans and
+in rooms whose boxes were filled with the points of other objects.
 The rules are model-labelled. Only training rooms were used.
 
 ## Rebuilding
@@ -32,33 +38,39 @@ The rules are model-labelled. Only training rooms were used.
 Its scores are in `docs/results.md`.
 """
 DEFAULT_CREDIT = """ The fronts are from Scan2CAD (Avetisyan et al. 2019). `regenerated.jsonl` holds closest and
-farthest rows that larc made from the labels, by Sr3D's rules."""
+farthest rows that larc made from the labels, by Sr3D's rules, and `plain.jsonl` holds its
+rows about sizes, heights, rows and counts."""
 
 
-def detections(rooms: dict[str, larc.Scene], scans: Path) -> Iterator[dict[str, Any]]:
-    """The bundled detector's boxes in the training scans, so that the models also know boxes as it draws them."""
-    for path in sorted(scans.iterdir()):
-        if path.stem in rooms:
-            yield larc.Scene.from_points(read_cloud(path).xyz, up="z", units="m").to_dict() | {"id": path.stem}
+def detections(data: Path, rooms: dict[str, larc.Scene]) -> Iterator[dict[str, Any]]:
+    """The bundled detector's boxes, so that the models also know boxes as it draws them.
+
+    A well-described room with no scan gets one made for it, from the objects of other scans.
+    """
+    scans = {path.stem: read_cloud(path) for path in sorted((data / SCANS).iterdir()) if path.stem in rooms}
+    source, random = ScanSource([scan.thinned() for scan in scans.values()], []), np.random.default_rng(0)
+    described = {triple.scan_id for triple in read_utterances([data / PUBLISHED[-1]], rooms)[0]}
+    for scan_id in sorted(described | set(scans)):
+        xyz = (scans.get(scan_id) or source.filled(rooms[scan_id].boxes, random)).xyz
+        yield larc.Scene.from_points(xyz, up="z", units="m").to_dict() | {"id": scan_id}
 
 
 def rebuild(name: str, data: Path, runs: Path) -> None:
-    rooms, utterances, work = (
-        larc.read_scenes(data / SCENES),
-        [data / file for file in PUBLISHED],
-        runs / f"{name}-data",
-    )
-    work.mkdir(parents=True, exist_ok=True)
-    write_json_lines(work / "detected.jsonl", detections(rooms, data / SCANS))
+    rooms, utterances = larc.read_scenes(data / SCENES), [data / file for file in PUBLISHED]
+    runs.mkdir(parents=True, exist_ok=True)
+    if not (detected := runs / "detected.jsonl").exists():
+        write_json_lines(detected, detections(data, rooms))
     if name == "default":
         rows = (
             larc.generate_sentences(room, REGENERATED_PER_ROOM, relations=("closest", "farthest"))
             for room in rooms.values()
         )
-        utterances.append(work / "regenerated.jsonl")
+        utterances.append(runs / "regenerated.jsonl")
         write_json_lines(utterances[-1], (row for its_rows in rows for row in its_rows))
+        utterances.append(runs / "plain.jsonl")
+        write_json_lines(utterances[-1], (row for room in rooms.values() for row in plain_sentences(room, 3)))
     larc.train(
-        data / SCENES, utterances, runs / name, detections=work / "detected.jsonl", points=data / SCANS,
+        data / SCENES, utterances, runs / name, detections=detected, points=data / SCANS,
         supervision="labels" if name == "default" else "answers", epochs=EPOCHS[name], resume=True, settings=RECIPE,
     )  # fmt: skip
 

@@ -141,6 +141,12 @@ def test_a_program_may_stand_for_a_sentence_and_nest(model):
     assert model.ground(ROW, desk).ranking[0]["id"] == "desk 0"
 
 
+def test_filters_may_come_in_any_order(model):
+    scene = room(box("chair low", 0, 0), box("chair tall", 2, 0, (0.5, 0.5, 1.4)), box("shelf", 4, 0, (1, 0.4, 2.2)))
+    programs = ["filter(filter(scene(), tallest), chair)", "filter(scene(), tallest)"]
+    assert [answer.ranking[0]["id"] for answer in model.ground_many(scene, programs)] == ["chair tall", "shelf"]
+
+
 def test_twins_are_one_object(model):
     scene = room(box("chair a", 0, 0), box("chair b", 0.005, 0), box("chair far", 5, 0), box("desk", 0, 1))
     answer = model.ground(scene, "the chair closest to the desk")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import islice
 from typing import NamedTuple
 
@@ -66,6 +66,23 @@ def read(text: str, speller: Speller | None = None) -> Reading:
     if len(discourse.mentions) > _MAX_THINGS:
         raise LarcError(f"the sentence speaks of more than {_MAX_THINGS} things")
     return _Compiler(discourse).run()
+
+
+def nouns_first(program: Program) -> Program:
+    """The same meaning, with a noun as the first filter on `scene()`. People write `filter(scene(), red)` too."""
+    words, step = [], program
+    while step.op == "filter":
+        words, step = [step.concept, *words], step.inputs[0]
+    if step != SCENE:
+        step = step._replace(inputs=tuple(map(nouns_first, step.inputs)))
+    elif words and _is_quality(words[0]):
+        noun = next((word for word in words if not _is_quality(word)), ANY_OBJECT)
+        words = [noun, *(word for word in words if word != noun)]
+    return reduce(lambda source, word: Program("filter", (source,), word), words, step)
+
+
+def _is_quality(concept: str) -> bool:
+    return lexicon.ROLES.get(concept) is Role.QUALITY and concept not in lexicon.ALSO_NOUNS
 
 
 @lru_cache(maxsize=1)
@@ -193,4 +210,4 @@ class _Compiler:
 
 
 def _ranks(sense: Sense) -> bool:
-    return sense.compares or quality_name(sense.base) in ("left", "right", "middle", "corner")
+    return sense.compares or quality_name(sense.base) in ("left", "right", "middle", "room middle", "corner")

@@ -105,7 +105,8 @@ def _abstract(clause: Clause, chunk: Chunk, relation: Chunk | None, head: str, c
     if clause.viewing:
         clause.viewing = None if clause.viewing is Role.FACING else clause.viewing
     elif relation and relation.role is Role.PLACE and head not in lexicon.PARTS:
-        clause.describe(clause.host, relation.text, (relation.start, relation.end))
+        is_central = head in lexicon.ROOMS and lexicon.PLACES[relation.text] == "middle"
+        clause.describe(clause.host, "room middle" if is_central else relation.text, (relation.start, relation.end))
     elif head in lexicon.PARTS and cue is Role.COPULA and relation is None and clause.host:
         clause.absorb(clause.host, chunk)  # "it is a grey cylinder"
     elif head in ("color", "colour") and clause.host:

@@ -18,10 +18,10 @@ from larc.scene.geometry import Array, Boxes
 _WIDTH, _MESSAGE = 96, 48
 # How sure a join must be in each round. The sure joins come first, so that the doubtful ones are judged on whole parts.
 _THRESHOLDS = (0.85, 0.8, 0.75, 0.65, 0.5, 0.4)
-_MARGIN = 0.008  # metres on each side, which thinning takes off a box
+MARGIN = 0.008  # metres on each side, which thinning takes off a box
 _FIRST_PROPOSING = 2
-_LEAST_SCORE = 0.1
-_NMS_IOU = 0.35
+_LEAST_SCORE = 0.2
+_NMS_IOU = 0.15
 _FEWEST_POINTS = 4
 
 
@@ -30,7 +30,12 @@ class Round(NamedTuple):
     of_patch: Array  # each patch's segment
     edges: Array  # [2, E]
     same_object: Tensor  # [E], logits
-    quality: Tensor  # [S], logits of how well each segment's box fits an object
+    quality: Tensor  # [S], logits of how well each segment's corrected box fits an object
+    corners: Tensor  # [S, 2, 3], the low and the high corner of that box
+
+    def boxes(self) -> Boxes:
+        low, high = self.corners.detach().cpu().numpy().astype(float).swapaxes(0, 1)
+        return Boxes((low + high) / 2, np.maximum(high - low, 2 * MARGIN), np.zeros(len(low)))
 
 
 def _mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
@@ -69,10 +74,8 @@ class _Stage(nn.Module):
         self.embed, self.embed_edges = _mlp(SEGMENT_FEATURES, _WIDTH, _WIDTH), _mlp(EDGE_FEATURES, _MESSAGE, _MESSAGE)
         self.recall = nn.Sequential(nn.LayerNorm(_WIDTH), nn.Linear(_WIDTH, _WIDTH))
         self.exchanges = nn.ModuleList(_Exchange() for _ in range(exchanges))
-        self.same_object, self.quality = (
-            _mlp(_MESSAGE, _MESSAGE, 1),
-            nn.Sequential(nn.LayerNorm(_WIDTH), _mlp(_WIDTH, _MESSAGE, 1)),
-        )
+        self.same_object = _mlp(_MESSAGE, _MESSAGE, 1)
+        self.judge = nn.Sequential(nn.LayerNorm(_WIDTH), _mlp(_WIDTH, _WIDTH, 7))  # a quality, and six sides' shifts
 
     def forward(
         self, features: Tensor, edges: Tensor, edge_features: Tensor, parts: Tensor | None
@@ -82,7 +85,7 @@ class _Stage(nn.Module):
         for exchange in self.exchanges:
             state, edge_state = exchange(state, edges, edge_state)
         half = len(edge_state) // 2
-        return state, self.same_object(edge_state[:half] + edge_state[half:])[:, 0], self.quality(state)[:, 0]
+        return state, self.same_object(edge_state[:half] + edge_state[half:])[:, 0], self.judge(state)
 
 
 def _sums(values: Tensor, groups: Tensor, count: int) -> Tensor:
@@ -92,7 +95,7 @@ def _sums(values: Tensor, groups: Tensor, count: int) -> Tensor:
 class PatchMerger(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.first, self.early, self.late = _Stage(2), _Stage(2), _Stage(3)
+        self.first, self.early, self.late = _Stage(2), _Stage(3), _Stage(4)
 
     def rounds(self, patches: Patches) -> Iterator[Round]:
         """Judge the segments, merge them, and again."""
@@ -102,9 +105,12 @@ class PatchMerger(nn.Module):
         for number, threshold in enumerate((*_THRESHOLDS, None)):
             graph = segments.graph()
             stage = self.first if number == 0 else self.early if number < 2 else self.late
-            state, same_object, quality = stage(*(torch.from_numpy(part).to(device) for part in graph), parts)
+            state, same_object, judged = stage(*(torch.from_numpy(part).to(device) for part in graph), parts)
             edges = graph[1]
-            yield Round(segments, of_patch, edges[:, : len(same_object)], same_object, quality)
+            # A segment is often part of an object, or has a rim of its neighbours, so its box is corrected.
+            corners = torch.from_numpy(np.stack([segments.low - MARGIN, segments.high + MARGIN], 1)).to(state)
+            corners = corners + 0.2 * judged[:, 1:].view(-1, 2, 3) * reach(corners)
+            yield Round(segments, of_patch, edges[:, : len(same_object)], same_object, judged[:, 0], corners)
             if threshold:
                 merits = np.tile(same_object.detach().cpu().numpy(), 2)
                 groups = join_best(len(segments), edges, merits, merits > np.log(threshold / (1 - threshold)))
@@ -117,18 +123,15 @@ class PatchMerger(nn.Module):
     def detect(self, cloud: Cloud, most: int) -> Proposals:
         """Every round's segments are proposals, so an object that a late merge swallowed is not lost."""
         patches = Patches.of(cloud.xyz)
-        found = [
-            (
-                merging.segments.low,
-                merging.segments.high,
-                merging.quality.sigmoid().cpu().numpy() * (merging.segments.sums[:, 0] >= _FEWEST_POINTS),
-            )
-            for merging in islice(self.rounds(patches), _FIRST_PROPOSING, None)
-        ]
-        low, high, scores = map(np.concatenate, zip(*found, strict=True))
-        boxes = segment_boxes(low + patches.origin, high + patches.origin)
-        return best_proposals(boxes, scores, _LEAST_SCORE, _NMS_IOU, most)
+        rounds = list(islice(self.rounds(patches), _FIRST_PROPOSING, None))
+        boxes = [merging.boxes() for merging in rounds]
+        centers, sizes = np.concatenate([part.center for part in boxes]), np.concatenate([part.size for part in boxes])
+        scores = torch.cat([merging.quality for merging in rounds]).sigmoid().cpu().numpy()
+        scores *= np.concatenate([merging.segments.sums[:, 0] for merging in rounds]) >= _FEWEST_POINTS
+        everything = Boxes(centers + patches.origin, sizes, np.zeros(len(scores)))
+        return best_proposals(everything, scores, _LEAST_SCORE, _NMS_IOU, most)
 
 
-def segment_boxes(low: Array, high: Array) -> Boxes:
-    return Boxes((low + high) / 2, high - low + 2 * _MARGIN, np.zeros(len(low)))
+def reach(corners: Tensor) -> Tensor:
+    """The length [S, 1, 3] against which a shift of each side of a box is measured."""
+    return (corners[:, 1:] - corners[:, :1]).clamp(max=1.5) + 0.1

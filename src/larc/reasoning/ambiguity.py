@@ -7,7 +7,7 @@ import numpy as np
 from larc.reasoning.outcome import Results
 
 _CLOSE, _CONCEIVABLE = 0.5, 0.1  # shares of the best object's probability
-_AS_TRUE = 0.85
+_TRUE, _AS_TRUE = 0.3, 0.8  # a probability; and a share of that of the best object
 
 
 def contenders(results: Results, number: int) -> list[int]:
@@ -28,7 +28,7 @@ def contenders(results: Results, number: int) -> list[int]:
     ):
         # A speaker may prefer one of two stools at the counter, but what is said is true of both.
         truths = results.trace.truths.numpy()[clauses]
-        is_true = (truths >= np.maximum(_AS_TRUE * truths[:, best, None], 0.5)).all(0)
+        is_true = (truths >= np.maximum(_AS_TRUE * truths[:, best, None], _TRUE)).all(0)
         noun = results.values[[*plan.spine(number)][-1]]
         fits |= (shares >= _CONCEIVABLE) & is_true & (noun >= noun[best] + np.log(_CLOSE))
     slots = np.flatnonzero(fits)

@@ -136,7 +136,7 @@ class _Executor:
         negated = self._negated()
         scores = torch.where(negated, none - torch.log(1e-4 - none.expm1()), 3 - 5 * (count - wanted).abs())
         manner = _pick(negated, self._manner(self.network.negation_manner), self._manner(self.network.count_manner))
-        return self._choose(scores, manner), torch.where(negated, none.exp(), -none.expm1())
+        return self._choose(scores, manner), torch.where(negated, none.exp(), scores.sigmoid())
 
     # Qualities
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 import torch
 
 from larc.errors import LarcError
-from larc.language.parser import Reading, read
+from larc.language.parser import Reading, nouns_first, read
 from larc.language.program import Program
 from larc.reasoning.answer import Answer
 from larc.reasoning.executor import execute
@@ -101,6 +101,8 @@ class Model:
                 except LarcError as error:
                     answers[text] = error
                     continue
+                if not reading.referents:
+                    reading = Reading(nouns_first(reading.program))
                 steps = [reading.program, *(referent.step for referent in reading.referents[1:])]
                 planned.append((text, reading, [plan.add(0, step) for step in steps]))
             if planned:

@@ -40,19 +40,23 @@ def owner_means(owner: Array, values: Array, count: int) -> Array:
         return (sums / np.bincount(owner + 1, minlength=count + 1)[:, None])[1:]
 
 
+def is_sheet(boxes: Boxes) -> Array:
+    thickness, breadth, _ = np.sort(boxes.size, 1).T
+    return (thickness < _SHEET) & (breadth > 1.5)
+
+
 def owners_by_box(boxes: Boxes, xyz: Array) -> Array:
     """For each point, the smallest box that holds it, or -1. Furniture leaves the floor and the walls theirs."""
     from scipy.spatial import cKDTree
 
-    thickness, breadth, _ = np.sort(boxes.size, 1).T
-    is_sheet = np.append((thickness < _SHEET) & (breadth > 1.5), False)
+    sheets = np.append(is_sheet(boxes), False)  # the last is for points with no owner
     owner, tree = np.full(len(xyz), -1), cKDTree(xyz, balanced_tree=False)
-    for index in np.lexsort((-(boxes.size + 0.05).prod(1), ~is_sheet[:-1])):
+    for index in np.lexsort((-(boxes.size + 0.05).prod(1), ~sheets[:-1])):
         half = boxes.size[index] / 2
         near = np.array(tree.query_ball_point(boxes.center[index], np.linalg.norm(half + _SLACK)), int)
         offsets = xyz[near] - boxes.center[index]
         depth = (half - np.abs(np.stack([*turn(offsets, -boxes.yaw[index]), offsets[:, 2]], 1))).min(1)
-        yields = is_sheet[owner[near]] & (thickness[index] > _SHEET)
+        yields = sheets[owner[near]] & (boxes.size[index].min() > _SHEET)
         owner[near[depth >= np.where(yields, 3 * _SLACK, -_SLACK)]] = index
     return owner
 

@@ -20,6 +20,7 @@ from larc.scene.cloud import Cloud
 from larc.scene.geometry import Array
 
 MAX_SCAN_BYTES = 4_000_000_000
+_ROW = re.compile(r"(?:[-+\d.]+(?:e[-+]?\d+)?+|nan)(?:[\s,;|]++(?:[-+\d.]++(?:e[-+]?\d+)?+|nan)){2,}+[,;|]?", re.I)
 _MESH_SAMPLES = 1_000_000
 _OWNER_FIELDS = (
     "objectid",
@@ -195,52 +196,36 @@ def _table(rows: Array) -> Cloud:
         return _from_fields({name: rows[name] for name in rows.dtype.names})
     if rows.ndim != 2 or rows.shape[1] < 3:
         return Cloud.checked(rows)
-    for start in (4, 3) if rows.shape[1] == 7 else (3, 6):
-        three = np.nan_to_num(rows[:: 1 + len(rows) // 10_000, start : start + 3])
-        are_normals = np.allclose(np.linalg.norm(three, axis=1), 1, atol=0.02)
-        if (
-            three.shape[1] == 3
-            and three.min() >= 0
-            and three.max() <= 255
-            and not are_normals
-            and (three.std(0) > 0).all()
-        ):
-            return Cloud.checked(rows[:, :3], rows[:, start : start + 3])
-    return Cloud.checked(rows[:, :3])
+    starts = (4, 3) if rows.shape[1] == 7 else (3, 6)
+    threes = (rows[:, start : start + 3] for start in starts if start + 3 <= rows.shape[1])
+    return Cloud.checked(rows[:, :3], next(filter(_are_colors, threes), None))
+
+
+def _are_colors(three: Array) -> bool:
+    sample = np.nan_to_num(three[:: 1 + len(three) // 10_000])
+    are_normals = np.allclose(np.linalg.norm(sample, axis=1), 1, atol=0.02)
+    return bool(sample.min() >= 0 and sample.max() <= 255 and (sample.std(0) > 0).all() and not are_normals)
 
 
 def _text(path: Path) -> Cloud:
     with path.open(encoding="utf-8-sig") as file:
-        head = list(islice(file, 50))
-        first = next(
-            (
-                row
-                for row, line in enumerate(head)
-                if len(re.findall(r"\d[\s,;|]+[-+.]?\d", line)) >= 1 and re.fullmatch(r"[-+\d\s.,;|eEnaN]+", line)
-            ),
-            None,
-        )
+        head = [line.strip() for line in islice(file, 50)]
+        first = next((row for row, line in enumerate(head) if _ROW.fullmatch(line)), None)
         if first is None:
             raise LarcError("there are no rows of x, y and z")
-        separator = next(
-            (mark for mark in ";|\t" if mark in head[first]),
-            "," if re.search(r"\..*,|,\s|^\S+$", head[first].strip()) else None,
-        )
         file.seek(0)
-        lines = (
-            line if separator == "," else line.replace(",", ".")
-            for line in islice(file, first, None)
-            if line.strip(" \t\n,;")
+        # A comma is a decimal mark only where something else parts the numbers.
+        comma = "." if len(re.findall(r"\d[\s;|]+[-+]?\d", head[first])) >= 2 else " "
+        marks = str.maketrans(",;|", f"{comma}  ")
+        rows = np.loadtxt(
+            (line.translate(marks) for line in islice(file, first, None) if line.strip(" \t\n,;")), ndmin=2
         )
-        rows = np.loadtxt(lines, delimiter=None if separator == "\t" else separator, ndmin=2)
-    if first and head[first - 1].strip().isdigit():
-        _require_count(int(head[first - 1]), len(rows))
-    names = re.findall(r"\w+", head[first - 1].lower()) if first else []
-    return (
-        _from_fields(dict(zip(names, rows.T, strict=True)))
-        if len(names) == rows.shape[1] and "x" in names
-        else _table(rows)
-    )
+    above = head[first - 1].lower() if first else ""
+    if above.isdigit():
+        _require_count(int(above), len(rows))
+    names = re.findall(r"\w+", above)
+    is_named = len(names) == rows.shape[1] and "x" in names
+    return _from_fields(dict(zip(names, rows.T, strict=True))) if is_named else _table(rows)
 
 
 def _npy(path: Path) -> Cloud:

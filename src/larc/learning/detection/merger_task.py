@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from larc.learning.detection.scans import ScanSource
-from larc.points.merging import PatchMerger, Round, segment_boxes
+from larc.points.merging import MARGIN, PatchMerger, Round, reach
 from larc.points.patches import Patches, totals
 from larc.points.sampling import best_device
 from larc.scene.cloud import Cloud
@@ -45,12 +45,12 @@ class MergerTask:
             patches, owner = self.pool[random.integers(len(self.pool))]
             patches = _mirrored(patches, random)
             truth = instance_boxes(Cloud(patches.xyz, None, owner))
-            truth = segment_boxes(truth.center - truth.size / 2, truth.center + truth.size / 2)
+            truth = replace(truth, size=truth.size + 2 * MARGIN)
             # Column 0 is clutter.
             shares = csr_array((np.ones(len(owner)), (patches.patch, owner + 1))).toarray()
             rounds = [_round_losses(merging, shares, truth) for merging in network.rounds(patches)]
             joining, edge_weight, scoring, segment_weight = torch.stack(rounds).sum(0)
-            yield 3 * joining / (edge_weight + 1) + 3 * scoring / segment_weight
+            yield 3 * joining / (edge_weight + 1) + 2 * scoring / segment_weight
 
 
 def _cut(scan: Cloud, random: np.random.Generator) -> _Cut:
@@ -68,27 +68,23 @@ def _mirrored(patches: Patches, random: np.random.Generator) -> Patches:
 def _round_losses(merging: Round, shares: Array, truth: Boxes) -> Tensor:
     """The summed loss on the edges and their total weight; and the same for the segments."""
     counts = totals(merging.of_patch, shares, len(merging.segments))
-    sizes, owner = counts.sum(1), counts.argmax(1)
+    owner = counts.argmax(1)
     first, second = merging.edges
     # A wrong join costs by how much of an object it takes away, so a cup counts as much as a wall.
     stake = np.sqrt(counts.max(1) / shares.sum(0)[owner]) * np.where(owner > 0, 1, 0.3)
     same = owner[first] == owner[second]
-    weights = (
-        np.where(same, np.minimum(stake[first], stake[second]), 1.5 * np.sqrt(stake[first] * stake[second])) + 0.02
-    )
-    weights *= (owner[first] > 0) | (owner[second] > 0)
-
-    fit = Pairs.of(segment_boxes(merging.segments.low, merging.segments.high), truth[(owner - 1).clip(0)]).iou() * (
-        owner > 0
-    )
-    logits, quality = merging.same_object, merging.quality
+    joined, parted = np.minimum(stake[first], stake[second]), 1.5 * np.sqrt(stake[first] * stake[second])
+    weights = (np.where(same, joined, parted) + 0.02) * ((owner[first] > 0) | (owner[second] > 0))
 
     def like(values: Array) -> Tensor:
-        return torch.from_numpy(values).to(logits)
+        return torch.from_numpy(values).to(merging.quality)
 
-    joining = binary_cross_entropy_with_logits(logits, like(same), like(weights), reduction="sum")
-    heft = sizes.clip(max=100)
-    scoring = binary_cross_entropy_with_logits(
-        quality, like(((fit - 0.1) / 0.5).clip(0, 1)), like(heft), reduction="sum"
-    )
-    return torch.stack([joining, like(weights).sum(), scoring, like(heft).sum()])
+    joining = binary_cross_entropy_with_logits(merging.same_object, like(same), like(weights), reduction="sum")
+
+    meant, heft = truth[(owner - 1).clip(0)], like(stake + 0.05)
+    fit = like(((Pairs.of(merging.boxes(), meant).iou() - 0.15) / 0.55).clip(0, 1) * (owner > 0))
+    scoring = binary_cross_entropy_with_logits(merging.quality, fit, heft, reduction="sum")
+    corners = like(np.stack([meant.center - meant.size / 2, meant.center + meant.size / 2], 1))
+    errors = ((merging.corners - corners).abs() / reach(corners)).sum((1, 2))
+    boxing = errors.log1p() @ like(stake * (owner > 0))
+    return torch.stack([joining, like(weights).sum(), scoring + boxing, heft.sum()])

@@ -13,9 +13,9 @@ from scipy.spatial import cKDTree
 
 from larc.scene.cloud import Cloud
 from larc.scene.geometry import Array, Boxes, turn
-from larc.scene.instances import instance_boxes
+from larc.scene.instances import instance_boxes, is_sheet, owners_by_box
 
-_FILLED_SHARE = 0.35
+_FILLED_SHARE = 0.25
 _BOXES_SHARE = 0.03  # rooms of plain boxes, as from a CAD model
 _POINTS_PER_AREA = 500
 
@@ -41,12 +41,12 @@ class ScanSource:
         kind = random.random() if self.layouts else 1
         if kind < _FILLED_SHARE:
             layout = self.layouts[int(random.integers(len(self.layouts)))]
-            scan = box_surfaces(layout, random) if kind < _BOXES_SHARE else self._filled(layout, random)
+            scan = box_surfaces(layout, random) if kind < _BOXES_SHARE else self.filled(layout, random)
         else:
             scan = self.scans[random.integers(len(self.scans))]
         return _spoilt(scan, random).thinned().renumbered()
 
-    def _filled(self, layout: Boxes, random: np.random.Generator) -> Cloud:
+    def filled(self, layout: Boxes, random: np.random.Generator) -> Cloud:
         """Each box takes the points of a real object of about its size and height."""
         likes = self._by_shape.query(_shapes(layout), range(1, min(8, len(self.parts)) + 1))[1]
         parts = []
@@ -54,18 +54,18 @@ class ScanSource:
             size, unit = layout.size[index], self.parts[random.choice(choices)] * [*random.choice([-1, 1], 2), 1]
             local = (unit[:, [1, 0, 2]] if size[0] < size[1] else unit) * size
             parts.append(np.stack([*turn(local, layout.yaw[index]), local[:, 2]], 1) + layout.center[index])
-        return _joined(parts, range(len(parts)))
+        scan = _joined(parts, range(len(parts)))
+        # A scanner does not see the wall behind a picture, or the wall where a door is.
+        sheets = is_sheet(layout) & (layout.size.max(1) > 2.3)
+        covers = replace(layout, size=np.maximum(layout.size, 0.25))[~sheets]
+        return scan[~sheets[np.asarray(scan.owner)] | (owners_by_box(covers, scan.xyz) < 0)]
 
 
 def box_surfaces(boxes: Boxes, random: np.random.Generator) -> Cloud:
     """Points on the sides and tops of boxes. A thin box is one sheet."""
     parts = []
-    for center, size, yaw in zip(
-        boxes.center,
-        np.where(boxes.size < 0.2 * np.sqrt(boxes.size.max(1, keepdims=True) / 2), 0.01, boxes.size),
-        boxes.yaw,
-        strict=True,
-    ):
+    sizes = np.where(boxes.size < 0.2 * np.sqrt(boxes.size.max(1, keepdims=True) / 2), 0.01, boxes.size)
+    for center, size, yaw in zip(boxes.center, sizes, boxes.yaw, strict=True):
         areas = size.prod() / size * [2, 2, 1]
         count = int(min(areas.sum(), 100) * _POINTS_PER_AREA) + 8
         local, axes = random.uniform(-0.5, 0.5, (count, 3)), random.choice(3, count, p=areas / areas.sum())

@@ -66,7 +66,7 @@ def train_detector(
         raise LarcError(f"{out}: give a new file's name, in a folder that exists")
     source, validation = read_source(scans, layouts)
     trainer = Trainer(
-        _TASKS[design](source, steps_per_epoch), Schedule(epochs, seed, learning_rate=3e-3, weight_decay=0.05)
+        _TASKS[design](source, steps_per_epoch), Schedule(epochs, seed, learning_rate=2e-3, weight_decay=0.05)
     )
     trainer.run(lambda _: _recalls(trainer.average, validation), quiet=quiet)
     save_detector(trainer.average, Path(out))
