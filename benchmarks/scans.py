@@ -52,13 +52,20 @@ def published_votenet(data: Path, thinned: bool) -> dict[str, float]:
 def scan_to_answer(
     data: Path, detector: Path | None = None, models: tuple[str, ...] = ("natural", "default")
 ) -> dict[str, Any]:
-    """Each cloud goes through `Scene.from_points` with no hint of its axes. The same boxes serve every figure."""
-    rooms, scans = [], []
+    """Each cloud goes through `Scene.from_points` with no flags, unless it asks for them."""
+    rooms, scans, asked = [], [], 0
     for room, xyz in val_scans(data):
         rooms.append(room)
-        scans.append((thinned := one_point_a_voxel(xyz), larc.Scene.from_points(thinned, detector=detector)))
+        thinned = one_point_a_voxel(xyz)
+        try:
+            scans.append((thinned, larc.Scene.from_points(thinned, detector=detector)))
+        except larc.LarcError:
+            asked += 1
+            scans.append((thinned, larc.Scene.from_points(thinned, up="z", units="m", detector=detector)))
     figures: dict[str, Any] = {"detector": recall(rooms, [scene.boxes for _, scene in scans])}
     figures["detector"]["boxes a room"] = float(np.mean([len(scene) for _, scene in scans]))
+    wrong = sum((scene.axes.up, scene.axes.units) != ("z", "m") for _, scene in scans)
+    figures["axes"] = {"scans": len(scans), "asked for flags": asked, "wrong": wrong}
     ids = {room.id for room in rooms}
     rows = [
         row
@@ -99,5 +106,8 @@ if __name__ == "__main__":
     for heading, values in results.items():
         print(
             f"{heading:<34}",
-            "  ".join(f"{key} {value:.1%}" if value <= 1 else f"{key} {value:,.0f}" for key, value in values.items()),
+            "  ".join(
+                f"{key} {value:.1%}" if isinstance(value, float) and value <= 1 else f"{key} {value:,.0f}"
+                for key, value in values.items()
+            ),
         )

@@ -19,7 +19,7 @@ from larc.points.detector import BUNDLED_DETECTOR, save_detector
 from larc.scene.upright import UP_WEIGHTS
 
 EPOCHS = 14
-UP_EXAMPLES = 700
+UP_EXAMPLES = 1_500
 
 
 def rebuild(part: str, data: Path) -> None:

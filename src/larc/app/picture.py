@@ -19,7 +19,7 @@ from larc.errors import LarcError
 from larc.files import write_whole
 from larc.language.lexicon import BACKDROPS
 from larc.scene.axes import TURNS
-from larc.scene.cloud import Cloud
+from larc.scene.cloud import Cloud, column_ends
 from larc.scene.geometry import Array, turn
 from larc.scene.scene import Scene
 
@@ -132,9 +132,7 @@ def _draw_points(above: Any, oblique: Any, scene: Scene, points: Cloud) -> None:
 
 def _is_ceiling(xyz: Array) -> Array:
     """The top of each column of points that reaches above head height."""
-    column = np.unique((xyz[:, :2] - xyz[:, :2].min(0)) // 0.3 @ [1 << 20, 1], return_inverse=True)[1]
-    tops = np.full(column.max() + 1, -np.inf)
-    np.maximum.at(tops, column, xyz[:, 2])
+    _, tops, column = column_ends(xyz, 0.3)
     return xyz[:, 2] > np.maximum(tops[column] - 0.4, np.percentile(xyz[:, 2], 1) + 1.9)
 
 

@@ -70,7 +70,7 @@ def read(text: str, speller: Speller | None = None) -> Reading:
 
 def nouns_first(program: Program) -> Program:
     """The same meaning, with a noun as the first filter on `scene()`. People write `filter(scene(), red)` too."""
-    words, step = [], program
+    words, step = list[str](), program
     while step.op == "filter":
         words, step = [step.concept, *words], step.inputs[0]
     if step != SCENE:

@@ -33,7 +33,7 @@ class Validation:
         copies = [copy.deepcopy(network) for _ in _TEMPERATURES]
         for softened, temperature in zip(copies, _TEMPERATURES, strict=True):
             for weight in softened.nouns.parameters():
-                weight /= temperature
+                weight.div_(temperature)
         if sum(len(lesson.examples) for lesson in self.lessons) < _FEWEST_TO_CALIBRATE:
             return copies[0]
         return max(copies, key=lambda softened: float((self._judge(softened)[1] + 1e-3).log().mean()))

@@ -11,7 +11,7 @@ import numpy as np
 from larc.errors import LarcError
 from larc.files import PathLike
 from larc.scene.axes import Axes
-from larc.scene.cloud import Cloud
+from larc.scene.cloud import Cloud, column_ends
 from larc.scene.instances import boxed_scene, instance_boxes, instance_scene, owners_by_box
 from larc.scene.scene import Scene
 from larc.scene.upright import heading, upright_points
@@ -43,7 +43,7 @@ def scene_from_cloud(
     lined_up = points.turned(-angle)
     origin = lined_up.xyz.min(0)
     local = replace(lined_up, xyz=(lined_up.xyz - origin).round(5))
-    area = len(np.unique((local.xyz[:, :2] // 0.5) @ [1 << 20, 1])) / 4
+    area = len(column_ends(local.xyz, 0.5)[0]) / 4
     network = detector if isinstance(detector, Detector) else load_detector(detector)
     most = _BOXES_PER_ROOM * ceil(area / _ROOM_AREA)
     found = remembered(network, local, most) if cache else network.detect(local, most)

@@ -103,6 +103,15 @@ class Surface:
         return cls(around[:, 1:], directions[:, :, 0], np.sqrt(3 * spreads[:, 0].clip(0) / (spreads.sum(1) + 1e-9)))
 
 
+def column_ends(xyz: Array, width: float) -> tuple[Array, Array, Array]:
+    """The lowest and the highest z in each upright column that holds points, and each point's column."""
+    column = np.unique((xyz[:, :2] - xyz[:, :2].min(0)) // width @ [1 << 20, 1], return_inverse=True)[1]
+    bottoms, tops = np.full(column.max() + 1, np.inf), np.full(column.max() + 1, -np.inf)
+    np.minimum.at(bottoms, column, xyz[:, 2])
+    np.maximum.at(tops, column, xyz[:, 2])
+    return bottoms, tops, column
+
+
 def _numbers(name: str, values: Any) -> Array:
     try:
         array = np.asarray(values)

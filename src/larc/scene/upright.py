@@ -11,14 +11,14 @@ import safetensors.numpy
 
 from larc.errors import LarcError
 from larc.scene.axes import METRES_IN, TURNS, Axes
-from larc.scene.cloud import VOXEL, Cloud, Surface
+from larc.scene.cloud import VOXEL, Cloud, Surface, column_ends
 from larc.scene.geometry import Array
 
 UP_WEIGHTS = Path(__file__).parents[1] / "bundled" / "detector" / "up.safetensors"
 _FEWEST_POINTS = 500
 _SAMPLE = 200_000
 _COARSE_VOXEL = 0.08
-_ROOM_HEIGHTS = 0.9, 6.5  # metres; taller is as likely a room in feet
+_ROOM_HEIGHTS = 0.7, 6.5  # metres; taller is as likely a room in feet
 _NARROWEST_ROOM = 1.1
 _BANDS = np.array([0.1, 0.3, 0.55, 0.7, 0.82, 1.0, 1.3, 1.7, 2.1, 2.6, 3.2])
 _HABIT = {"z": 0.0, "y": 0.0, "x": -4.0, "-z": -3.0, "-y": -2.0, "-x": -4.0}  # log-odds before looking
@@ -87,7 +87,7 @@ def _require_room(xyz: Array, normals: Array) -> None:
     level, upright = (rise > 0.9).mean(), (rise < 0.25).mean()
     if extents[:2].min() < _NARROWEST_ROOM or extents[2] < _ROOM_HEIGHTS[0] or len(xyz) < _FEWEST_POINTS:
         cause = "it is too small, at {:.2g} x {:.2g} x {:.2g} m".format(*extents)
-    elif upright < 0.08 or level + upright < 0.5:
+    elif upright < 0.05 or level + upright < 0.5:
         cause = "it has too few level and upright surfaces"
     else:
         return
@@ -95,14 +95,23 @@ def _require_room(xyz: Array, normals: Array) -> None:
 
 
 def up_features(xyz: Array, normals: Array, up: str) -> Array:
-    """How level, upright and other surfaces are spread over the heights, if this way were up."""
-    heights, rise = Axes(up).upright(xyz)[:, 2], np.abs(Axes(up).upright(normals)[:, 2])
-    low, high = np.percentile(heights, [0.5, 99.5])
-    kinds = np.digitize(rise, [0.2, 0.9])
-    bands = np.bincount(np.digitize(heights - low, _BANDS) * 3 + kinds, minlength=3 * len(_BANDS) + 3)
-    from_top = np.bincount(np.digitize(high - heights, _BANDS[:3]) * 3 + kinds, minlength=12)
+    """If this way were up: how level and upright surfaces are spread over the heights, and where columns end."""
+    xyz, rise = Axes(up).upright(xyz), np.abs(Axes(up).upright(normals)[:, 2])
+    low, high = np.percentile(xyz[:, 2], [0.5, 99.5])
+    heights, kinds = xyz[:, 2] - low, np.digitize(rise, [0.2, 0.9])
+    bottoms, tops, column = column_ends(xyz - [0, 0, low], 0.2)
+
+    def shares(values: Array, edges: Array, by_kind: bool = True) -> Array:
+        cells = np.digitize(values, edges) * 3 + kinds if by_kind else np.digitize(values, edges)
+        return np.bincount(cells, minlength=(len(edges) + 1) * (3 if by_kind else 1)) / len(values)
+
+    spreads = [
+        shares(heights, _BANDS), shares(high - low - heights, _BANDS[:3]),
+        shares(tops[column] - heights, _BANDS[:2]), shares(heights - bottoms[column], _BANDS[:2]),
+        shares(bottoms, _BANDS, by_kind=False), shares(tops - bottoms, _BANDS, by_kind=False),
+    ]  # fmt: skip
     sizes = np.log([min(high - low, 8) + 0.01, min((high - low + 0.01) / (_extents(xyz).min() + 0.01), 4)])
-    return np.concatenate([4 * np.sqrt(np.concatenate([bands, from_top]) / len(xyz)), sizes]).astype(np.float32)
+    return np.concatenate([4 * np.sqrt(np.concatenate(spreads)), sizes]).astype(np.float32)
 
 
 def up_odds(features: Array, weights: dict[str, Array]) -> Array:

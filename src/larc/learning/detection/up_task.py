@@ -13,16 +13,24 @@ from larc.learning.detection.scans import ScanSource, box_surfaces
 from larc.scene.axes import TURNS
 from larc.scene.furnish import generate_room
 from larc.scene.geometry import Array
+from larc.scene.instances import instance_boxes, is_sheet
 from larc.scene.upright import survey, up_features, up_odds
 
-_HIDDEN = 32
+_HIDDEN = 48
 
 
 def up_examples(source: ScanSource, count: int, random: np.random.Generator) -> Array:
     """Features [count, directions, F] of rooms whose true up is the first direction."""
     examples = []
     for index in range(count):
-        scan = source.draw(random) if index % 8 else box_surfaces(generate_room(index + 1000).boxes, random)
+        if index < len(source.scans):
+            scan = source.scans[index]
+        else:
+            scan = source.draw(random) if index % 8 else box_surfaces(generate_room(index + 1000).boxes, random)
+            if random.random() < 0.3:  # the floor, or some walls, were not scanned
+                sheets = is_sheet(boxes := instance_boxes(scan))
+                kept = scan[~np.append(sheets & (random.random(len(boxes)) < 0.5), False)[np.asarray(scan.owner)]]
+                scan = kept if len(kept) > 1000 else scan
         taller = random.uniform(1, 1.8) if random.random() < 0.15 else 1
         xyz, normals = survey(scan.turned(random.uniform(0, np.pi) * (random.random() < 0.3)).xyz * [1, 1, taller])
         examples.append([up_features(xyz, normals, up) for up in TURNS])
