@@ -195,6 +195,7 @@ def test_a_sentence_that_fits_several_is_ambiguous(model, scene, text, contender
         (BEDROOM, "the mug on the desk", []),
         (BEDROOM, "the Victorian desk", ["Victorian"]),
         (BEDROOM, "the wobbly small mug on the desk", ["wobbly"]),
+        (BEDROOM, "the mug on the bed and close to the door", ["on"]),
         (KITCHEN, "the red stool by itself", ["red"]),
         (BEDROOM, "the bed near the window and beside the piano", ["beside", "the piano"]),
     ],

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
-from itertools import islice
 from typing import Any, Literal
 
 import numpy as np
@@ -12,7 +11,7 @@ import numpy as np
 from larc.language.parser import Reading
 from larc.reasoning.ambiguity import contenders
 from larc.reasoning.outcome import Results
-from larc.reasoning.refusal import refusal
+from larc.reasoning.refusal import is_impossible, refusal
 from larc.scene.scene import ObjectId
 
 Status = Literal["found", "ambiguous", "not_found"]
@@ -120,13 +119,14 @@ class Answer:
         unused, unplaced = set(self._reading.unused), []
         for number in self._steps:
             step = steps[number]
-            has_no_anchor = step.program.op.startswith("relate") and results.absent[step.inputs[1]]
+            is_relation = step.program.op.startswith("relate") and not self.reason
             if step.kind == "noun" and not self.reason:
                 for word in results.labels.unused_words(step.program.concept):
-                    unused.update(
-                        match.span() for match in islice(re.finditer(rf"\b{re.escape(word)}\b", self.text, re.I), 1)
-                    )
-            elif step.kind == "skip" or (has_no_anchor and not self.reason):
+                    if written := re.search(rf"\b{re.escape(word)}\b", self.text, re.I):
+                        unused.add(written.span())
+            elif step.kind == "skip" or (
+                is_relation and (results.absent[step.inputs[1]] or is_impossible(results, number))
+            ):
                 if step.program in spans:
                     unused.add(spans[step.program])
                 else:

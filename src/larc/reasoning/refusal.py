@@ -73,6 +73,12 @@ def refusal(results: Results, number: int, is_whole: bool) -> str | None:
     return _failed(results, telling[0], is_plain)
 
 
+def is_impossible(results: Results, clause: int) -> bool:
+    """Whether a clause holds of no candidate, so that the answer cannot rest on it."""
+    is_checked = results.labels.is_complete and clause in results.trace.tried
+    return is_checked and not results.plan.steps[clause].sense.negated and not _may_hold(results, clause, _CONCEIVABLE)
+
+
 def _missing(results: Results, number: int, least: Match) -> str | None:
     labels, nouns = results.labels, _nouns(results.plan.steps[number].program)
     lacks_label = labels.is_complete and nouns and max(map(labels.closest_match, nouns)) < least
