@@ -50,6 +50,11 @@ class Program(NamedTuple):
         return self.op == "filter" and self.inputs[0].op == "scene"
 
     @property
+    def is_plain(self) -> bool:
+        """Whether this is one relation between bare nouns, which says more than its nouns do one by one."""
+        return self.op.startswith("relate") and all(source.names_a_noun for source in self.inputs)
+
+    @property
     def head(self) -> Program:
         """The step that supplies the candidates: the target's noun, `either`, or `scene()`."""
         step = self

@@ -40,6 +40,7 @@ class Lesson:
     """One room and all that is said of it."""
 
     room: Room
+    is_detected: bool
     examples: list[Example] = field(default_factory=list)
 
     def names(self) -> dict[tuple[int, str], float]:
@@ -81,7 +82,7 @@ def make_lessons(inputs: Inputs, keep_labels: bool) -> list[Lesson]:
             continue
         if (position := detected(scan_id, target) if detections else target) is not None:
             if scan_id not in lessons:
-                lessons[scan_id] = Lesson(Room(inputs.shown(scan_id, keep_labels)))
+                lessons[scan_id] = Lesson(Room(inputs.shown(scan_id, keep_labels)), is_detected=bool(detections))
             lessons[scan_id].examples.append(Example(program, int(lessons[scan_id].room.slots[position])))
     return list(lessons.values())
 

@@ -85,7 +85,8 @@ def train(
         return "no room held out" if accuracy is None else f"validation accuracy {accuracy:.1%}"
 
     trainer.run(after_epoch, len(progress.history), quiet)
-    model = Model(str(out), judge.calibrated(trainer.average), vocabulary)
+    network = judge.calibrated(trainer.average)
+    model = Model(str(out), network, vocabulary, judge.sharpness(network))
     storage.save(
         model, folder, write_card(folder.resolve().name, inputs, training, validation, vocabulary.concepts, progress)
     )

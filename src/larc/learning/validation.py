@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+from collections.abc import Iterator
 from dataclasses import replace
 
 import torch
@@ -18,36 +19,65 @@ from larc.reasoning.vocabulary import Vocabulary
 _MOST_SENTENCES = 2_000
 _FEWEST_TO_CALIBRATE = 100
 _TEMPERATURES = (1.0, 1.15, 1.3, 1.5, 1.75, 2.0, 2.4)
+_SHARPNESSES = [step / 20 for step in range(14, 41)]
 
 
 class Validation:
     def __init__(self, lessons: list[Lesson], vocabulary: Vocabulary) -> None:
-        stride = 1 + sum(len(lesson.examples) for lesson in lessons) // _MOST_SENTENCES
-        self.lessons, self.vocabulary = [Lesson(each.room, each.examples[::stride]) for each in lessons], vocabulary
+        stride = 1 + _count(lessons) // _MOST_SENTENCES
+        self.lessons, self.vocabulary = lessons, vocabulary
+        self.sample = [replace(lesson, examples=lesson.examples[::stride]) for lesson in lessons]
 
     def accuracy(self, network: Network) -> float | None:
-        return float(self._judge(network)[0].mean()) if self.lessons else None
+        right = [values.argmax(1) == targets for values, targets in self._run(network, self.sample)]
+        return float(torch.cat(right).float().mean()) if right else None
 
     def calibrated(self, network: Network) -> Network:
         """A copy that is only as sure of its nouns as rooms that it has not seen bear out."""
-        copies = [copy.deepcopy(network) for _ in _TEMPERATURES]
-        for softened, temperature in zip(copies, _TEMPERATURES, strict=True):
-            for weight in softened.nouns.parameters():
+
+        def softened(temperature: float) -> Network:
+            twin = copy.deepcopy(network)
+            for weight in twin.nouns.parameters():
                 weight.div_(temperature)
-        if sum(len(lesson.examples) for lesson in self.lessons) < _FEWEST_TO_CALIBRATE:
-            return copies[0]
-        return max(copies, key=lambda softened: float((self._judge(softened)[1] + 1e-3).log().mean()))
+            return twin
+
+        def likelihood(candidate: Network) -> float:
+            runs = self._run(candidate, self.sample)
+            return sum(
+                float((values.softmax(1).gather(1, targets[:, None]) + 1e-3).log().sum()) for values, targets in runs
+            )
+
+        return (
+            softened(1)
+            if _count(self.sample) < _FEWEST_TO_CALIBRATE
+            else max(map(softened, _TEMPERATURES), key=likelihood)
+        )
+
+    def sharpness(self, network: Network) -> float:
+        """The power that makes plain sentences' probabilities, on the best boxes, as high as their accuracy."""
+        best = [lesson for lesson in self.lessons if not lesson.is_detected] or self.lessons
+        plain = [
+            replace(lesson, examples=[each for each in lesson.examples if each.program.is_plain]) for lesson in best
+        ]
+        if _count(plain) < _FEWEST_TO_CALIBRATE:
+            return 1.0
+        runs = list(self._run(network, [lesson for lesson in plain if lesson.examples]))
+        right = sum(int((values.argmax(1) == targets).sum()) for values, targets in runs)
+        return min(
+            _SHARPNESSES,
+            key=lambda power: abs(sum(float((power * values).softmax(1).amax(1).sum()) for values, _ in runs) - right),
+        )
 
     @torch.no_grad()
-    def _judge(self, network: Network) -> tuple[Tensor, Tensor]:
-        """For each sentence, 1 if it is answered right; and the probability that its target is given."""
-        right, chances = [], []
-        for lesson in self.lessons:
+    def _run(self, network: Network, lessons: list[Lesson]) -> Iterator[tuple[Tensor, Tensor]]:
+        """For each room, its sentences' values [S, N] and targets [S]."""
+        for lesson in lessons:
             room = encode_scene(network, lesson.room, None)
             plan = Plan(self.vocabulary, room.has_color)
             roots = [plan.add(0, example.program) for example in lesson.examples]
             values = execute(plan, network, replace(room, layout=room.layout.without_fronts())).values[roots]
-            targets = torch.tensor([example.target for example in lesson.examples])
-            right.append((values.argmax(1) == targets).float())
-            chances.append(values.softmax(1)[range(len(roots)), targets])
-        return torch.cat(right), torch.cat(chances)
+            yield values, torch.tensor([example.target for example in lesson.examples])
+
+
+def _count(lessons: list[Lesson]) -> int:
+    return sum(len(lesson.examples) for lesson in lessons)

@@ -29,8 +29,9 @@ _SCORES_AT_ONCE = 40_000  # steps times objects, which bounds memory however man
 class Model:
     """Get one from `larc.load` or `larc.train`. It keeps the encodings of the rooms that it saw last."""
 
-    def __init__(self, name: str, network: Network, vocabulary: Vocabulary) -> None:
+    def __init__(self, name: str, network: Network, vocabulary: Vocabulary, sharpness: float) -> None:
         self.name, self.network, self.vocabulary = name, network.eval().requires_grad_(False), vocabulary
+        self.sharpness = sharpness  # calibrates plain sentences about bare boxes
         self._encoded = lru_cache(_ROOMS_KEPT)(self._encode)
 
     def __repr__(self) -> str:
@@ -88,6 +89,7 @@ class Model:
         texts = [str(text) if isinstance(text, Program) else text for text in texts]
         if wrong := [text for text in texts if not isinstance(text, str)]:
             raise LarcError(f"the sentence must be text, not {type(wrong[0]).__name__}")
+        sharpness = 1.0 if labels.names or scene.points else self.sharpness
         answers: dict[str, Answer | LarcError] = {}
         waiting = list(dict.fromkeys(map(str, texts)))
         while waiting:
@@ -106,7 +108,7 @@ class Model:
                 steps = [reading.program, *(referent.step for referent in reading.referents[1:])]
                 planned.append((text, reading, [plan.add(0, step) for step in steps]))
             if planned:
-                results = Results(plan, execute(plan, self.network, encoding), labels)
+                results = Results(plan, execute(plan, self.network, encoding), labels, sharpness)
                 answers |= {text: Answer(text, reading, results, numbers) for text, reading, numbers in planned}
         return [answers[str(text)] for text in texts]
 

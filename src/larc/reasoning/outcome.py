@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import torch
 
 from larc.reasoning.executor import Trace, Tried
 from larc.reasoning.labels import Labels
@@ -23,6 +24,7 @@ class Results:
     plan: Plan
     trace: Trace
     labels: Labels
+    sharpness: float
 
     @cached_property
     def values(self) -> Array:
@@ -30,7 +32,8 @@ class Results:
 
     @cached_property
     def probabilities(self) -> Array:
-        return self.trace.values.double().softmax(1).numpy()
+        powers = torch.tensor([[self.sharpness if step.program.is_plain else 1] for step in self.plan.steps])
+        return (powers * self.trace.values.double()).softmax(1).numpy()
 
     @cached_property
     def absent(self) -> list[bool]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 import safetensors.torch
@@ -24,6 +25,7 @@ BUNDLED = {name: Path(__file__).parents[1] / "bundled" / name for name in ("defa
 class _Config(msgspec.Struct):
     format_version: int
     weights_sha256: str
+    sharpness: Annotated[float, msgspec.Meta(gt=0, le=10)]
     shape: Shape
     concepts: Concepts
 
@@ -47,13 +49,17 @@ def load(model: PathLike = "default") -> Model:
             network.load_state_dict(safetensors.torch.load(content))
         except (RuntimeError, safetensors.SafetensorError):
             raise LarcError(f"the weights do not fit the network that {CONFIG} describes") from None
-    return Model(str(model), network, Vocabulary(config.concepts, rules))
+    return Model(str(model), network, Vocabulary(config.concepts, rules), config.sharpness)
 
 
 def save(model: Model, folder: Path, card: str) -> None:
     weights = safetensors.torch.save(model.network.state_dict())
     config = _Config(
-        FORMAT_VERSION, hashlib.sha256(weights).hexdigest(), model.network.shape, model.vocabulary.concepts
+        FORMAT_VERSION,
+        hashlib.sha256(weights).hexdigest(),
+        model.sharpness,
+        model.network.shape,
+        model.vocabulary.concepts,
     )
     write_whole(folder / RULES, model.vocabulary.rules.text.encode())
     write_whole(folder / CARD, card.encode())

@@ -1,0 +1,38 @@
+"""The bundled models on the benchmarks in LARC_DATA, as rows of a Markdown table."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+import larc
+
+SR3D, NR3D, SCANREFER = "referit3d/sr3d_test.csv", "referit3d/nr3d_dev.csv", "scanrefer/dev.json"
+TRUE, PREDICTED, DETECTED = (f"scannet/{name}_val.jsonl" for name in ("layouts", "predicted_labels", "detections"))
+# Title, sentences, rooms, detections, labels.
+PROTOCOLS = (
+    ("Sr3D test, labels and fronts given", SR3D, TRUE, None, "given"),
+    ("Sr3D test, labels hidden", SR3D, TRUE, None, "hidden"),
+    ("Sr3D test, a classifier's labels", SR3D, PREDICTED, None, "given"),
+    ("Nr3D dev, labels and fronts given", NR3D, TRUE, None, "given"),
+    ("Nr3D dev, labels hidden", NR3D, TRUE, None, "hidden"),
+    ("ScanRefer dev, labels and fronts given", SCANREFER, TRUE, None, "given"),
+    ("ScanRefer dev, labels hidden", SCANREFER, TRUE, None, "hidden"),
+    ("Sr3D test, published detections and their labels, Acc@0.25", SR3D, TRUE, DETECTED, "given"),
+    ("Sr3D test, published detections, labels hidden, Acc@0.25", SR3D, TRUE, DETECTED, "hidden"),
+)
+
+
+def cells(report: larc.Report) -> str:
+    low, high = (100 * end for end in report.interval)
+    refused = 100 * report.refused / report.rows
+    return f"{100 * report.accuracy:.1f} ({low:.1f}-{high:.1f}) | {refused:.1f} | {report.calibration_error:.3f}"
+
+
+if __name__ == "__main__":
+    data, models = Path(os.environ["LARC_DATA"]), [larc.load(name) for name in ("default", "natural")]
+    print("| Protocol | Rows | `default` | Refused | ECE | `natural` | Refused | ECE |\n" + "|---" * 8 + "|")
+    for title, sentences, rooms, detections, labels in PROTOCOLS:
+        options = {"detections": detections and data / detections, "labels": labels}
+        reports = [larc.evaluate(data / rooms, data / sentences, model=model, **options) for model in models]
+        print(f"| {title} | {reports[0].rows:,} | {' | '.join(map(cells, reports))} |", flush=True)
