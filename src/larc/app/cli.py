@@ -166,7 +166,7 @@ def train(
         Supervision | None, typer.Option(help="Learn from answers alone, or from labels too. [default: answers]")
     ] = None,
     rules: Annotated[Path | None, typer.Option(help="An edited copy of a model's rules.toml.")] = None,
-    epochs: Annotated[int | None, typer.Option(min=1, help="[default: 40]")] = None,
+    epochs: Annotated[int | None, typer.Option(min=1, help="[default: 30]")] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="[default: 0]")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the last finished epoch.")] = False,
     overwrite: Overwrite = False,

@@ -26,7 +26,7 @@ class LossWeights(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    epochs: _Count = 40
+    epochs: _Count = 30
     seed: Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)] = 0
     supervision: Supervision = "answers"
     validation_share: _Share = 0.05

@@ -13,7 +13,8 @@ from torch import Tensor, nn
 from larc.points.patches import EDGE_FEATURES, SEGMENT_FEATURES, Patches, Segments, join_best
 from larc.points.proposals import Proposals, best_proposals
 from larc.scene.cloud import Cloud
-from larc.scene.geometry import Array, Boxes
+from larc.scene.geometry import Array, Boxes, Pairs
+from larc.scene.instances import is_sheet
 
 _WIDTH, _MESSAGE = 96, 48
 # How sure a join must be in each round. The sure joins come first, so that the doubtful ones are judged on whole parts.
@@ -129,7 +130,17 @@ class PatchMerger(nn.Module):
         scores = torch.cat([merging.quality for merging in rounds]).sigmoid().cpu().numpy()
         scores *= np.concatenate([merging.segments.sums[:, 0] for merging in rounds]) >= _FEWEST_POINTS
         everything = Boxes(centers + patches.origin, sizes, np.zeros(len(scores)))
-        return best_proposals(everything, scores, _LEAST_SCORE, _NMS_IOU, most)
+        found = best_proposals(everything, scores, _LEAST_SCORE, _NMS_IOU, most)
+        whole = ~_are_pieces_of_floor(found.boxes)
+        return Proposals(found.boxes[whole], found.scores[whole])
+
+
+def _are_pieces_of_floor(boxes: Boxes) -> Array:
+    """A piece of a floor or a ceiling is so thin that it overlaps the whole too little to be suppressed."""
+    is_level = is_sheet(boxes) & (boxes.size.argmin(1) == 2)
+    pairs, areas = Pairs.of(boxes[:, None], boxes), boxes.size[:, :2].prod(1)
+    within = (pairs.shared[0] * pairs.shared[1] > 0.7 * areas[:, None]) & (pairs.clearance[2] < 0.05)
+    return is_level & (within & is_level & (areas > areas[:, None])).any(1)
 
 
 def reach(corners: Tensor) -> Tensor:
