@@ -162,6 +162,14 @@ def test_instance_ids_skip_detection(tmp_path, cache_folder):
     assert not cache_folder.exists()
 
 
+def test_both_flags_take_any_cloud_as_a_room():
+    corners = np.array([[0, 0, 0], [1, 1, 1], [3, 0, 0], [4, 2, 1]])
+    scene = larc.Scene.from_points(corners, object_ids=[5, 5, 9, 9], up="z", units="m")
+    assert [(item.id, item.size) for item in scene.objects] == [(5, (1, 1, 1)), (9, (1, 2, 1))]
+    with pytest.raises(larc.LarcError, match="too few to detect"):
+        larc.Scene.from_points(corners, up="z", units="m")
+
+
 def test_own_boxes_take_their_colour_and_units_from_the_scan(model, tmp_path):
     boxes = [
         {

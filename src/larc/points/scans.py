@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _BOXES_PER_ROOM = 64
 _ROOM_AREA = 150  # square metres of floor; a larger scan may have more boxes
+_FEWEST_VOXELS = 100
 MAX_VOXELS = 1_000_000
 
 
@@ -32,6 +33,10 @@ def scene_from_cloud(
     angle = heading(points.xyz)
     if detector is None and cloud.owner is not None and np.ptp(cloud.owner.clip(-1)):
         return replace(instance_scene(scene_id, cloud, axes, _tightest(points, angle)), points=points)
+    if len(points) < _FEWEST_VOXELS:
+        raise LarcError(
+            f"the scan fills only {len(points)} voxels of 5 cm, too few to detect objects in; check --units"
+        )
     if len(points) > MAX_VOXELS:
         raise LarcError(
             f"the scan fills {len(points):,} voxels of 5 cm, over the limit of {MAX_VOXELS:,}; cut it into parts"

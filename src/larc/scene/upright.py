@@ -23,6 +23,7 @@ _NARROWEST_ROOM = 1.1
 _BANDS = np.array([0.1, 0.3, 0.55, 0.7, 0.82, 1.0, 1.3, 1.7, 2.1, 2.6, 3.2])
 _HABIT = {"z": 0.0, "y": 0.0, "x": -4.0, "-z": -3.0, "-y": -2.0, "-x": -4.0}  # log-odds before looking
 _DECLARED = 5.0
+_INSIST = "to take it as one, pass both --up and --units"
 _SURE = 0.85
 _LINED_UP = np.radians(2.5)
 
@@ -32,10 +33,10 @@ def decide_axes(
 ) -> Axes:
     """`up` and `units` are the user's word. What the format declares stands unless the room plainly contradicts it."""
     Axes(up or "z", units or "m")
-    if len(cloud) < _FEWEST_POINTS:
-        raise LarcError(f"this is not a room: it has only {len(cloud):,} points")
     if up and units:
         return Axes(up, units, "as given")
+    if len(cloud) < _FEWEST_POINTS:
+        raise LarcError(f"this is not a room: it has only {len(cloud):,} points; {_INSIST}")
     sample = cloud.sample(_SAMPLE).xyz.astype(float)
     found_units = units or _units(sample, declared[1])
     xyz, normals = survey(sample * METRES_IN[found_units])
@@ -91,7 +92,7 @@ def _require_room(xyz: Array, normals: Array) -> None:
         cause = "it has too few level and upright surfaces"
     else:
         return
-    raise LarcError(f"this is not a room: {cause}; to take it as one, pass both --up and --units")
+    raise LarcError(f"this is not a room: {cause}; {_INSIST}")
 
 
 def up_features(xyz: Array, normals: Array, up: str) -> Array:
