@@ -6,7 +6,7 @@ from larc.language import lexicon
 from larc.language.chunks import Chunk
 from larc.language.discourse import Discourse, Link, Mention, Said, Span, repeats, says_other
 from larc.language.lexicon import Role
-from larc.language.senses import Sense
+from larc.language.senses import Sense, relation_name
 from larc.language.words import Word
 
 VERBS = (Role.COPULA, Role.HAS)
@@ -89,7 +89,7 @@ class Clause:
         target = self.found.target
         for said in self.early:
             if target and subject is not target and said.sense.base in lexicon.PLACES:
-                name = link_name(Chunk(Role.PLACE, said.sense.base, 0, 0))
+                name = relation_name(said.sense.base)
                 self.found.links.append(Link(subject, said._replace(sense=Sense(name)), [target]))
             else:
                 subject.qualities.append(said)
@@ -148,8 +148,7 @@ class Clause:
 
 def link_name(chunk: Chunk) -> str:
     if chunk.role is Role.PLACE:
-        place = lexicon.PLACES[chunk.text]
-        return lexicon.PLACE_RELATIONS.get(place, place)
+        return relation_name(chunk.text)
     return (lexicon.PREPOSITIONS if chunk.role is Role.PREPOSITION else lexicon.RELATIONS).get(chunk.text, chunk.text)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Iterable
-from functools import lru_cache, reduce
+from functools import reduce
 from itertools import islice
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from larc.language.linker import link
 from larc.language.program import SCENE, Program, looks_like_program, read_program
 from larc.language.senses import Sense, quality_name
 from larc.language.taxonomy import ANY_OBJECT
-from larc.language.words import Speller, Word
+from larc.language.words import Speller, Word, speller_for
 
 MAX_SENTENCE_LENGTH = 1_000
 MAX_PROGRAM_LENGTH = 50_000
@@ -43,12 +43,16 @@ class Reading(NamedTuple):
 
 def parse(text: str) -> Program:
     """The program for an English sentence. Text in the program syntax is read as it stands."""
-    return read(text).program
+    return read(as_text(text)).program
+
+
+def as_text(text: object) -> str:
+    if not isinstance(text, str):
+        raise LarcError(f"the sentence must be text, not {type(text).__name__}")
+    return str(text)
 
 
 def read(text: str, speller: Speller | None = None) -> Reading:
-    if not isinstance(text, str):
-        raise LarcError(f"the sentence must be text, not {type(text).__name__}")
     is_program = looks_like_program(text[:200])
     kind, limit = ("program", MAX_PROGRAM_LENGTH) if is_program else ("sentence", MAX_SENTENCE_LENGTH)
     if len(text) > limit:
@@ -57,7 +61,7 @@ def read(text: str, speller: Speller | None = None) -> Reading:
         return Reading(read_program(text))
     if not text.strip():
         raise LarcError("the sentence is empty")
-    speller = speller or _plain_speller()
+    speller = speller or speller_for(frozenset())
     words = speller.words(text)
     _require_english(words)
     discourse = link(chunk(words), speller.names)
@@ -83,11 +87,6 @@ def nouns_first(program: Program) -> Program:
 
 def _is_quality(concept: str) -> bool:
     return lexicon.ROLES.get(concept) is Role.QUALITY and concept not in lexicon.ALSO_NOUNS
-
-
-@lru_cache(maxsize=1)
-def _plain_speller() -> Speller:
-    return Speller()
 
 
 def _require_english(words: list[Word]) -> None:
@@ -187,9 +186,6 @@ class _Compiler:
         return self._add(Program("filter", (step,), str(said.sense)), said.span)
 
     def _relate(self, step: Program, said: Said, anchors: list[Mention], mention: Mention) -> Program:
-        if self._closed(anchors) != anchors:
-            self.unused.append(said.span)
-            return step
         sense, inputs = said.sense, [self._describe(anchor) for anchor in anchors]
         if sense.base == "between" or (sense.base == "middle" and (len(anchors) == 2 or anchors[0].plural)):
             related = Program("relate_multi", (step, inputs[0], inputs[-1]), str(sense._replace(base="between")))

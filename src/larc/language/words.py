@@ -126,3 +126,9 @@ class Speller:
             if self._roles.get(meant := _corrections().get(one, "")) is Role.NOUN:
                 return meant + "s", Role.NOUN
         return token, Role.UNKNOWN
+
+
+@lru_cache(maxsize=16)
+def speller_for(names: frozenset[str]) -> Speller:
+    """Rooms with the same names, such as all unlabelled ones, share a speller and what it has spelt."""
+    return Speller(names)

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from larc.language.taxonomy import ANY_OBJECT
 from larc.learning.augmentation import disturbed, disturbed_shapes, with_synonym
 from larc.learning.dataset import Example, Lesson
 from larc.learning.regularisers import exclusivity_loss, sparsity_loss, symmetry_loss
@@ -64,7 +65,7 @@ class GroundingTask:
         rules, learned = vocabulary.rules, vocabulary.concepts.relations
         self.symmetric = [index for index, name in enumerate(learned) if name in rules.symmetric]
         self.exclusive = [index for index, name in enumerate(learned) if name in rules.exclusive]
-        self.backdrop = torch.from_numpy(1 - vocabulary.class_shares("object"))
+        self.backdrop = torch.from_numpy(1 - vocabulary.class_shares(ANY_OBJECT))
         self.backdrop[-1] = 1
 
     def new_network(self) -> Network:
@@ -102,8 +103,6 @@ class GroundingTask:
         settings = self.settings
         plan = Plan(self.vocabulary, rooms.has_color)
         drawn = [(room, example) for room, study in enumerate(studies) for example in self._draw(study, random)]
-        if not drawn:
-            return torch.zeros(())
         roots = [plan.add(room, example.program) for room, example in drawn]
         targets = [example.target for _, example in drawn]
         trace = execute(plan, network, rooms, settings.anchors_per_clause)
@@ -146,14 +145,13 @@ class GroundingTask:
         weights, classes = self.settings.weights, rooms.classes
         room = _room_of([study.names for study in studies])
         slots = np.concatenate([study.named for study in studies])
-        named = (classes[room, slots] * self._shares([noun for study in studies for noun in study.names])).sum(1)
+        shares = self.vocabulary.share_table([noun for study in studies for noun in study.names])
+        named = (classes[room, slots] * torch.from_numpy(shares)).sum(1)
         naming = -(named + _TINY).log() @ torch.from_numpy(np.concatenate([study.name_weights for study in studies]))
 
         room = _room_of([study.anchor_nouns for study in studies])
-        distinct, which = np.unique([noun for study in studies for noun in study.anchor_nouns], return_inverse=True)
-        fits = (classes @ self._shares(distinct.tolist()).T)[room, :, which] * torch.from_numpy(
-            rooms.layout.present[room]
-        )
+        nouns = [noun for study in studies for noun in study.anchor_nouns]
+        fits = rooms.seen_as(nouns, room, self.vocabulary) * torch.from_numpy(rooms.layout.present[room])
         existence = -(0.02 - torch.log1p(-0.999 * fits).sum(1).expm1()).log().sum()
 
         passed_over = np.zeros(rooms.layout.present.shape, np.float32)
@@ -161,10 +159,6 @@ class GroundingTask:
         unnamed = -((classes @ self.backdrop + 0.02).log() * torch.from_numpy(passed_over)).sum()
         total = weights.naming * (naming + weights.existence * existence + weights.unnamed * unnamed)
         return total / (len(studies) * _OBJECTS_PER_ROOM)
-
-    def _shares(self, nouns: list[str]) -> Tensor:
-        shares = np.array([self.vocabulary.class_shares(noun) for noun in nouns], np.float32)
-        return torch.from_numpy(shares.reshape(-1, len(self.backdrop)))
 
     def _rule_losses(self, network: Network, rooms: Encoding, slots: int, random: np.random.Generator) -> Tensor:
         """The paper's regularisers, on a sample of the first room's objects."""

@@ -90,9 +90,7 @@ class _Executor:
 
     def noun(self) -> tuple[Tensor, None]:
         nouns = [step.program.concept for step in self.steps]
-        distinct, which = np.unique(nouns, return_inverse=True)
-        shares = torch.from_numpy(np.stack([self.plan.vocabulary.class_shares(noun) for noun in distinct.tolist()]))
-        seen = (self.rooms.classes @ shares.T)[self.room, :, which]
+        seen = self.rooms.seen_as(nouns, self.room, self.plan.vocabulary)
         given, left = np.zeros(seen.shape, np.float32), np.ones(seen.shape, np.float32)
         for room, labels in enumerate(self.rooms.labels):
             if labels and (here := np.flatnonzero(self.room == room)).size:

@@ -8,7 +8,7 @@ import numpy as np
 
 from larc.language import lexicon
 from larc.language.taxonomy import ANY_OBJECT, Match
-from larc.language.words import Speller, plain_name
+from larc.language.words import plain_name, speller_for
 from larc.reasoning.room import Room
 from larc.reasoning.vocabulary import Vocabulary
 from larc.scene.geometry import Array
@@ -28,7 +28,7 @@ class Labels:
         objects = room.scene.objects
         named = [plain_name(item.label or "") for item in objects]
         self.names = sorted(set(named) - {""})
-        self.speller = Speller(self.names)
+        self.speller = speller_for(frozenset(self.names))
         indices = {name: index for index, name in enumerate(self.names)}
         self._labelled = np.flatnonzero([bool(name) for name in named])
         self._name_of = np.array([indices[name] for name in named if name], int)
@@ -42,13 +42,10 @@ class Labels:
 
     def best_member(self, slot: int, noun: str) -> int:
         """Of a slot's twins, the position of the one whose label suits the noun best."""
-        members = self.room.members[slot]
-        if len(members) == 1:
-            return members[0]
         merit = dict(
             zip(self._labelled, zip(self.matches(noun), np.nan_to_num(self._scores, nan=1), strict=True), strict=True)
         )
-        return max(members, key=lambda position: merit.get(position, (0, 0)))
+        return max(self.room.members[slot], key=lambda position: merit.get(position, (0, 0)))
 
     def closest_match(self, noun: str) -> Match:
         return Match(self.matches(noun).max(initial=0))
@@ -68,7 +65,7 @@ class Labels:
         """For each labelled object, the chance that its label is right."""
         if np.isnan(self._scores).all():
             return np.full(len(self._scores), _CERTAIN)
-        shares = np.stack([self.vocabulary.class_shares(name) for name in self.names])[self._name_of]
+        shares = self.vocabulary.share_table(self.names)[self._name_of]
         belief = np.where(
             shares.any(1), (shares * class_probabilities[self._slots]).sum(1) + _LEAST_BELIEF, NEUTRAL_BELIEF
         )

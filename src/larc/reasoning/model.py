@@ -8,7 +8,7 @@ from functools import lru_cache
 import torch
 
 from larc.errors import LarcError
-from larc.language.parser import Reading, nouns_first, read
+from larc.language.parser import Reading, as_text, nouns_first, read
 from larc.language.program import Program
 from larc.reasoning.answer import Answer
 from larc.reasoning.executor import execute
@@ -86,12 +86,10 @@ class Model:
             )
         labels, encoding = self._encoded(scene)
         viewpoint = (viewpoint or Viewpoint()).within(labels.room)
-        texts = [str(text) if isinstance(text, Program) else text for text in texts]
-        if wrong := [text for text in texts if not isinstance(text, str)]:
-            raise LarcError(f"the sentence must be text, not {type(wrong[0]).__name__}")
+        written = [str(text) if isinstance(text, Program) else as_text(text) for text in texts]
         sharpness = 1.0 if labels.names or scene.points else self.sharpness
         answers: dict[str, Answer | LarcError] = {}
-        waiting = list(dict.fromkeys(map(str, texts)))
+        waiting = list(dict.fromkeys(written))
         while waiting:
             plan = Plan(self.vocabulary, encoding.has_color, viewpoint)
             planned: list[tuple[str, Reading, list[int]]] = []
@@ -110,7 +108,7 @@ class Model:
             if planned:
                 results = Results(plan, execute(plan, self.network, encoding), labels, sharpness)
                 answers |= {text: Answer(text, reading, results, numbers) for text, reading, numbers in planned}
-        return [answers[str(text)] for text in texts]
+        return [answers[text] for text in written]
 
     def _encode(self, scene: Scene) -> tuple[Labels, Encoding]:
         labels = Labels(Room(scene), self.vocabulary)

@@ -22,7 +22,7 @@ from larc.reasoning.operators import Manners
 from larc.reasoning.qualities import Qualities
 from larc.reasoning.relations import BinaryRelations, TernaryRelations
 from larc.reasoning.shapes import Shapes
-from larc.reasoning.vocabulary import Concepts
+from larc.reasoning.vocabulary import Concepts, Vocabulary
 from larc.scene.geometry import Array
 
 _FACE_WIDTH = 16
@@ -50,6 +50,11 @@ class Encoding:
     @cached_property
     def classes(self) -> Tensor:
         return self.class_logits.softmax(-1)
+
+    def seen_as(self, nouns: list[str], room: Array, vocabulary: Vocabulary) -> Tensor:
+        """The encoder's probability [nouns, N] that each noun names each slot of its own `room`."""
+        distinct, which = np.unique(nouns, return_inverse=True)
+        return (self.classes @ torch.from_numpy(vocabulary.share_table(distinct.tolist())).T)[room, :, which]
 
     @cached_property
     def has_color(self) -> list[bool]:

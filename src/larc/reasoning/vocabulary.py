@@ -45,6 +45,11 @@ class Vocabulary:
     def knows(self, noun: str) -> bool:
         return bool(self.class_shares(noun).any())
 
+    def share_table(self, nouns: list[str]) -> Array:
+        """`class_shares` for each noun: [nouns, classes]."""
+        shares = np.array([self.class_shares(noun) for noun in nouns], np.float32)
+        return shares.reshape(len(nouns), len(self.noun_classes) + 1)
+
     def quality(self, word: str) -> int | None:
         return self._qualities.get(quality_name(word))
 

@@ -25,6 +25,11 @@ class Axes:
             if not isinstance(value, str) or value not in choices:
                 raise LarcError(f"{name} must be one of {', '.join(choices)}, not {value!r:.40}")
 
+    @classmethod
+    def given(cls, up: str | None, units: str | None) -> Axes:
+        """The user's choices, checked, with the usual ones for what is left out."""
+        return cls(up or "z", units or "m")
+
     @property
     def _order(self) -> Array:
         return np.abs(TURNS[self.up]) - 1

@@ -33,7 +33,7 @@ def read_scene(
 
     `room` picks an id in a file of several. `up` and `units` overrule what the file says or shows.
     """
-    Axes(up or "z", units or "m")
+    Axes.given(up, units)  # refuse a bad flag before any file is read
     is_scan = Path(path).suffix.lower() in SCAN_SUFFIXES
     if is_scan and (points or room):
         raise LarcError(f"{path}: this is a scan; --points and --room go with a file of boxes")
@@ -96,7 +96,7 @@ def _stated_axes(path: PathLike, room: str | None) -> Axes | None:
 
 
 def _scenes_in(path: Path, up: str | None, units: str | None) -> Iterator[Scene]:
-    axes = Axes(up or "z", units or "m")
+    axes = Axes.given(up, units)
     match path.suffix.lower():
         case ".csv" | ".tsv":
             yield from (

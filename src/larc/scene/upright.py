@@ -32,9 +32,9 @@ def decide_axes(
     cloud: Cloud, up: str | None, units: str | None, declared: tuple[str | None, str | None] = (None, None)
 ) -> Axes:
     """`up` and `units` are the user's word. What the format declares stands unless the room plainly contradicts it."""
-    Axes(up or "z", units or "m")
+    given = Axes.given(up, units)
     if up and units:
-        return Axes(up, units, "as given")
+        return replace(given, basis="as given")
     if len(cloud) < _FEWEST_POINTS:
         raise LarcError(f"this is not a room: it has only {len(cloud):,} points; {_INSIST}")
     sample = cloud.sample(_SAMPLE).xyz.astype(float)
@@ -47,8 +47,8 @@ def decide_axes(
     if not up and 1 / np.exp(odds - odds.max()).sum() < _SURE:
         raise LarcError("which way is up cannot be told from the points; pass --up z or --up y")
     sources = [
-        "as given" if given else "as the format declares" if value == said else "worked out from the room"
-        for given, value, said in zip((up, units), (found_up, found_units), declared, strict=True)
+        "as given" if flag else "as the format declares" if value == said else "worked out from the room"
+        for flag, value, said in zip((up, units), (found_up, found_units), declared, strict=True)
     ]
     return Axes(
         found_up, found_units, sources[0] if sources[0] == sources[1] else f"up {sources[0]}, units {sources[1]}"
