@@ -103,6 +103,7 @@ KITCHEN = walled(
         (OFFICE, "the desk with one monitor", "desk one"),
         (OFFICE, "the desk without a monitor", "desk bare"),
         (OFFICE, "the desk with no monitors on it", "desk bare"),
+        (OFFICE, "the red or blue or black chair farthest from the door", "chair blue"),
         (OFFICE, "the green or blue chair farthest from the door", "chair blue"),
         (KITCHEN, "stool which is NOT at the counter", "stool away"),
         (KITCHEN, "the stool by itself", "stool away"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -139,8 +140,9 @@ class _Executor:
     # Qualities
 
     def _plain_qualities(self) -> Tensor:
-        first, last = (self.rooms.qualities[self.room, :, self._concepts(position)] for position in (0, -1))
-        return torch.maximum(first, last)
+        """The best of each step's qualities, for "red or green or blue"."""
+        positions = range(max(len(step.concepts) for step in self.steps))
+        return reduce(torch.maximum, (self.rooms.qualities[self.room, :, self._concepts(at)] for at in positions))
 
     def _choose_by_quality(self, scores: Tensor) -> tuple[Tensor, Tensor]:
         negated = self._negated()
@@ -253,7 +255,7 @@ class _Executor:
         return self.rows[[step.inputs[position] for step in self.steps]]
 
     def _concepts(self, position: int = 0) -> Tensor:
-        return torch.tensor([step.concepts[position] for step in self.steps])
+        return torch.tensor([step.concepts[min(position, len(step.concepts) - 1)] for step in self.steps])
 
     def _manner(self, only: Manners) -> Manner:
         return only(torch.zeros(len(self.steps), dtype=torch.long))
