@@ -17,12 +17,13 @@ from larc.files import write_json_lines
 from larc.learning.detection.scans import ScanSource
 from larc.learning.utterances import read_utterances
 from larc.reasoning import storage
+from larc.reasoning.folders import CARD, CONFIG, WEIGHTS
 from larc.scene.scan_readers import read_cloud
 
 SCENES, SCANS = "scannet/layouts_train.jsonl", "scannet/points"
 PUBLISHED = ("referit3d/sr3d_train.csv", "referit3d/nr3d_train.csv", "scanrefer/train.json")
 RECIPE = {"validation_share": 0.03, "true_boxes_too": True}
-EPOCHS = {"natural": 22, "default": 28}
+EPOCHS = {"natural": 30, "default": 42}
 REGENERATED_PER_ROOM = 12
 CREDIT = """
 The sentences are from ReferIt3D (Achlioptas et al. 2020) and ScanRefer (Chen et al. 2020), which is for non-commercial
@@ -76,9 +77,9 @@ def rebuild(name: str, data: Path, runs: Path) -> None:
 
     bundled = storage.BUNDLED[name]
     bundled.mkdir(exist_ok=True)
-    for file in (storage.WEIGHTS, storage.RULES, storage.CARD, storage.CONFIG):
+    for file in (WEIGHTS, storage.RULES, CARD, CONFIG):
         shutil.copyfile(runs / name / file, bundled / file)
-    with (bundled / storage.CARD).open("a", encoding="utf-8") as card:
+    with (bundled / CARD).open("a", encoding="utf-8") as card:
         card.write(CREDIT.format(name=name, more=DEFAULT_CREDIT if name == "default" else ""))
 
 

@@ -1,16 +1,22 @@
 """Find the object that an English sentence means in a 3D room."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from larc.lazy import lazy_names
 
 if TYPE_CHECKING:
+    from larc import joint as joint
     from larc.errors import LarcError as LarcError
+    from larc.language.llm import LLM as LLM
     from larc.language.parser import parse as parse
     from larc.language.program import Program as Program
     from larc.learning.detection.training import train_detector as train_detector
+    from larc.learning.distillation import distill_rules as distill_rules
     from larc.learning.evaluation import Report as Report
     from larc.learning.evaluation import evaluate as evaluate
     from larc.learning.generation import generate_sentences as generate_sentences
+    from larc.learning.paper.reproduction import reproduce as reproduce
+    from larc.learning.rule_checks import check_rules as check_rules
     from larc.learning.training import train as train
     from larc.points.detector import load_detector as load_detector
     from larc.reasoning.answer import Answer as Answer
@@ -21,9 +27,13 @@ if TYPE_CHECKING:
     from larc.scene.readers import read_scenes as read_scenes
     from larc.scene.scene import Scene as Scene
 
-# Each name is imported when it is first used, so that parsing and reading scenes never wait for torch.
 _HOMES = {
     "Answer": "reasoning.answer",
+    "LLM": "language.llm",
+    "check_rules": "learning.rule_checks",
+    "distill_rules": "learning.distillation",
+    "joint": "joint",
+    "reproduce": "learning.paper.reproduction",
     "LarcError": "errors",
     "Model": "reasoning.model",
     "Program": "language.program",
@@ -41,14 +51,4 @@ _HOMES = {
     "train": "learning.training",
 }
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'larc' has no attribute {name!r}")
-    globals()[name] = value = getattr(import_module(f"larc.{_HOMES[name]}"), name)
-    return value
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__ = lazy_names(globals(), _HOMES)

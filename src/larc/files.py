@@ -8,7 +8,8 @@ import json
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -31,9 +32,9 @@ def at(place: object) -> Iterator[None]:
         raise LarcError(f"{place}: {error.strerror or error}") from None
 
 
-def read_text(path: Path) -> str:
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise LarcError("the file is over the limit of 1 GB")
+def read_text(path: Path, most_bytes: int = MAX_FILE_BYTES) -> str:
+    if path.stat().st_size > most_bytes:
+        raise LarcError(f"the file is over the limit of {most_bytes // 1_000_000:,} MB")
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
@@ -115,6 +116,29 @@ def table_rows(
         raise LarcError(f"line {reader.line_num if reader else 1}: not valid CSV ({error})") from None
 
 
+def read_records(
+    path: Path, names: Mapping[str, str], missing: Callable[[Collection[str]], list[str]]
+) -> Iterator[tuple[str, dict[str, str]]]:
+    """As `table_rows`, from a CSV, JSON or JSON Lines file."""
+    key_of = cache(lambda heading: names.get(field_name(heading)))
+
+    def cells(record: Any) -> dict[str, str]:
+        fields = record.items() if isinstance(record, dict) else ()
+        usable = ((key_of(name), str(value).strip()) for name, value in fields if isinstance(value, str | int | float))
+        return {key: value for key, value in usable if key and value}
+
+    match path.suffix.lower():
+        case ".csv" | ".tsv":
+            return table_rows(read_text(path), names, missing)
+        case ".jsonl" | ".ndjson":
+            return ((place, cells(record)) for place, record in json_lines(read_text(path)))
+        case ".json":
+            records = parse_json(read_text(path))
+            listed = records if isinstance(records, list) else [records]
+            return ((f"item {index}", cells(record)) for index, record in enumerate(listed))
+    raise LarcError("the file must be .csv, .json or .jsonl")
+
+
 def write_whole(path: Path, content: bytes) -> None:
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     with at(path):
@@ -130,3 +154,13 @@ def write_whole(path: Path, content: bytes) -> None:
 
 def write_json_lines(path: Path, records: Iterable[Any]) -> None:
     write_whole(path, "".join(f"{json.dumps(record)}\n" for record in records).encode())
+
+
+def cache_folder() -> Path:
+    """Where results that can be made again are kept. It is private to the user."""
+    import platformdirs
+
+    folder = Path(os.environ.get("LARC_CACHE") or platformdirs.user_cache_dir("larc"))
+    with suppress(OSError):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder

@@ -19,7 +19,7 @@ from larc.errors import LarcError
 from larc.files import write_whole
 from larc.language.lexicon import BACKDROPS
 from larc.scene.axes import TURNS
-from larc.scene.cloud import Cloud, column_ends
+from larc.scene.cloud import Cloud
 from larc.scene.geometry import Array, turn
 from larc.scene.scene import Scene
 
@@ -117,7 +117,7 @@ def _oblique(across: Array, away: Array, heights: Array) -> Array:
 def _draw_points(above: Any, oblique: Any, scene: Scene, points: Cloud) -> None:
     corners = scene.boxes.corners().reshape(-1, 2)
     in_view = ((points.xyz[:, :2] > corners.min(0) - 2) & (points.xyz[:, :2] < corners.max(0) + 2)).all(1)
-    shown = points[in_view & ~_is_ceiling(points.xyz)].sample(_MOST_POINTS)
+    shown = points[in_view].without_ceiling().sample(_MOST_POINTS)
     heights = shown.xyz[:, 2] - shown.xyz[:, 2].min()
     colors = colormaps["copper"](0.25 + heights / 3) if shown.rgb is None else (shown.rgb / 255) ** 0.7
     across, away = turn(shown.xyz, _view_angle(scene))
@@ -128,12 +128,6 @@ def _draw_points(above: Any, oblique: Any, scene: Scene, points: Cloud) -> None:
     ):
         order = nearness.argsort()
         axes.scatter(*places[order, :2].T, size, colors[order], linewidths=0, zorder=0, rasterized=True)
-
-
-def _is_ceiling(xyz: Array) -> Array:
-    """The top of each column of points that reaches above head height."""
-    _, tops, column = column_ends(xyz, 0.3)
-    return xyz[:, 2] > np.maximum(tops[column] - 0.4, np.percentile(xyz[:, 2], 1) + 1.9)
 
 
 def _add_polygons(axes: Any, outlines: Array, roles: list[str], opacity: float = 1.0) -> None:

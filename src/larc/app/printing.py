@@ -62,9 +62,7 @@ def report_text(report: Report) -> str:
         low, high = figures["interval"]
         return f"{title:<26}{figures['rows']:>8,}{figures['accuracy']:>10.1%}   {low:.1%} to {high:.1%}"
 
-    lines = [
-        f"{key}: {', '.join(value) if isinstance(value, list) else value}" for key, value in report.protocol.items()
-    ]
+    lines = report.protocol_lines()
     lines += ["", f"{'':<26}{'rows':>8}{'accuracy':>10}   95% interval"]
     lines += [row(_MEASURES[name], figures) for name, figures in report.measures.items()] or [
         row("overall", report.to_dict())
@@ -80,3 +78,12 @@ def report_text(report: Report) -> str:
         f"calibration error: {report.calibration_error:.3f}",
     ]
     return "\n".join(map(printable, lines))
+
+
+def hit_text(hit: dict[str, Any]) -> str:
+    if "object_id" in hit:
+        center = ", ".join(f"{value:.2f}" for value in hit["center"])
+        found = f"{hit['scan_id']}: {hit['label'] or 'object'} {hit['object_id']} at ({center})"
+    else:
+        found = hit.get("image") or hit.get("caption") or f"{hit['source']}: row {hit['row']}"
+    return printable(f"{hit['score']:6.3f}  {found}")

@@ -7,7 +7,7 @@ from larc.language.chunks import Chunk
 from larc.language.discourse import Discourse, Link, Mention, Said, Span, repeats, says_other
 from larc.language.lexicon import Role
 from larc.language.senses import Sense, relation_name
-from larc.language.words import Word
+from larc.language.words import Speller, Word
 
 VERBS = (Role.COPULA, Role.HAS)
 
@@ -15,8 +15,8 @@ VERBS = (Role.COPULA, Role.HAS)
 class Clause:
     """A clause has a subject; what follows attaches to it or to the latest thing."""
 
-    def __init__(self, names: frozenset[str]) -> None:
-        self.names = names
+    def __init__(self, speller: Speller) -> None:
+        self.names, self.ternary = speller.names, speller.ternary
         self.found = Discourse()
         self.subject: Mention | None = None
         self.host: Mention | None = None  # what the next quality or relation describes

@@ -10,14 +10,13 @@ from larc.language.clause import Clause
 from larc.language.discourse import Discourse, Mention
 from larc.language.lexicon import Role
 from larc.language.things import on_pronoun, on_thing
-from larc.language.words import Word, singular
+from larc.language.words import Speller, Word, singular
 
 _CLAUSE_ENDS = (Role.STOP, Role.COMMA, Role.AND, Role.COPULA, Role.THERE)
 
 
-def link(chunks: list[Chunk], names: frozenset[str]) -> Discourse:
-    """`names` are the room's own nouns."""
-    clause, stop = Clause(names), Chunk(Role.STOP, "", 0, 0)
+def link(chunks: list[Chunk], speller: Speller) -> Discourse:
+    clause, stop = Clause(speller), Chunk(Role.STOP, "", 0, 0)
     for chunk, clause.after in pairwise([*chunks, stop, stop]):
         if chunk.role in _CLAUSE_ENDS and clause.relation:
             clause.drop_relation()

@@ -15,7 +15,7 @@ from larc.language.discourse import Discourse, Link, Mention, Said, Span
 from larc.language.lexicon import Role
 from larc.language.linker import link
 from larc.language.program import SCENE, Program, looks_like_program, read_program
-from larc.language.senses import Sense, quality_name
+from larc.language.senses import Sense, quality_name, ternary_name
 from larc.language.taxonomy import ANY_OBJECT
 from larc.language.words import Speller, Word, speller_for
 
@@ -52,24 +52,28 @@ def as_text(text: object) -> str:
     return str(text)
 
 
-def read(text: str, speller: Speller | None = None) -> Reading:
-    is_program = looks_like_program(text[:200])
-    kind, limit = ("program", MAX_PROGRAM_LENGTH) if is_program else ("sentence", MAX_SENTENCE_LENGTH)
-    if len(text) > limit:
-        raise LarcError(f"the {kind} is over the limit of {limit:,} characters")
-    if is_program:
-        return Reading(read_program(text))
+def checked_sentence(text: str) -> str:
+    if len(as_text(text)) > MAX_SENTENCE_LENGTH:
+        raise LarcError(f"the sentence is over the limit of {MAX_SENTENCE_LENGTH:,} characters")
     if not text.strip():
         raise LarcError("the sentence is empty")
-    speller = speller or speller_for(frozenset())
-    words = speller.words(text)
+    return text
+
+
+def read(text: str, speller: Speller | None = None) -> Reading:
+    if looks_like_program(text[:200]):
+        if len(text) > MAX_PROGRAM_LENGTH:
+            raise LarcError(f"the program is over the limit of {MAX_PROGRAM_LENGTH:,} characters")
+        return Reading(read_program(text))
+    speller = speller or speller_for()
+    words = speller.words(checked_sentence(text))
     _require_english(words)
-    discourse = link(chunk(words), speller.names)
+    discourse = link(chunk(words), speller)
     if discourse.target is None:
         raise LarcError(f"the sentence names no object: {text[:80]!r}")
     if len(discourse.mentions) > _MAX_THINGS:
         raise LarcError(f"the sentence speaks of more than {_MAX_THINGS} things")
-    return _Compiler(discourse).run()
+    return _Compiler(discourse, speller.ternary).run()
 
 
 def nouns_first(program: Program) -> Program:
@@ -106,8 +110,8 @@ def _is_latin(word: str) -> bool:
 class _Compiler:
     """Unfolds the mentions' links into a tree, outwards from the target."""
 
-    def __init__(self, discourse: Discourse) -> None:
-        self.discourse = discourse
+    def __init__(self, discourse: Discourse, ternary: frozenset[str]) -> None:
+        self.discourse, self.ternary = discourse, ternary
         self.unlinked = list(discourse.links)
         self.steps: dict[Mention, Program] = {}
         self.open: set[Mention] = set()
@@ -187,8 +191,9 @@ class _Compiler:
 
     def _relate(self, step: Program, said: Said, anchors: list[Mention], mention: Mention) -> Program:
         sense, inputs = said.sense, [self._describe(anchor) for anchor in anchors]
-        if sense.base == "between" or (sense.base == "middle" and (len(anchors) == 2 or anchors[0].plural)):
-            related = Program("relate_multi", (step, inputs[0], inputs[-1]), str(sense._replace(base="between")))
+        if sense.base in self.ternary and (sense.base != "middle" or len(anchors) == 2 or anchors[0].plural):
+            base = ternary_name(sense.base) if sense.base == "middle" else sense.base
+            related = Program("relate_multi", (step, inputs[0], inputs[-1]), str(sense._replace(base=base)))
         elif (
             self.view and sense.base in lexicon.DIRECTIONS and mention is self.discourse.target and sense.owner != "own"
         ):

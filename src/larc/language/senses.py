@@ -65,3 +65,8 @@ def relation_name(phrase: str) -> str:
             return lexicon.PLACE_RELATIONS.get(lexicon.PLACES[word], lexicon.PLACES[word])
     telling = (lexicon.RELATIONS[word] for word in words if word in lexicon.RELATIONS)
     return next(telling, lexicon.PREPOSITIONS.get(phrase, phrase))
+
+
+def ternary_name(phrase: str) -> str:
+    name = relation_name(phrase)
+    return "between" if name == "middle" else name

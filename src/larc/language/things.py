@@ -93,7 +93,7 @@ def _ranks_among(clause: Clause, chunk: Chunk, relation: Chunk) -> bool:
 
 def _continues(clause: Clause, held: Link, chunk: Chunk, cue: Role) -> bool:
     """Whether "and the desk" is a further anchor, not the start of a clause."""
-    if held.said.sense.base in ("between", "middle") and len(held.anchors) == 1:
+    if held.said.sense.base in clause.ternary and len(held.anchors) == 1:
         return cue is Role.AND
     return cue is Role.AND and clause.after.role not in VERBS and bool(chunk.determiner or chunk.count)
 
@@ -140,7 +140,7 @@ def _anchor(clause: Clause, chunk: Chunk, relation: Chunk) -> None:
 
 def _second_anchor(clause: Clause, chunk: Chunk, held: Link) -> None:
     anchor = clause.mention(chunk, held.subject, is_anchor=True, besides=held.anchors[0])
-    if held.said.sense.base in ("between", "middle") and len(held.anchors) == 1:
+    if held.said.sense.base in clause.ternary and len(held.anchors) == 1:
         held.anchors.append(anchor)
     else:
         clause.last_link = Link(held.subject, held.said, [anchor])

@@ -1,10 +1,11 @@
-"""Sentences in the style of Sr3D, from a target, a relation and its anchors."""
+"""English from a target, a relation and its anchors: in the style of Sr3D, or as briefly as can be."""
 
 from __future__ import annotations
 
 import random
 from collections.abc import Sequence
 
+from larc.language.lexicon import ORDINAL_NAMES
 from larc.language.words import singular
 
 _PHRASES = {
@@ -23,12 +24,26 @@ _PHRASES = {
 RELATION_TYPES = tuple(_PHRASES)
 
 
-def word_reference(target: str, relation: str, anchors: Sequence[str], chance: random.Random) -> str:
+def word_reference(
+    target: str, relation: str, anchors: Sequence[str], chance: random.Random, negated: bool = False
+) -> str:
     """`relation` is one of Sr3D's reference types."""
     request = f"{chance.choice(('', 'find ', 'choose ', 'select '))}the {target}"
-    clause = f"that {'is' if singular(target) == target else 'are'} {chance.choice(_PHRASES[relation])}"
+    clause = (
+        f"that {'is' if singular(target) == target else 'are'}{' not' * negated} {chance.choice(_PHRASES[relation])}"
+    )
     named = " and ".join(f"the {anchor}" for anchor in anchors)
     if relation in ("left", "right", "back"):
         facing = chance.choice(("facing", "looking at"))
         return f"{facing} the front of {named}, {request} {clause} {chance.choice(('it', named))}"
     return f"{request} {clause} {named}"
+
+
+def word_briefly(noun: str, word: str, anchors: Sequence[str], rank: int = 1) -> str:
+    """`word` is a reference type, whose `anchors` are whole phrases; or else an adjective."""
+    if not anchors:
+        return f"the {word} {noun}"
+    if word == "supporting":
+        return f"the {noun} with {anchors[0]} on it"
+    ordinal = f"{ORDINAL_NAMES[rank - 1]} " * (rank > 1)
+    return f"the {noun} {ordinal}{_PHRASES[word][0]} {' and '.join(anchors)}"

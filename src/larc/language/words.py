@@ -32,6 +32,21 @@ class Word(NamedTuple):
     end: int
 
 
+class RelationWords(NamedTuple):
+    """The relations that a model was taught, or that its rules define."""
+
+    names: frozenset[str] = frozenset()
+    ternary: frozenset[str] = frozenset()  # those of them that take two anchors
+
+    @classmethod
+    def beyond_lexicon(cls, names: Iterable[str], ternary: Iterable[str]) -> RelationWords:
+        listed = {*lexicon.RELATIONS, *lexicon.PLACES, *lexicon.PREPOSITIONS}
+        return cls(frozenset(names) - listed, frozenset(ternary).difference(lexicon.PLACES))
+
+
+NO_RELATION_WORDS = RelationWords()
+
+
 @lru_cache(maxsize=1 << 14)
 def singular(noun: str) -> str:
     for plural, one in _IRREGULAR.items():
@@ -79,11 +94,11 @@ def _corrections() -> dict[str, str]:
 class Speller:
     """Splits text into words. `names` are a room's own nouns, which are never corrected or taken apart."""
 
-    def __init__(self, names: Iterable[str] = ()) -> None:
-        self.names = frozenset(names)
+    def __init__(self, names: Iterable[str], relations: RelationWords) -> None:
+        self.names, self.ternary = frozenset(names), relations.ternary | {"between", "middle"}
         self._name_words = {word for name in self.names for word in name.split()}
-        self._roles = lexicon.ROLES
-        phrases = {word: word for word in lexicon.ROLES if " " in word} | lexicon.ONE_WORD
+        self._roles = lexicon.ROLES | dict.fromkeys(relations.names - self.names, Role.RELATION)
+        phrases = {word: word for word in self._roles if " " in word} | lexicon.ONE_WORD
         phrases |= {name: name for name in self.names if " " in name}
         self._joined = {phrase.replace(" ", ""): phrase for phrase in lexicon.COMPOUNDS | self.names if " " in phrase}
         self._phrases: dict[str, list[tuple[list[str], str]]] = {}
@@ -129,6 +144,6 @@ class Speller:
 
 
 @lru_cache(maxsize=16)
-def speller_for(names: frozenset[str]) -> Speller:
+def speller_for(names: frozenset[str] = frozenset(), relations: RelationWords = NO_RELATION_WORDS) -> Speller:
     """Rooms with the same names, such as all unlabelled ones, share a speller and what it has spelt."""
-    return Speller(names)
+    return Speller(names, relations)

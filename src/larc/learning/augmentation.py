@@ -14,10 +14,10 @@ from larc.reasoning.shapes import Shapes
 from larc.reasoning.vocabulary import Vocabulary
 from larc.scene.geometry import Array
 
-_WITHOUT_EXTRAS = 0.15  # the share of rooms that lose their colours; and likewise their centroids, or their shell
+_ROUGHEST = 0.4  # of a box's size
 
 
-def with_synonym(program: Program, vocabulary: Vocabulary, random: np.random.Generator) -> Program:
+def with_synonym(program: Program, vocabulary: Vocabulary, nouns_only: bool, random: np.random.Generator) -> Program:
     """The program with one of its words swapped for a synonym, if any has one."""
 
     def synonyms(step: Program) -> list[str]:
@@ -26,7 +26,7 @@ def with_synonym(program: Program, vocabulary: Vocabulary, random: np.random.Gen
             return [
                 noun for noun in taxonomy.look_alikes.get(taxonomy.concept(step.concept), ()) if vocabulary.knows(noun)
             ]
-        groups = vocabulary.rules.relation_synonyms if step.op.startswith("relate") else []
+        groups = vocabulary.rules.relation_synonyms if step.op.startswith("relate") and not nouns_only else []
         return [word for group in groups if step.concept in group for word in group if word != step.concept]
 
     swaps = [(step, words) for step in program.steps() if (words := synonyms(step))]
@@ -47,8 +47,8 @@ def disturbed(layout: Layout, settings: Settings, random: np.random.Generator) -
     def noise(scale: float, *shape: int) -> Array:
         return scale * random.standard_normal(shape or layout.size.shape, np.float32)
 
-    def sometimes() -> Array:
-        return random.random((rooms, 1)) < _WITHOUT_EXTRAS
+    def sometimes(share: float = settings.bare_share) -> Array:
+        return random.random((rooms, 1)) < share
 
     box, tint = settings.box_noise, settings.color_noise
     stretch = np.exp(noise(box, rooms, 1, 1) * np.array([1, 1, 0.5], np.float32))
@@ -64,23 +64,31 @@ def disturbed(layout: Layout, settings: Settings, random: np.random.Generator) -
         is_shell & sometimes()
     )
     present = layout.present & ~hidden
+    # Some rooms are boxed as a poor detector would box them, and half of those keep their true centroids.
+    rough = random.uniform(0, _ROUGHEST, (rooms, 1, 1)) * sometimes(settings.rough_share)[..., None]
+    shift, growth = (rough * random.uniform(-1, 1, (2, *layout.size.shape))).astype(np.float32)
+    shift *= layout.size
+    lean = layout.lean + noise(box / 2) * layout.size - shift * sometimes(0.5)[..., None]
     return replace(
         layout,
-        center=(layout.center + noise(box / 2) * np.minimum(layout.size, 1)) * stretch,
-        size=layout.size * stretch * np.exp(noise(box)),
+        center=(layout.center + shift + noise(box / 2) * np.minimum(layout.size, 1)) * stretch,
+        size=layout.size * (1 + growth) * stretch * np.exp(noise(box)),
         color=np.where(sometimes()[..., None], np.float32("nan"), color),
-        lean=np.where(sometimes()[..., None], np.float32("nan"), layout.lean + noise(box / 2) * layout.size),
+        lean=np.where(sometimes()[..., None], np.float32("nan"), lean),
         present=np.where(present.any(1, keepdims=True), present, layout.present),
     )
 
 
-def disturbed_shapes(shapes: Shapes | None, random: np.random.Generator) -> Shapes | None:
-    if shapes is None or random.random() < _WITHOUT_EXTRAS:
+def disturbed_shapes(shapes: Shapes | None, settings: Settings, random: np.random.Generator) -> Shapes | None:
+    if shapes is None or random.random() < settings.bare_share:
         return None
+    if not settings.point_noise:
+        return shapes
     count = len(shapes.slots)
     mirrors = np.column_stack([random.choice([-1, 1], (count, 2)), np.ones(count)]) * random.lognormal(
         0, 0.06, (count, 3)
     )
     return shapes._replace(
-        xyz=shapes.xyz * torch.from_numpy(mirrors).float()[:, None] + 0.015 * torch.randn_like(shapes.xyz)
+        xyz=shapes.xyz * torch.from_numpy(mirrors).float()[:, None]
+        + settings.point_noise * torch.randn_like(shapes.xyz)
     )

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import msgspec
 
-from larc.learning.checkpoints import Progress
 from larc.learning.dataset import Lesson, is_scannet
 from larc.learning.inputs import Inputs
+from larc.learning.progress import Progress
+from larc.reasoning.folders import CARD
+from larc.reasoning.model import Model
+from larc.reasoning.storage import model_folder
 from larc.reasoning.vocabulary import Concepts
 
 _SUPERVISION = {
     "answers": "Sentences and their answers only. No label, `front` or annotation column reached the learner.",
     "labels": "Sentences and their answers, and the objects' labels and `front`s.",
 }
-_SCANNET_TERMS = """
+SCANNET_TERMS = """
 ## Terms
 
 The rooms are from ScanNet (Dai et al. 2017), which is for non-commercial research. So are these weights.
@@ -21,7 +24,13 @@ The rooms are from ScanNet (Dai et al. 2017), which is for non-commercial resear
 
 
 def write_card(
-    name: str, inputs: Inputs, training: list[Lesson], validation: list[Lesson], concepts: Concepts, progress: Progress
+    name: str,
+    inputs: Inputs,
+    training: list[Lesson],
+    validation: list[Lesson],
+    concepts: Concepts,
+    progress: Progress,
+    base: Model | None,
 ) -> str:
     def size(lessons: list[Lesson]) -> str:
         return f"{sum(len(lesson.examples) for lesson in lessons):,} sentences in {len(lessons):,} rooms"
@@ -39,15 +48,24 @@ def write_card(
 
 ## Training
 
+- Preset: `{progress.settings.preset}`
 - Supervision: {_SUPERVISION[progress.settings.supervision]}
 {lines}
 - Rows read: {len(inputs.triples):,}. Those that do not parse, or whose target no detection overlaps, are left out.
 - Trained on: {size(training)}{both}
 - Held out: {held_out}
-- Learned: {len(concepts.nouns)} nouns, {len(concepts.qualities)} qualities and \
+- Learned: {len(concepts.nouns) + len(concepts.taught_nouns)} nouns, {len(concepts.qualities)} qualities and \
 {len(concepts.relations) + len(concepts.ternary_relations)} relations, listed in `config.json`
 
 ```json
 {msgspec.json.format(msgspec.json.encode(progress.settings).decode(), indent=1)}
 ```
-{_SCANNET_TERMS if any(map(is_scannet, inputs.scenes)) else ""}"""
+{SCANNET_TERMS if any(map(is_scannet, inputs.scenes)) else ""}{_inherited(base) if base else ""}"""
+
+
+def _inherited(base: Model) -> str:
+    """A taught model keeps its starting point's supervision and terms."""
+    card = model_folder(base.name) / CARD
+    lines = card.read_text(encoding="utf-8").splitlines() if card.is_file() else ["Its card was not found."]
+    quoted = "".join(f"> {line}".rstrip() + "\n" for line in lines)
+    return f"\n## Starting point\n\nThe above taught an earlier model, whose training and terms also hold:\n\n{quoted}"

@@ -1,10 +1,10 @@
-"""A run's state after each epoch, for `--resume`."""
+"""A run's folder, and its state after each epoch, for `--resume`."""
 
 from __future__ import annotations
 
-import hashlib
-from dataclasses import fields
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any, TypeVar
 
 import msgspec
 import safetensors.torch
@@ -12,45 +12,50 @@ from torch import Tensor
 
 from larc.errors import LarcError
 from larc.files import at, write_whole
-from larc.learning.dataset import Lesson
-from larc.learning.settings import Settings
-from larc.reasoning.vocabulary import Vocabulary
+from larc.reasoning.folders import CARD, CONFIG, WEIGHTS
 
 CHECKPOINT = "checkpoint.safetensors"
+Record = TypeVar("Record")
 
 
-class EpochFigures(msgspec.Struct):
-    loss: float
-    validation: float | None  # accuracy on the held-out rooms, labels hidden
+def check_folder(folder: Path, resume: bool, overwrite: bool, extras: Mapping[str, bytes]) -> None:
+    """Refuse to replace anything unasked. `extras` are the further files that the run will write."""
+    if resume and overwrite:
+        raise LarcError("--resume goes on with a run and --overwrite starts again; pass only one")
+    if folder.exists() and not folder.is_dir():
+        raise LarcError("this is a file, not a folder")
+    if overwrite or (resume and (folder / CHECKPOINT).exists()):
+        return
+    if (folder / CONFIG).exists():
+        raise LarcError("the folder holds a finished run; choose another --out, or pass --overwrite")
+    if (folder / CHECKPOINT).exists():
+        raise LarcError("the folder holds an unfinished run; pass --resume to go on, or --overwrite to start again")
+    for name, harmless in {WEIGHTS: None, CARD: None, **extras}.items():
+        if (folder / name).exists() and (folder / name).read_bytes() != harmless:
+            raise LarcError(f"training would replace {name}; choose another --out, or pass --overwrite")
 
 
-class Progress(msgspec.Struct):
-    settings: Settings
-    fingerprint: str  # of the data and the rules
-    history: list[EpochFigures]
+def check_resumable(earlier: Any, settings: Any, finished_epochs: int) -> None:
+    for name, was in msgspec.structs.asdict(earlier).items():
+        if name != "epochs" and getattr(settings, name) != was:
+            raise LarcError(f"--resume: the run began with {name} {was}, not {getattr(settings, name)}")
+    if settings.epochs < finished_epochs:
+        raise LarcError(f"--resume: the run is already past epoch {settings.epochs}")
 
 
-def fingerprint(lessons: list[Lesson], vocabulary: Vocabulary) -> str:
-    digest = hashlib.sha256(msgspec.json.encode(vocabulary.rules.text))
-    for lesson in lessons:
-        layout = lesson.room.layout
-        digest.update(msgspec.json.encode([lesson.examples, lesson.labels()]))
-        digest.update(b"".join(getattr(layout, field.name).tobytes() for field in fields(layout)))
-        digest.update(lesson.room.points.xyz.tobytes() if lesson.room.points else b"")
-    return digest.hexdigest()
-
-
-def write_checkpoint(folder: Path, progress: Progress, tensors: dict[str, Tensor]) -> None:
+def write_checkpoint(folder: Path, progress: msgspec.Struct, tensors: dict[str, Tensor]) -> None:
     write_whole(
         folder / CHECKPOINT, safetensors.torch.save(tensors, {"progress": msgspec.json.encode(progress).decode()})
     )
 
 
-def read_checkpoint(folder: Path) -> tuple[Progress, dict[str, Tensor]]:
+def read_checkpoint(folder: Path, kind: type[Record]) -> tuple[Record | None, dict[str, Tensor]]:
     with at(folder / CHECKPOINT):
+        if not (folder / CHECKPOINT).exists():
+            return None, {}
         try:
             with safetensors.safe_open(folder / CHECKPOINT, "pt") as file:
-                progress = msgspec.json.decode((file.metadata() or {}).get("progress", ""), type=Progress)
+                progress = msgspec.json.decode((file.metadata() or {}).get("progress", ""), type=kind)
             return progress, safetensors.torch.load((folder / CHECKPOINT).read_bytes())
         except (safetensors.SafetensorError, msgspec.DecodeError) as error:
             raise LarcError(f"the checkpoint is damaged ({error}); pass --overwrite to start again") from None

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
 
@@ -14,15 +14,17 @@ import numpy as np
 
 from larc.errors import LarcError
 from larc.language import lexicon
-from larc.language.parser import parse
+from larc.language.parser import nouns_first, read
 from larc.language.program import Program
 from larc.language.rules import Rules
-from larc.language.senses import quality_name, read_sense, relation_name
+from larc.language.senses import quality_name, read_sense, relation_name, ternary_name
 from larc.language.taxonomy import ANY_OBJECT, Taxonomy
-from larc.language.words import plain_name
+from larc.language.words import RelationWords, plain_name, speller_for
 from larc.learning.inputs import Inputs
+from larc.learning.shape_store import ShapeStore
 from larc.reasoning.room import Room
-from larc.reasoning.vocabulary import Concepts, ternary_name
+from larc.reasoning.shapes import Shapes
+from larc.reasoning.vocabulary import Concepts
 from larc.scene.geometry import Pairs
 
 _LEAST_OVERLAP = 0.1  # a detection that overlaps the target less than this is some other object
@@ -41,19 +43,20 @@ class Lesson:
 
     room: Room
     is_detected: bool
+    shapes: Callable[[], Shapes | None]
     examples: list[Example] = field(default_factory=list)
 
-    def names(self) -> dict[tuple[int, str], float]:
-        """How much each (slot, noun) should count: one in all for each object, or a little more if it has a label."""
+    def names(self, by_sentence: float = 1, by_label: float = 1) -> dict[tuple[int, str], float]:
+        """How much each (slot, noun) should count. An object's sentences share one weight, a lesser beside a label."""
         said = [(target, program.head.concept) for program, target in self.examples]
         counts = Counter(pair for pair in said if pair[1] not in ("", ANY_OBJECT))
         totals = Counter(slot for slot, _ in counts.elements())
         labelled = self.labels()
         weights = {
-            (slot, noun): count / totals[slot] * (_SENTENCE_BESIDE_LABEL if slot in labelled else 1)
+            (slot, noun): by_sentence * count / totals[slot] * (_SENTENCE_BESIDE_LABEL if slot in labelled else 1)
             for (slot, noun), count in counts.items()
         }
-        return weights | {pair: weights.get(pair, 0) + 1 for pair in labelled.items() if pair[1] != ANY_OBJECT}
+        return weights | {pair: weights.get(pair, 0) + by_label for pair in labelled.items() if pair[1] != ANY_OBJECT}
 
     def labels(self) -> dict[int, str]:
         objects = zip(self.room.slots.tolist(), self.room.scene.objects, strict=True)
@@ -64,10 +67,11 @@ class Lesson:
         return sorted({step.concept for step in steps if step.names_a_noun} - {ANY_OBJECT})
 
 
-def make_lessons(inputs: Inputs, keep_labels: bool) -> list[Lesson]:
+def make_lessons(inputs: Inputs, keep_labels: bool, store: ShapeStore, words: RelationWords) -> list[Lesson]:
     """Rows are left out if they do not parse, or if no detection overlaps their target."""
     lessons: dict[str, Lesson] = {}
-    parse_once, scenes, detections = cache(parse), inputs.scenes, inputs.detections
+    scenes, detections, speller = inputs.scenes, inputs.detections, speller_for(relations=words)
+    parse_once = cache(lambda text: nouns_first(read(text, speller).program))
 
     @cache
     def detected(scan_id: str, target: int) -> int | None:
@@ -82,7 +86,10 @@ def make_lessons(inputs: Inputs, keep_labels: bool) -> list[Lesson]:
             continue
         if (position := detected(scan_id, target) if detections else target) is not None:
             if scan_id not in lessons:
-                lessons[scan_id] = Lesson(Room(inputs.shown(scan_id, keep_labels)), is_detected=bool(detections))
+                scene = inputs.shown(scan_id, keep_labels)
+                room = Room(scene)
+                room.scene = replace(scene, points=None)
+                lessons[scan_id] = Lesson(room, bool(detections), store.take(room))
             lessons[scan_id].examples.append(Example(program, int(lessons[scan_id].room.slots[position])))
     return list(lessons.values())
 
@@ -116,13 +123,15 @@ def find_concepts(lessons: list[Lesson], rules: Rules) -> Concepts:
             nouns[taxonomy.concept(noun)] += 0.25
         for step in (step for program, _ in lesson.examples for step in program.steps()):
             base = read_sense(step.concept).base
+            if " " in base and base in rules.definitions:
+                continue
             if step.op == "relate_multi":
                 ternary[ternary_name(base)] += 1
             elif step.op.startswith("relate"):
                 relations[relation_name(base)] += 1
             elif base and not step.names_a_noun:
                 qualities.update(map(quality_name, base.split(" or ")))
-    least = len(lessons) and sum(len(lesson.examples) for lesson in lessons) / _ROWS_PER_SIGHTING
+    least = sum(len(lesson.examples) for lesson in lessons) / _ROWS_PER_SIGHTING
 
     def is_noun(noun: str, weight: float) -> bool:
         # People coin compounds freely ("work table"); most are better learned as their last word.

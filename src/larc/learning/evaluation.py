@@ -5,15 +5,20 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
 from larc.errors import LarcError
-from larc.files import PathLike
+from larc.files import PathLike, write_whole
+from larc.language.llm import LLM
+from larc.learning.failures import Failures
 from larc.learning.inputs import Inputs, Paths
+from larc.pages.document import require_page_path
+from larc.reasoning.answer import Answer
 from larc.reasoning.model import Model
-from larc.reasoning.storage import load
+from larc.reasoning.storage import loaded
 from larc.scene.geometry import Array, Pairs
 from larc.scene.scene import Scene
 
@@ -42,6 +47,9 @@ class Report:
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
+    def protocol_lines(self) -> list[str]:
+        return [f"{key}: {', '.join(its) if isinstance(its, list) else its}" for key, its in self.protocol.items()]
+
     def __getitem__(self, key: str) -> Any:
         return self.to_dict()[key]
 
@@ -59,12 +67,22 @@ def evaluate(
     detections: PathLike | None = None,
     points: PathLike | None = None,
     model: Model | PathLike = "default",
+    rules: PathLike | None = None,
     labels: LabelUse = "hidden",
+    parser: LLM | None = None,
+    report: PathLike | None = None,
+    device: str = "cpu",
 ) -> Report:
-    """Score the top of each answer's ranking. With `labels` hidden, the model sees no `label`, `score` or `front`."""
+    """Score the top of each answer's ranking. With `labels` hidden, the model sees no `label`, `score` or `front`.
+
+    `parser` is an LLM to parse with, in place of larc's own parser. `report` is an HTML file to list the failures in.
+    """
     if labels not in get_args(LabelUse):
         raise LarcError(f"labels must be hidden or given, not {labels!r}")
-    model = model if isinstance(model, Model) else load(model)
+    if report:
+        require_page_path(Path(report))
+    model = loaded(model, rules, device)
+    failures = Failures(model.vocabulary.taxonomy)
     inputs = Inputs.read(scenes, utterances, detections, points)
     inputs.require_detections()
     rows_by_room = defaultdict(list)
@@ -78,7 +96,8 @@ def evaluate(
         shown = inputs.shown(scan_id, labels == "given")
         scanned += shown.points is not None
         texts = [inputs.triples[row].text for row in rows]
-        for row, answer in zip(rows, model.attempt(shown, texts), strict=True):
+        answers = _answers(model, shown, texts, parser)
+        for row, answer in zip(rows, answers, strict=True):
             if not isinstance(answer, LarcError):
                 verdicts[row] = _Verdict(shown.position(answer.best), answer.probability, answer.reason is not None)
         chosen, targets = np.array([(verdicts[row].chosen, inputs.triples[row].target) for row in rows]).T
@@ -88,13 +107,21 @@ def evaluate(
             else (chosen == targets)[:, None]
         )
         right[rows], room_of[rows] = judged & (chosen >= 0)[:, None], room
+        if report:
+            wrong = [
+                (text, inputs.notes[row].relation or "", inputs.triples[row].target, answer)
+                for row, text, answer in zip(rows, texts, answers, strict=True)
+                if not right[row, 0]
+            ]
+            failures.add(inputs.scenes[scan_id], inputs.detections[scan_id] if inputs.detections else None, wrong)
 
     score = _Scorer(room_of)
     every = np.ones(len(verdicts), bool)
     overall = score(right[:, 0], every)
-    return Report(
+    scores = Report(
         protocol=_protocol(model, inputs, labels, len(rows_by_room))
-        | ({"rooms_with_points": scanned} if points else {}),
+        | ({"rooms_with_points": scanned} if points else {})
+        | ({"parser": parser.model} if parser else {}),
         rows=len(verdicts),
         accuracy=overall["accuracy"],
         interval=overall["interval"],
@@ -107,6 +134,16 @@ def evaluate(
             for breakdown, groups in _breakdowns(inputs).items()
         },
     )
+    if report:
+        title = f"{len(failures.found):,} failures in {scores.rows:,} rows; {scores.accuracy:.1%} right"
+        write_whole(Path(report), failures.page(title, "; ".join(scores.protocol_lines())).encode())
+    return scores
+
+
+def _answers(model: Model, scene: Scene, texts: list[str], parser: LLM | None) -> list[Answer | LarcError]:
+    if parser is None:
+        return model.attempt(scene, texts)
+    return [its if isinstance(its, LarcError) else model.attempt(scene, [its])[0] for its in parser.parse_each(texts)]
 
 
 def _by_overlap(detected: Scene, true: Scene, chosen: Array, targets: Array) -> Array:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from larc.errors import LarcError
 from larc.files import PathLike, at
+from larc.language.llm import LLM
 from larc.learning.utterances import Notes, Triple, read_utterances
 from larc.scene.readers import read_points, read_scenes
 from larc.scene.scene import Scene
@@ -27,7 +28,7 @@ class Inputs:
 
     @classmethod
     def read(cls, scenes: Paths, utterances: Paths, detections: PathLike | None, points: PathLike | None) -> Inputs:
-        files = {"scenes": _listed(scenes), "utterances": _listed(utterances), "detections": _listed(detections or ())}
+        files = {"scenes": listed(scenes), "utterances": listed(utterances), "detections": listed(detections or ())}
         for option in ("scenes", "utterances"):
             if not files[option]:
                 raise LarcError(f"{option}: no file was given")
@@ -51,6 +52,12 @@ class Inputs:
         covered = [triple for triple in self.triples if triple.scan_id in (self.detections or ())]
         return [replace(self, detections=None), replace(self, triples=covered)]
 
+    def parsed_by(self, parser: LLM) -> Inputs:
+        """With programs in place of the sentences; nothing for one that gets none."""
+        programs = parser.parse_each(triple.text for triple in self.triples)
+        texts = ("" if isinstance(program, LarcError) else str(program) for program in programs)
+        return replace(self, triples=[its._replace(text=text) for its, text in zip(self.triples, texts, strict=True)])
+
     def shown(self, scan_id: str, with_labels: bool) -> Scene:
         """A room as the model gets it. Its scan is read only now, so that scans need not all be in memory."""
         scene = (self.detections or self.scenes)[scan_id]
@@ -58,5 +65,5 @@ class Inputs:
         return read_points(self.points, scene) if self.points else scene
 
 
-def _listed(paths: Paths) -> list[Path]:
+def listed(paths: Paths) -> list[Path]:
     return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]

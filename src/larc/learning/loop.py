@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import copy
 import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 import torch
 from rich.console import Console
 from rich.progress import Progress
 from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
 
 from larc.errors import LarcError
+from larc.learning.processes import Team
 
 Net = TypeVar("Net", bound=nn.Module)
 
@@ -28,6 +30,7 @@ class Schedule(NamedTuple):
     learning_rate: float
     weight_decay: float = _LIGHT_DECAY
     decayed: tuple[str, ...] = ("",)  # the parts that `weight_decay` is for, by the start of their names
+    threads: int = 1  # several add gradients up in no fixed order, and small tensors gain little from them
 
 
 class Task(Protocol[Net]):
@@ -35,15 +38,29 @@ class Task(Protocol[Net]):
 
     def new_network(self) -> Net: ...
 
-    def losses(self, network: Net, random: np.random.Generator) -> Iterator[Tensor]:
-        """One epoch's losses. The network takes a step after each."""
+    def batches(self, random: np.random.Generator) -> Iterable[Any]:
+        """One epoch's batches. Each is a sequence, which several processes share out."""
+
+    def loss(self, network: Net, batch: Any, random: np.random.Generator) -> Tensor:
+        """The mean over a batch."""
+
+
+class _Objective(nn.Module):
+    """A task's loss as a module, which is what DDP wraps."""
+
+    def __init__(self, task: Task[Any], network: nn.Module) -> None:
+        super().__init__()
+        self.task, self.network = task, network
+
+    def forward(self, batch: Any, random: np.random.Generator) -> Tensor:
+        return self.task.loss(self.network, batch, random)
 
 
 class Trainer(Generic[Net]):
     """Each epoch's random numbers depend only on the seed and its number, so a run can go on from any epoch."""
 
     def __init__(self, task: Task[Net], schedule: Schedule) -> None:
-        self.task, self.schedule = task, schedule
+        self.task, self.schedule, self.team = task, schedule, Team.joined()
         with torch.random.fork_rng([]):
             torch.manual_seed(schedule.seed)
             self.network = task.new_network()
@@ -51,40 +68,47 @@ class Trainer(Generic[Net]):
         decays: dict[float, list[Tensor]] = {}
         for name, weight in self.network.named_parameters():
             is_decayed = weight.ndim > 1 and name.startswith(schedule.decayed)
-            decays.setdefault(schedule.weight_decay if is_decayed else _LIGHT_DECAY, []).append(weight)
+            decay = schedule.weight_decay if is_decayed else min(schedule.weight_decay, _LIGHT_DECAY)
+            decays.setdefault(decay, []).append(weight)
         self.optimizer = torch.optim.AdamW(
             [{"params": group, "weight_decay": decay} for decay, group in decays.items()], fused=True
         )
 
     def run(self, after_epoch: Callable[[float], str], first_epoch: int = 0, quiet: bool = False) -> None:
-        """Train with a progress bar. `after_epoch` takes the epoch's mean loss, and returns what to print beside it."""
+        """Train with a progress bar. The leading process prints what `after_epoch` makes of the mean loss."""
         epochs, batches = self.schedule.epochs, self.task.batches_per_epoch
-        console = Console(stderr=True, quiet=quiet, highlight=False)
-        with _repeatable(), Progress(console=console) as bar:
+        console = Console(stderr=True, quiet=quiet or not self.team.leads, highlight=False)
+        objective: nn.Module = _Objective(self.task, self.network)
+        if self.team.size > 1:
+            objective = DistributedDataParallel(objective, find_unused_parameters=True)
+        with _training(self.schedule.threads), Progress(console=console) as bar:
             done = bar.add_task("training", total=epochs * batches, completed=first_epoch * batches)
             for epoch in range(first_epoch, epochs):
                 losses = []
-                for loss in self._epoch(epoch):
+                for loss in self._epoch(epoch, objective):
                     losses.append(loss)
                     bar.advance(done)
                 if not np.isfinite(mean := float(np.mean(losses))):
                     raise LarcError(f"training diverged in epoch {epoch + 1}; try a lower learning rate")
-                console.print(f"epoch {epoch + 1}/{epochs}  loss {mean:.3f}  {after_epoch(mean)}")
+                if self.team.leads:
+                    console.print(f"epoch {epoch + 1}/{epochs}  loss {mean:.3f}  {after_epoch(mean)}")
 
-    def _epoch(self, number: int) -> Iterator[float]:
-        schedule, random = self.schedule, np.random.default_rng([self.schedule.seed, number])
-        steps = schedule.epochs * self.task.batches_per_epoch
+    def _epoch(self, number: int, objective: nn.Module) -> Iterator[float]:
+        schedule, task, team = self.schedule, self.task, self.team
+        steps = schedule.epochs * task.batches_per_epoch
         weights: list[Tensor] = list(self.network.parameters())
         averages: list[Tensor] = list(self.average.parameters())
+        # The processes agree on the batches, and each disturbs its share in its own way.
+        order, random = (np.random.default_rng([schedule.seed, number, stream]) for stream in (0, 1 + team.rank))
         with torch.random.fork_rng([]):
             torch.manual_seed(int(random.integers(2**62)))
-            for step, loss in enumerate(
-                self.task.losses(self.network, random), number * self.task.batches_per_epoch + 1
-            ):
+            for step, batch in enumerate(task.batches(order), number * task.batches_per_epoch + 1):
                 for group in self.optimizer.param_groups:
                     group["lr"] = schedule.learning_rate * min(step / steps / 0.04, 1, (1.02 - step / steps) / 0.7)
                 self.optimizer.zero_grad()
-                loss.backward()
+                share = batch[team.rank :: team.size]
+                loss = objective(share if len(share) else batch[:1], random)
+                (loss * (team.size * len(share) / len(batch))).backward()
                 nn.utils.clip_grad_norm_(weights, 2.0, foreach=True)
                 self.optimizer.step()
                 with torch.no_grad():
@@ -113,10 +137,9 @@ class Trainer(Generic[Net]):
 
 
 @contextmanager
-def _repeatable() -> Iterator[None]:
-    """One thread, since several add gradients up in no fixed order. These small tensors gain little from more."""
+def _training(count: int) -> Iterator[None]:
     threads = torch.get_num_threads()
-    torch.set_num_threads(1)
+    torch.set_num_threads(count)
     gc.freeze()  # or the collector walks the whole data set every few batches
     try:
         with torch.enable_grad():

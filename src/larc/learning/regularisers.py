@@ -1,4 +1,4 @@
-"""The paper's three losses (section 3.3) on relation probabilities [relations, N, N], as means over distinct pairs."""
+"""The paper's three losses (section 3.3), summed over any leading axes. An object's relation to itself is masked."""
 
 from __future__ import annotations
 
@@ -6,18 +6,21 @@ import torch
 from torch import Tensor
 
 
-def symmetry_loss(probabilities: Tensor) -> Tensor:
-    return _mean_off_diagonal((probabilities - probabilities.mT).square())
+def symmetry_loss(prob: Tensor) -> Tensor:
+    """The squared L2 norm of prob - probᵀ, for matrices [..., N, N]."""
+    return (prob - prob.mT).square().sum()
 
 
-def exclusivity_loss(probabilities: Tensor) -> Tensor:
-    return _mean_off_diagonal(probabilities * probabilities.mT)
+def exclusivity_loss(prob: Tensor) -> Tensor:
+    """The L1 norm of max(0, prob) ⊙ max(0, prob)ᵀ."""
+    return (prob.relu() * prob.relu().mT * _distinct(prob.shape[-1], 2)).sum()
 
 
-def sparsity_loss(probabilities: Tensor) -> Tensor:
-    return _mean_off_diagonal(probabilities)
+def sparsity_loss(prob: Tensor, arity: int = 2) -> Tensor:
+    """The L1 norm of prob, which is [..., N, N], or [..., N, N, N] for `arity` 3."""
+    return (prob.abs() * _distinct(prob.shape[-1], arity)).sum()
 
 
-def _mean_off_diagonal(matrices: Tensor) -> Tensor:
-    kept = matrices[:, ~torch.eye(matrices.shape[-1], dtype=torch.bool)]
-    return kept.sum() / max(kept.numel(), 1)
+def _distinct(count: int, arity: int) -> Tensor:
+    apart = 1 - torch.eye(count)
+    return apart if arity == 2 else apart * apart[:, None] * apart[..., None]

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Mapping
-from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from larc.errors import LarcError
-from larc.files import PathLike, at, field_name, json_lines, parse_json, read_text, table_rows, typed_id
+from larc.files import PathLike, at, read_records, typed_id
 from larc.scene.scene import Scene
 
 _REQUIRED = ("scan_id", "utterance", "target_id")
@@ -42,7 +41,7 @@ def read_utterances(paths: Iterable[PathLike], scenes: Mapping[str, Scene]) -> t
     for path in map(Path, paths):
         before = len(triples)
         with at(path):
-            for place, row in _rows(path):
+            for place, row in read_records(path, _ALL_NAMES, _missing):
                 with at(place):
                     triples.append(_triple(row, scenes))
                 count = re.match(r"[^-]+-\D+-(\d{1,4})-", row.get("stimulus_id", ""))
@@ -52,28 +51,14 @@ def read_utterances(paths: Iterable[PathLike], scenes: Mapping[str, Scene]) -> t
     return triples, notes
 
 
-def _rows(path: Path) -> Iterable[tuple[str, dict[str, str]]]:
-    match path.suffix.lower():
-        case ".csv" | ".tsv":
-            return table_rows(read_text(path), _ALL_NAMES, _missing)
-        case ".jsonl" | ".ndjson":
-            return ((place, _cells(record)) for place, record in json_lines(read_text(path)))
-        case ".json":
-            records = parse_json(read_text(path))
-            listed = records if isinstance(records, list) else [records]
-            return ((f"item {index}", _cells(record)) for index, record in enumerate(listed))
-    raise LarcError("an utterance file must be .csv, .json or .jsonl")
-
-
-@lru_cache(maxsize=256)
-def _key(heading: str) -> str | None:
-    return _ALL_NAMES.get(field_name(heading))
-
-
-def _cells(record: Any) -> dict[str, str]:
-    fields = record.items() if isinstance(record, dict) else ()
-    usable = ((_key(name), str(value).strip()) for name, value in fields if isinstance(value, str | int | float))
-    return {key: value for key, value in usable if key and value}
+def read_sentences(paths: Iterable[Path]) -> list[str]:
+    """The sentences alone, which need no rooms."""
+    texts = []
+    for path in paths:
+        with at(path):
+            rows = read_records(path, _ALL_NAMES, lambda keys: [key for key in _missing(keys) if key == "utterance"])
+            texts += [row.get("utterance") or row.get("utterance?", "") for _, row in rows]
+    return texts
 
 
 def _missing(keys: Collection[str]) -> list[str]:

@@ -6,6 +6,7 @@ import copy
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -47,11 +48,15 @@ class Validation:
                 float((values.softmax(1).gather(1, targets[:, None]) + 1e-3).log().sum()) for values, targets in runs
             )
 
-        return (
-            softened(1)
-            if _count(self.sample) < _FEWEST_TO_CALIBRATE
-            else max(map(softened, _TEMPERATURES), key=likelihood)
-        )
+        # Under the paper's `min`, a temperature would change the answers.
+        if _count(self.sample) < _FEWEST_TO_CALIBRATE or network.shape.operators == "paper":
+            return softened(1)
+        best, its_likelihood = network, -np.inf
+        for candidate in map(softened, _TEMPERATURES):
+            if (found := likelihood(candidate)) < its_likelihood:
+                break
+            best, its_likelihood = candidate, found
+        return best
 
     def sharpness(self, network: Network) -> float:
         """The power that makes plain sentences' probabilities, on the best boxes, as high as their accuracy."""
@@ -72,8 +77,8 @@ class Validation:
     def _run(self, network: Network, lessons: list[Lesson]) -> Iterator[tuple[Tensor, Tensor]]:
         """For each room, its sentences' values [S, N] and targets [S]."""
         for lesson in lessons:
-            room = encode_scene(network, lesson.room, None)
-            plan = Plan(self.vocabulary, room.has_color)
+            room = encode_scene(network, lesson.room, None, lesson.shapes())
+            plan = Plan(self.vocabulary, network.shape, room.has_color)
             roots = [plan.add(0, example.program) for example in lesson.examples]
             values = execute(plan, network, replace(room, layout=room.layout.without_fronts())).values[roots]
             yield values, torch.tensor([example.target for example in lesson.examples])

@@ -7,14 +7,12 @@ import io
 import os
 from contextlib import suppress
 from importlib.metadata import version
-from pathlib import Path
 from zipfile import BadZipFile
 
 import numpy as np
-import platformdirs
 
 from larc.errors import LarcError
-from larc.files import write_whole
+from larc.files import cache_folder, write_whole
 from larc.points.detector import Detector
 from larc.points.proposals import Proposals
 from larc.scene.cloud import Cloud
@@ -28,7 +26,7 @@ def remembered(detector: Detector, cloud: Cloud, most: int) -> Proposals:
     digest = hashlib.sha256(f"{version('larc3d')} {most}".encode())
     for array in (cloud.xyz, *(tensor.cpu().numpy() for tensor in detector.state_dict().values())):
         digest.update(array.tobytes())
-    folder = Path(os.environ.get("LARC_CACHE") or platformdirs.user_cache_dir("larc"))
+    folder = cache_folder()
     path = folder / f"{digest.hexdigest()}.detected"
     with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile), np.load(path) as kept:
         return Proposals(Boxes(kept["center"], kept["size"], kept["yaw"]), kept["scores"])
@@ -36,7 +34,6 @@ def remembered(detector: Detector, cloud: Cloud, most: int) -> Proposals:
     found, content = detector.detect(cloud, most), io.BytesIO()
     np.savez(content, **vars(found.boxes), scores=found.scores)
     with suppress(OSError, LarcError):
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         write_whole(path, content.getvalue())
         for old in sorted(folder.glob("*.detected"), key=os.path.getmtime)[:-_KEPT]:
             old.unlink()

@@ -8,10 +8,10 @@ from pathlib import Path
 import safetensors.torch
 import torch
 
+from larc.devices import choose_device
 from larc.errors import LarcError
 from larc.files import PathLike, at, write_whole
 from larc.points.merging import PatchMerger
-from larc.points.sampling import best_device
 from larc.points.votenet import VoteNet, load_published
 
 Detector = PatchMerger | VoteNet
@@ -20,9 +20,9 @@ FORMAT_VERSION = "1"
 BUNDLED_DETECTOR = Path(__file__).parents[1] / "bundled" / "detector" / "weights.safetensors"
 
 
-def load_detector(path: PathLike | None = None) -> Detector:
+def load_detector(path: PathLike | None = None, device: str | None = None) -> Detector:
     """The bundled detector, one from `train_detector`, or a published VoteNet, with `mean_sizes.npz` beside it."""
-    return _bundled() if path is None else _read(Path(path)).to(best_device())
+    return _bundled(device) if path is None else _read(Path(path)).to(choose_device(device))
 
 
 def save_detector(detector: Detector, path: Path) -> None:
@@ -30,8 +30,8 @@ def save_detector(detector: Detector, path: Path) -> None:
 
 
 @cache
-def _bundled() -> Detector:
-    return load_detector(BUNDLED_DETECTOR)
+def _bundled(device: str | None) -> Detector:
+    return load_detector(BUNDLED_DETECTOR, device)
 
 
 def _read(path: Path) -> Detector:

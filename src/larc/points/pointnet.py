@@ -9,6 +9,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from larc.devices import quickest_type
 from larc.points.sampling import ball_query, farthest_points, group
 
 _ROWS_AT_ONCE = 8_192  # small enough to stay in the processor's cache
@@ -103,5 +104,21 @@ class PointEncoder(nn.Module):
         return first, self.second.balls(group(xyz, first.centers), already_farthest_first=True)
 
     def forward(self, xyz: Tensor, balls: tuple[Balls, Balls]) -> Tensor:
-        centers, features = self.second(*self.first(xyz, xyz, balls[0]), balls[1])
-        return self.whole(torch.cat([centers, features], -1)).amax(1)
+        is_mixed = self.training and quickest_type(xyz.device) == torch.bfloat16
+        with torch.autocast(xyz.device.type, torch.bfloat16, enabled=is_mixed):
+            centers, features = self.second(*self.first(xyz, xyz, balls[0]), balls[1])
+            return self.whole(torch.cat([centers, features], -1)).amax(1).float()
+
+
+class PlaceEncoder(nn.Module):
+    """The paper's second, small PointNet++. It reads each object's points in the room's coordinates."""
+
+    width = 128
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.first = SetAbstraction(8, 0.4, 32, (3, 32, 64), normalised=False)
+        self.whole = SharedLayers((3 + 64, self.width, self.width), normalised=False)
+
+    def forward(self, xyz: Tensor, balls: Balls) -> Tensor:
+        return self.whole(torch.cat(self.first(xyz, torch.zeros_like(xyz), balls), -1)).amax(1)

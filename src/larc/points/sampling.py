@@ -10,10 +10,6 @@ _LARGE = 2_000  # points; on a CPU, clouds this large go one at a time through n
 _DISTANCES_AT_ONCE = 16_000_000
 
 
-def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
 @torch.no_grad()
 def farthest_points(xyz: Tensor, count: int) -> Tensor:
     """Indices [B, count]: the first point, then each time the one farthest from all so far."""

@@ -26,7 +26,12 @@ MAX_VOXELS = 1_000_000
 
 
 def scene_from_cloud(
-    scene_id: str, cloud: Cloud, axes: Axes, detector: Detector | PathLike | None, cache: bool
+    scene_id: str,
+    cloud: Cloud,
+    axes: Axes,
+    detector: Detector | PathLike | None,
+    cache: bool,
+    device: str | None = None,
 ) -> Scene:
     """The scan's own instances if it has any, unless a detector is named; or else what the detector finds."""
     points = upright_points(cloud, axes)
@@ -49,7 +54,7 @@ def scene_from_cloud(
     origin = lined_up.xyz.min(0)
     local = replace(lined_up, xyz=(lined_up.xyz - origin).round(5))
     area = len(column_ends(local.xyz, 0.5)[0]) / 4
-    network = detector if isinstance(detector, Detector) else load_detector(detector)
+    network = detector if isinstance(detector, Detector) else load_detector(detector, device)
     most = _BOXES_PER_ROOM * ceil(area / _ROOM_AREA)
     found = remembered(network, local, most) if cache else network.detect(local, most)
     if not len(found.boxes):

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from larc.reasoning.operators import NEVER, log_odds
+from larc.reasoning.choice import NEVER, log_odds
 from larc.scene.geometry import Array
 
 _NEGLIGIBLE = -4.5  # log-probability below the likeliest anchor

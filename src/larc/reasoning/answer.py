@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import re
 from functools import cached_property
 from typing import Any, Literal
@@ -38,6 +39,16 @@ class Answer:
     def __repr__(self) -> str:
         found = f"id={self.best!r}, probability={self.probability:.2f}" if self.object else self.reason
         return f"Answer({self.status}: {found})"
+
+    def to_html(self) -> str:
+        """One self-contained page with the room and the trace."""
+        from larc.pages.answers import answer_page
+
+        return answer_page(self._results.labels.room.scene, self)
+
+    def _repr_html_(self) -> str:
+        page = html.escape(self.to_html())
+        return f'<iframe sandbox="allow-scripts" style="width:100%;height:560px;border:0" srcdoc="{page}"></iframe>'
 
     @property
     def status(self) -> Status:
@@ -157,6 +168,20 @@ class Answer:
                 "scores": [{"id": self._id(slot, number), "score": round(float(scores[slot]), 5)} for slot in order],
             })  # fmt: skip
         return trace
+
+    def nouns(self) -> list[tuple[str, ObjectId]]:
+        """The target's noun and then each anchor's, with the object that it was taken to name."""
+        steps = self._results.plan.steps
+        return [(steps[number].program.head.concept, self._id(slot, number)) for number, slot in self._bindings]
+
+    def evidence_for(self, object_id: ObjectId) -> tuple[float, float]:
+        """An object's probability among its room's; and the log-chance that all that was said is true of it.
+
+        The second, unlike the first, can be compared between rooms.
+        """
+        room = self._results.labels.room
+        slot = room.slots[room.scene.position(object_id)]
+        return float(self._probabilities[slot]), float(self._results.truth(self._root)[slot])
 
     @property
     def _is_whole(self) -> bool:

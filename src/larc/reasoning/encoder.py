@@ -19,13 +19,15 @@ def mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
 
 
 class ObjectEncoder(nn.Module):
-    def __init__(self, width: int, layers: int, dropout: float) -> None:
+    def __init__(self, width: int, layers: int, dropout: float, points_alone: bool) -> None:
         super().__init__()
+        self.points_alone = points_alone  # an object's box counts only if it has no points
         # Waves of each feature let the network tell a 0.75 m desk from a 0.9 m counter early on.
         self.frequencies = nn.Parameter(torch.randn(OBJECT_FEATURES, _WAVES) * 0.5)
         self.embed = mlp(OBJECT_FEATURES * (1 + 2 * _WAVES), 2 * width, width)
-        self.embed_pairs = nn.Sequential(mlp(CONTEXT_FEATURES, 2 * _PAIR_WIDTH, _PAIR_WIDTH), nn.SiLU())
-        self.attention_bias = nn.Linear(_PAIR_WIDTH, layers * _HEADS)
+        if layers:
+            self.embed_pairs = nn.Sequential(mlp(CONTEXT_FEATURES, 2 * _PAIR_WIDTH, _PAIR_WIDTH), nn.SiLU())
+            self.attention_bias = nn.Linear(_PAIR_WIDTH, layers * _HEADS)
         self.layers = nn.ModuleList(_ContextLayer(width, dropout) for _ in range(layers))
         self.norm = nn.LayerNorm(width)
 
@@ -33,7 +35,10 @@ class ObjectEncoder(nn.Module):
         """[R, N, features], [R, N, N, features] and [R, N] to embeddings [R, N, width], to which `shapes` add."""
         phases = (objects[..., None] * self.frequencies).flatten(-2)
         state = self.embed(torch.cat([objects, phases.sin(), phases.cos()], -1))
-        state = state if shapes is None else state + shapes
+        if shapes is not None:
+            state = shapes + (state * ~shapes.any(-1, True) if self.points_alone else state)
+        if not self.layers:
+            return self.norm(state)
         pairs = self.embed_pairs(context)
         biases = (3 * self.attention_bias(pairs)).permute(0, 3, 1, 2).masked_fill(~present[:, None, None], -1e4)
         for layer, bias in zip(self.layers, biases.split(_HEADS, 1), strict=True):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -17,8 +17,8 @@ from larc.scene.geometry import Array
 _AS_BEST = np.array([0, 0.1, 0.7, 1, 1, 1, 1], np.float32)
 _AS_LESSER = np.array([0, 0.001, 0.008, 0.05, 0.1, 0.15, 1], np.float32)
 # A scored label is weighed against the encoder's belief in it: this belief leaves the score as it is.
-NEUTRAL_BELIEF = 0.1
-_LEAST_BELIEF = 0.02
+_NEUTRAL_BELIEF = 0.07
+_LEAST_BELIEF = 0.01
 _CERTAIN = 1 - 1e-4  # the rest lets shape rank the objects when no label fits
 
 
@@ -28,7 +28,7 @@ class Labels:
         objects = room.scene.objects
         named = [plain_name(item.label or "") for item in objects]
         self.names = sorted(set(named) - {""})
-        self.speller = speller_for(frozenset(self.names))
+        self.speller = speller_for(frozenset(self.names), vocabulary.relation_words)
         indices = {name: index for index, name in enumerate(self.names)}
         self._labelled = np.flatnonzero([bool(name) for name in named])
         self._name_of = np.array([indices[name] for name in named if name], int)
@@ -56,31 +56,62 @@ class Labels:
         for cut in range(len(words)):
             rest = " ".join(words[cut:])
             if self.closest_match(rest) > Match.BROADER or (
-                not self.is_complete and taxonomy.concept(rest) in self.vocabulary.noun_classes
+                taxonomy.concept(rest) in self.vocabulary.noun_classes
+                and not (self.is_complete and self.speak_of(rest))
             ):
                 return words[:cut]
         return []
 
-    def trust(self, class_probabilities: Array) -> Array:
-        """For each labelled object, the chance that its label is right."""
-        if np.isnan(self._scores).all():
+    @property
+    def are_scored(self) -> bool:
+        return not np.isnan(self._scores).all()
+
+    def trust(self, classes: Array, confusions: Array | None) -> Array:
+        """For each labelled object, the chance that its label is right, given the encoder's `classes` [slots, classes].
+
+        `confusions` is from `confusions_of`. A wrong label is likelier on an object that looks like the class named.
+        """
+        if confusions is None:
             return np.full(len(self._scores), _CERTAIN)
-        shares = self.vocabulary.share_table(self.names)[self._name_of]
-        belief = np.where(
-            shares.any(1), (shares * class_probabilities[self._slots]).sum(1) + _LEAST_BELIEF, NEUTRAL_BELIEF
-        )
+        believed, is_known = classes[self._slots], self._classes.any(1)
+        if_right = np.where(is_known, (believed * (self._classes == 1)).sum(1) + _LEAST_BELIEF, _NEUTRAL_BELIEF)
+        if_wrong = _NEUTRAL_BELIEF * (believed * confusions[self._slots]).sum(1)
         score = np.minimum(self._scores, 0.99)
-        return np.nan_to_num(score * belief / (score * belief + (1 - score) * NEUTRAL_BELIEF), nan=_CERTAIN)
+        return np.nan_to_num(score * if_right / (score * if_right + (1 - score) * if_wrong), nan=_CERTAIN)
+
+    def confusions_of(self, likeness: Array) -> Array:
+        """How readily each class would be given each slot's scored label by mistake [slots, classes]; about 1."""
+        named = (self._classes == 1) & ~np.isnan(self._scores)[:, None]
+        counts = named.sum(1, keepdims=True)
+        confusions = np.ones((len(self.room), len(likeness)), np.float32)
+        order = np.nan_to_num(self._scores).argsort(kind="stable")  # of twins, the surer label stands
+        confusions[self._slots[order]] = np.where(counts, named @ likeness.T / counts.clip(1), 1)[order]
+        return confusions
 
     def evidence(self, nouns: list[str], trust: Array) -> tuple[Array, Array]:
-        """What the labels give each slot for each noun [nouns, slots], and the share left to the encoder [slots]."""
+        """What the labels give each slot for each noun [nouns, slots], and the share left to the encoder."""
         given = np.zeros((len(self.room), len(nouns)), np.float32)
         np.maximum.at(
             given, self._slots, np.stack([self.fits(noun) for noun in nouns], 1) * trust[:, None].astype("f4")
         )
         left = np.ones(len(self.room), np.float32)
         np.minimum.at(left, self._slots, 1 - trust)
-        return given.T, left
+        return given.T, np.where([[self.speak_of(noun)] for noun in nouns], left, 1)
+
+    def speak_of(self, noun: str) -> bool:
+        """Whether the labels can say what is not a `noun`. They know nothing of a word that was taught since."""
+        return not self.vocabulary.is_taught(noun) or self.closest_match(noun) > Match.BROADER
+
+    def revise(self, classes: Array, trust: Array) -> None:
+        """Move the encoder's probabilities [slots, classes] towards the labels that it has a class for."""
+        named = self._classes == 1
+        weights = trust[:, None] * named.any(1, keepdims=True)
+        classes[self._slots] += weights * (named / named.sum(1, keepdims=True).clip(1) - classes[self._slots])
+
+    @cached_property
+    def _classes(self) -> Array:
+        """For each labelled object, how far its label applies to each competing class."""
+        return self.vocabulary.share_table(self.names)[self._name_of, : self.vocabulary.spare_class + 1]
 
     def _matches(self, noun: str) -> Array:
         if noun == ANY_OBJECT:
@@ -90,5 +121,8 @@ class Labels:
         return np.array(found, int)[self._name_of]
 
     def _fits(self, noun: str) -> Array:
-        matches = self.matches(noun)
-        return np.where(matches == matches.max(initial=0), _AS_BEST[matches], _AS_LESSER[matches])
+        matches = self.matches(noun) * self.speak_of(noun)
+        is_best = matches == matches.max(initial=0)
+        if self.vocabulary.knows(noun):  # where labels may be wrong, the object meant may well have a wrong one
+            is_best &= np.isnan(self._scores) | (matches >= Match.SAME)
+        return np.where(is_best, _AS_BEST[matches], _AS_LESSER[matches])

@@ -11,28 +11,31 @@ from larc.errors import LarcError
 from larc.language.parser import Reading, as_text, nouns_first, read
 from larc.language.program import Program
 from larc.reasoning.answer import Answer
+from larc.reasoning.description import describe
+from larc.reasoning.encoding import Encoding
 from larc.reasoning.executor import execute
 from larc.reasoning.frames import Convention, Frame, Viewpoint
 from larc.reasoning.labels import Labels
-from larc.reasoning.network import Encoding, Network
+from larc.reasoning.network import Network
 from larc.reasoning.outcome import Results
 from larc.reasoning.plan import Plan
 from larc.reasoning.room import Room
 from larc.reasoning.tiles import encode_scene
 from larc.reasoning.vocabulary import Vocabulary
-from larc.scene.scene import Scene
+from larc.scene.scene import ObjectId, Scene
 
-_ROOMS_KEPT = 16
 _SCORES_AT_ONCE = 40_000  # steps times objects, which bounds memory however many sentences there are
 
 
 class Model:
     """Get one from `larc.load` or `larc.train`. It keeps the encodings of the rooms that it saw last."""
 
-    def __init__(self, name: str, network: Network, vocabulary: Vocabulary, sharpness: float) -> None:
+    def __init__(
+        self, name: str, network: Network, vocabulary: Vocabulary, sharpness: float, rooms_kept: int = 16
+    ) -> None:
         self.name, self.network, self.vocabulary = name, network.eval().requires_grad_(False), vocabulary
         self.sharpness = sharpness  # calibrates plain sentences about bare boxes
-        self._encoded = lru_cache(_ROOMS_KEPT)(self._encode)
+        self.encoded = lru_cache(rooms_kept)(self._encode)
 
     def __repr__(self) -> str:
         return f"Model({self.name!r}, {len(self.vocabulary.concepts.nouns)} nouns)"
@@ -75,23 +78,23 @@ class Model:
             answers.append(answer)
         return answers
 
+    def describe(self, scene: Scene, object_id: ObjectId) -> str:
+        """The shortest sentence that is true of the object alone, and that grounds back to it."""
+        return describe(self, _checked(scene), object_id)
+
     @torch.no_grad()
     def attempt(
         self, scene: Scene, texts: Iterable[str | Program], viewpoint: Viewpoint | None = None
     ) -> list[Answer | LarcError]:
         """An answer for each text, or the error that says why it could not be read."""
-        if not isinstance(scene, Scene):
-            raise LarcError(
-                f"the scene must come from larc.read_scene or Scene.from_dict, not be a {type(scene).__name__}"
-            )
-        labels, encoding = self._encoded(scene)
+        labels, encoding = self.encoded(_checked(scene))
         viewpoint = (viewpoint or Viewpoint()).within(labels.room)
         written = [str(text) if isinstance(text, Program) else as_text(text) for text in texts]
         sharpness = 1.0 if labels.names or scene.points else self.sharpness
         answers: dict[str, Answer | LarcError] = {}
         waiting = list(dict.fromkeys(written))
         while waiting:
-            plan = Plan(self.vocabulary, encoding.has_color, viewpoint)
+            plan = Plan(self.vocabulary, self.network.shape, encoding.has_color, viewpoint)
             planned: list[tuple[str, Reading, list[int]]] = []
             while waiting and len(plan.steps) * len(labels.room) < _SCORES_AT_ONCE:
                 text = waiting.pop()
@@ -110,6 +113,15 @@ class Model:
                 answers |= {text: Answer(text, reading, results, numbers) for text, reading, numbers in planned}
         return [answers[text] for text in written]
 
+    @torch.no_grad()
     def _encode(self, scene: Scene) -> tuple[Labels, Encoding]:
         labels = Labels(Room(scene), self.vocabulary)
-        return labels, encode_scene(self.network, labels.room, labels if labels.names else None)
+        return labels, encode_scene(
+            self.network, labels.room, labels if labels.names else None, self.network.shapes(labels.room)
+        )
+
+
+def _checked(scene: Scene) -> Scene:
+    if not isinstance(scene, Scene):
+        raise LarcError(f"the scene must come from larc.read_scene or Scene.from_dict, not be a {type(scene).__name__}")
+    return scene

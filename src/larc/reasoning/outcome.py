@@ -9,12 +9,14 @@ from functools import cached_property
 import numpy as np
 import torch
 
-from larc.reasoning.executor import Trace, Tried
+from larc.reasoning.batch import Tried
+from larc.reasoning.executor import Trace
 from larc.reasoning.labels import Labels
 from larc.reasoning.plan import Plan
 from larc.scene.geometry import Array
 
 _ABSENT = float(np.log(0.005))  # a noun that fits no object better than this is not in the room
+_LOOSE = 0.05
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,16 @@ class Results:
                     yield from self.bindings(
                         source, chosen[position] if position < len(chosen) else self.best_near(source, slot)
                     )
+
+    def truth(self, number: int) -> Array:
+        """For each slot, the log-chance that the noun and every clause hold. Any of them may have been said loosely."""
+        *clauses, noun = self.plan.spine(number)
+        total = np.log(np.exp(self.values[noun]) + _LOOSE)
+        for clause in clauses:
+            step = self.plan.steps[clause]
+            found = np.exp(self.values[list(step.inputs[1:])].max(1, initial=-np.inf)).prod()
+            total += np.log(self.trace.truths[clause].numpy() * found + _LOOSE) if step.concepts else 0
+        return total
 
     def best_near(self, number: int, slot: int) -> int:
         """The best other object for a description; of equals, the nearest to `slot`."""

@@ -81,7 +81,11 @@ def is_impossible(results: Results, clause: int) -> bool:
 
 def _missing(results: Results, number: int, least: Match) -> str | None:
     labels, nouns = results.labels, _nouns(results.plan.steps[number].program)
-    lacks_label = labels.is_complete and nouns and max(map(labels.closest_match, nouns)) < least
+    lacks_label = (
+        labels.is_complete
+        and nouns
+        and all(labels.speak_of(noun) and labels.closest_match(noun) < least for noun in nouns)
+    )
     if not (lacks_label or results.absent[number]):
         return None
     if labels.names or any(map(results.plan.vocabulary.knows, nouns)):

@@ -1,4 +1,4 @@
-"""Each object's points, made ready for the point encoder."""
+"""Each object's points, made ready for the point encoders."""
 
 from __future__ import annotations
 
@@ -8,10 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from larc.points.pointnet import Balls, PointEncoder
+from larc.points.pointnet import Balls, PlaceEncoder, PointEncoder
 from larc.reasoning.features import own_axes
 from larc.reasoning.room import Room
-from larc.scene.cloud import Cloud
+from larc.scene.geometry import Array, turn
 
 _FEWEST_POINTS = 4
 
@@ -20,22 +20,33 @@ class Shapes(NamedTuple):
     slots: Tensor  # [S], those that have points
     xyz: Tensor  # [S, points, 3], in each object's own axes, within the unit ball
     balls: tuple[Balls, Balls]
+    in_room: tuple[Tensor, Balls] | None  # the same points in metres from the room's middle, for a place encoder
 
 
-def object_shapes(room: Room, encoder: PointEncoder | None) -> Shapes | None:
+def object_shapes(room: Room, encoder: PointEncoder | None, places: PlaceEncoder | None) -> Shapes | None:
     if encoder is None or room.points is None or room.points.owner is None:
         return None
-    boxes, handedness = own_axes(room.layout)
     order = room.points.owner.argsort(kind="stable")
     starts = np.searchsorted(room.points.owner[order], np.arange(len(room) + 1))
     slots = np.flatnonzero(np.diff(starts) >= _FEWEST_POINTS)
     if not len(slots):
         return None
-    shapes = []
-    for slot in slots:
-        box = boxes[0, slot]
-        local = Cloud(room.points.xyz[order[starts[slot] : starts[slot + 1]]] - box.center).turned(-float(box.yaw)).xyz
-        drawn = np.resize(np.random.default_rng(0).permutation(len(local)), encoder.size.points)
-        shapes.append(local[drawn] * [handedness[0, slot], 1, 1] / (np.linalg.norm(box.size) / 2 + 0.02))
-    xyz = torch.tensor(np.array(shapes), dtype=torch.float32)
-    return Shapes(torch.from_numpy(slots), xyz, encoder.balls(xyz))
+    drawn = [
+        starts[slot] + np.resize(np.random.default_rng(0).permutation(count), encoder.size.points)
+        for slot, count in zip(slots, np.diff(starts)[slots], strict=True)
+    ]
+    points = room.points.xyz[order[np.array(drawn)]]
+    every_box, handedness = own_axes(room.layout)
+    boxes = every_box[0, slots, None]
+    radii = np.linalg.norm(boxes.size, axis=-1, keepdims=True) / 2 + 0.02
+    xyz = _turned(points - boxes.center, -boxes.yaw) / torch.from_numpy(radii)
+    xyz[..., 0] *= torch.from_numpy(handedness[0, slots, None])
+    in_room = None
+    if places:
+        placed = _turned(points - room.layout.center[0].mean(0), -np.median(room.layout.yaw))
+        in_room = placed, places.first.balls(placed)
+    return Shapes(torch.from_numpy(slots), xyz, encoder.balls(xyz), in_room)
+
+
+def _turned(points: Array, angle: Array) -> Tensor:
+    return torch.from_numpy(np.stack([*turn(points, angle), points[..., 2]], -1)).float()

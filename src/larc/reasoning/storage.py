@@ -1,78 +1,63 @@
-"""Model folders: weights as safetensors, a JSON config, the rules and a card. Nothing in one is ever executed."""
+"""Loading and saving grounding models."""
 
 from __future__ import annotations
 
-import hashlib
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
-import safetensors.torch
 import torch
 
+from larc.devices import choose_device
 from larc.errors import LarcError
-from larc.files import PathLike, at, parse_json, read_text, write_whole
+from larc.files import PathLike, at
 from larc.language.rules import read_rules
+from larc.reasoning.folders import CARD, fill, read_folder, write_folder
 from larc.reasoning.model import Model
 from larc.reasoning.network import Network, Shape
 from larc.reasoning.vocabulary import Concepts, Vocabulary
 
-FORMAT_VERSION = 1
-CONFIG, WEIGHTS, RULES, CARD = "config.json", "weights.safetensors", "rules.toml", "card.md"
+RULES = "rules.toml"
 BUNDLED = {name: Path(__file__).parents[1] / "bundled" / name for name in ("default", "natural")}
 
 
 class _Config(msgspec.Struct):
-    format_version: int
-    weights_sha256: str
     sharpness: Annotated[float, msgspec.Meta(gt=0, le=10)]
     shape: Shape
     concepts: Concepts
 
 
-def load(model: PathLike = "default") -> Model:
-    """A bundled model, "default" or "natural", or the one in a folder that `train` wrote."""
-    folder = BUNDLED.get(model, Path(model)) if isinstance(model, str) else Path(model)
+def model_folder(model: PathLike) -> Path:
+    return BUNDLED.get(model, Path(model)) if isinstance(model, str) else Path(model)
+
+
+def load(model: PathLike = "default", *, rules: PathLike | None = None, device: str = "cpu") -> Model:
+    """A bundled model, "default" or "natural", or the one in a folder that `train` wrote.
+
+    `rules` is a rules file to add to the model's own. The encoders run on `device`.
+    """
+    folder, place = model_folder(model), choose_device(device)
     with at(model):
         if not folder.is_dir():
             raise LarcError(f"no such model: give a model folder, or one of {', '.join(BUNDLED)}")
-    with at(folder / CONFIG):
-        config = _read_config(folder / CONFIG)
-    rules = read_rules(folder / RULES)
-    with at(folder / WEIGHTS):
-        content = (folder / WEIGHTS).read_bytes()
-        if hashlib.sha256(content).hexdigest() != config.weights_sha256:
-            raise LarcError(f"the file is damaged: it does not match the checksum in {CONFIG}")
-        with torch.random.fork_rng([]):  # loading must not disturb the caller's random numbers
-            network = Network(config.shape, config.concepts)
-        try:
-            network.load_state_dict(safetensors.torch.load(content))
-        except (RuntimeError, safetensors.SafetensorError):
-            raise LarcError(f"the weights do not fit the network that {CONFIG} describes") from None
-    return Model(str(model), network, Vocabulary(config.concepts, rules), config.sharpness)
+    config, weights = read_folder(folder, "grounding", _Config)
+    known = read_rules(folder / RULES)
+    known = read_rules(rules, added_to=known) if rules else known
+    with torch.random.fork_rng([]):  # loading must not disturb the caller's random numbers
+        network = Network(config.shape, config.concepts)
+    fill(network, weights, folder)
+    return Model(str(model), network.running_on(place), Vocabulary(config.concepts, known), config.sharpness)
+
+
+def loaded(model: Model | PathLike, rules: PathLike | None = None, device: str = "cpu") -> Model:
+    if not isinstance(model, Model):
+        return load(model, rules=rules, device=device)
+    if rules:
+        raise LarcError("give the rules to larc.load, since this model is already loaded")
+    return model
 
 
 def save(model: Model, folder: Path, card: str) -> None:
-    weights = safetensors.torch.save(model.network.state_dict())
-    config = _Config(
-        FORMAT_VERSION,
-        hashlib.sha256(weights).hexdigest(),
-        model.sharpness,
-        model.network.shape,
-        model.vocabulary.concepts,
-    )
-    write_whole(folder / RULES, model.vocabulary.rules.text.encode())
-    write_whole(folder / CARD, card.encode())
-    write_whole(folder / WEIGHTS, weights)
-    # Last, since it is what marks a folder as a finished model.
-    write_whole(folder / CONFIG, msgspec.json.format(msgspec.json.encode(config), indent=1) + b"\n")
-
-
-def _read_config(path: Path) -> _Config:
-    fields = parse_json(read_text(path))
-    if isinstance(fields, dict) and (version := fields.get("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
-        raise LarcError(f"format version {version!r:.20} is not one that this larc reads; upgrade larc")
-    try:
-        return msgspec.convert(fields, _Config)
-    except msgspec.ValidationError as error:
-        raise LarcError(f"the config is damaged: {error}") from None
+    config = _Config(model.sharpness, model.network.shape, model.vocabulary.concepts)
+    texts = {RULES: model.vocabulary.rules.text, CARD: card}
+    write_folder(folder, "grounding", config, model.network.state_dict(), texts)

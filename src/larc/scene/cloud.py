@@ -64,6 +64,11 @@ class Cloud:
     def turned(self, angle: float) -> Cloud:
         return replace(self, xyz=np.stack([*turn(self.xyz, angle), self.xyz[:, 2]], 1)) if angle else self
 
+    def without_ceiling(self) -> Cloud:
+        """Without the top of each column of points that reaches above head height, which would hide the room."""
+        _, tops, column = column_ends(self.xyz, 0.3)
+        return self[self.xyz[:, 2] <= np.maximum(tops[column] - 0.4, np.percentile(self.xyz[:, 2], 1) + 1.9)]
+
     def thinned(self, voxel: float = VOXEL) -> Cloud:
         """The mean of the points in each voxel, with the owner of one of them."""
         middle = np.median(self.sample(10_000).xyz, 0)

@@ -19,6 +19,8 @@ from larc.scene.upright import decide_axes, upright_points
 if TYPE_CHECKING:
     from larc.points.detector import Detector
 
+BOX_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv")
+
 
 def read_scene(
     path: PathLike,
@@ -28,6 +30,7 @@ def read_scene(
     up: str | None = None,
     units: str | None = None,
     detector: Detector | PathLike | None = None,
+    device: str | None = None,
 ) -> Scene:
     """Read one room: a file of boxes, with its scan in `points` if there is one; or a scan, whose objects are detected.
 
@@ -50,7 +53,7 @@ def read_scene(
         if is_scan:
             from larc.points.scans import scene_from_cloud
 
-            return scene_from_cloud(scan.stem, cloud, axes, detector, cache=True)
+            return scene_from_cloud(scan.stem, cloud, axes, detector, cache=True, device=device)
     scene = replace(_one_room(path, room, axes.up, axes.units), axes=axes)
     with at(scan):
         return with_points(scene, upright_points(cloud, axes))

@@ -33,17 +33,17 @@ def references(scene: Scene, labels: list[str], relations: Collection[str]) -> I
     anchors = [position for position, label in enumerate(labels) if label and counts[label] == 1]
     for rivals in classes:
         tests: list[tuple[tuple[int, ...], Outcomes]] = [
-            ((anchor,), _binary(scene, rivals, anchor)) for anchor in anchors
+            ((anchor,), binary_outcomes(scene, rivals, anchor)) for anchor in anchors
         ]
         if "between" in relations:
-            tests += [(pair, {"between": _between(scene, rivals, *pair)}) for pair in combinations(anchors, 2)]
+            tests += [(pair, {"between": between_outcome(scene, rivals, *pair)}) for pair in combinations(anchors, 2)]
         for chosen, outcomes in tests:
             for relation, (clearly, arguably) in outcomes.items():
                 if clearly.sum() == 1 == (clearly | arguably).sum() and relation in relations:
                     yield Reference(int(rivals[clearly.argmax()]), relation, chosen)
 
 
-def _binary(scene: Scene, rivals: Array, anchor: int) -> Outcomes:
+def binary_outcomes(scene: Scene, rivals: Array, anchor: int) -> Outcomes:
     """For each relation, the rivals of which it is clearly true, and those of which it is arguably true."""
     base, boxes = scene.boxes[anchor], scene.boxes[rivals]
     pairs = Pairs.of(base, boxes)
@@ -68,7 +68,7 @@ def _binary(scene: Scene, rivals: Array, anchor: int) -> Outcomes:
     return outcomes
 
 
-def _between(scene: Scene, rivals: Array, first: int, second: int) -> tuple[Array, Array]:
+def between_outcome(scene: Scene, rivals: Array, first: int, second: int) -> tuple[Array, Array]:
     boxes = scene.boxes
     line = boxes.center[second] - boxes.center[first]
     span = length(line[0], line[1])

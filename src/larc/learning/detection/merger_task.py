@@ -15,7 +15,6 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from larc.learning.detection.scans import ScanSource
 from larc.points.merging import MARGIN, PatchMerger, Round, reach
 from larc.points.patches import Patches, totals
-from larc.points.sampling import best_device
 from larc.scene.cloud import Cloud
 from larc.scene.geometry import Array, Boxes, Pairs
 from larc.scene.instances import instance_boxes
@@ -31,26 +30,29 @@ class _Cut(NamedTuple):
 
 
 class MergerTask:
-    def __init__(self, source: ScanSource, batches_per_epoch: int) -> None:
-        self.source, self.batches_per_epoch = source, batches_per_epoch
+    def __init__(self, source: ScanSource, batches_per_epoch: int, device: torch.device) -> None:
+        self.source, self.batches_per_epoch, self.device = source, batches_per_epoch, device
         self.pool: list[_Cut] = []
 
     def new_network(self) -> PatchMerger:
-        return PatchMerger().to(best_device())
+        return PatchMerger().to(self.device)
 
-    def losses(self, network: PatchMerger, random: np.random.Generator) -> Iterator[Tensor]:
+    def batches(self, random: np.random.Generator) -> Iterator[list[_Cut]]:
         for step in range(self.batches_per_epoch):
             if step % _STEPS_PER_SCAN == 0:
                 self.pool = [*self.pool[-_POOL:], _cut(self.source.draw(random), random)]
-            patches, owner = self.pool[random.integers(len(self.pool))]
-            patches = _mirrored(patches, random)
-            truth = instance_boxes(Cloud(patches.xyz, None, owner))
-            truth = replace(truth, size=truth.size + 2 * MARGIN)
-            # Column 0 is clutter.
-            shares = csr_array((np.ones(len(owner)), (patches.patch, owner + 1))).toarray()
-            rounds = [_round_losses(merging, shares, truth) for merging in network.rounds(patches)]
-            joining, edge_weight, scoring, segment_weight = torch.stack(rounds).sum(0)
-            yield 3 * joining / (edge_weight + 1) + 2 * scoring / segment_weight
+            yield [self.pool[random.integers(len(self.pool))]]
+
+    def loss(self, network: PatchMerger, batch: list[_Cut], random: np.random.Generator) -> Tensor:
+        [(patches, owner)] = batch
+        patches = _mirrored(patches, random)
+        truth = instance_boxes(Cloud(patches.xyz, None, owner))
+        truth = replace(truth, size=truth.size + 2 * MARGIN)
+        # Column 0 is clutter.
+        shares = csr_array((np.ones(len(owner)), (patches.patch, owner + 1))).toarray()
+        rounds = [_round_losses(merging, shares, truth) for merging in network.rounds(patches)]
+        joining, edge_weight, scoring, segment_weight = torch.stack(rounds).sum(0)
+        return 3 * joining / (edge_weight + 1) + 2 * scoring / segment_weight
 
 
 def _cut(scan: Cloud, random: np.random.Generator) -> _Cut:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from larc.devices import choose_device
 from larc.errors import LarcError
 from larc.files import PathLike, at
 from larc.learning.dataset import held_out, place_of
@@ -53,6 +54,7 @@ def train_detector(
     epochs: int = 20,
     steps_per_epoch: int = 500,
     seed: int = 0,
+    device: str | None = None,
     quiet: bool = False,
 ) -> Detector:
     """Train a detector with no class labels, and write it to the file `out`.
@@ -64,9 +66,10 @@ def train_detector(
         raise LarcError(f"design must be one of {', '.join(_TASKS)}, not {design!r}")
     if Path(out).exists() or not Path(out).parent.is_dir():
         raise LarcError(f"{out}: give a new file's name, in a folder that exists")
+    place = choose_device(device)
     source, validation = read_source(scans, layouts)
     trainer = Trainer(
-        _TASKS[design](source, steps_per_epoch), Schedule(epochs, seed, learning_rate=2e-3, weight_decay=0.05)
+        _TASKS[design](source, steps_per_epoch, place), Schedule(epochs, seed, learning_rate=2e-3, weight_decay=0.05)
     )
     trainer.run(lambda _: _recalls(trainer.average, validation), quiet=quiet)
     save_detector(trainer.average, Path(out))

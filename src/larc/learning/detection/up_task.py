@@ -47,8 +47,9 @@ class UpTask:
         shapes = {"hidden": (self.examples.shape[-1], _HIDDEN), "bias": (_HIDDEN,), "output": (_HIDDEN,)}
         return nn.ParameterDict({name: 0.1 * torch.randn(shape) for name, shape in shapes.items()})
 
-    def losses(self, network: Any, random: np.random.Generator) -> Iterator[Tensor]:
-        for _ in range(self.batches_per_epoch):
-            batch: Any = self.examples[random.integers(len(self.examples), size=64)]
-            odds: Any = up_odds(batch + 0.1 * torch.randn_like(batch), network)
-            yield -odds.log_softmax(1)[:, 0].mean()
+    def batches(self, random: np.random.Generator) -> Iterator[Tensor]:
+        return (self.examples[random.integers(len(self.examples), size=64)] for _ in range(self.batches_per_epoch))
+
+    def loss(self, network: Any, batch: Any, random: np.random.Generator) -> Tensor:
+        odds: Any = up_odds(batch + 0.1 * torch.randn_like(batch), network)
+        return -odds.log_softmax(1)[:, 0].mean()

@@ -11,8 +11,9 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy, smooth_l1_loss
 
 from larc.learning.detection.scans import ScanSource
-from larc.points.sampling import best_device, group
+from larc.points.sampling import group
 from larc.points.votenet import VoteNet, Votes, network_inputs, sample_indices
+from larc.scene.cloud import Cloud
 from larc.scene.instances import instance_boxes
 
 _SIZE_CLUSTERS = 18
@@ -44,20 +45,21 @@ def votenet_loss(found: Votes, owner: Tensor, centers: Tensor, sizes: Tensor, me
 
 
 class VoteNetTask:
-    def __init__(self, source: ScanSource, batches_per_epoch: int) -> None:
-        self.source, self.batches_per_epoch = source, batches_per_epoch
+    def __init__(self, source: ScanSource, batches_per_epoch: int, device: torch.device) -> None:
+        self.source, self.batches_per_epoch, self.device = source, batches_per_epoch, device
 
     def new_network(self) -> VoteNet:
         """With no classes to average over, the mean sizes are clusters of the objects' own."""
         sizes = np.log(np.concatenate([instance_boxes(scan).size for scan in self.source.scans]) + 0.02)
         means = kmeans2(sizes, min(_SIZE_CLUSTERS, len(np.unique(sizes, axis=0))), minit="++", rng=0)[0]
-        return VoteNet(torch.from_numpy(np.exp(means))).to(best_device())
+        return VoteNet(torch.from_numpy(np.exp(means))).to(self.device)
 
-    def losses(self, network: VoteNet, random: np.random.Generator) -> Iterator[Tensor]:
-        means = network.mean_sizes
-        for _ in range(self.batches_per_epoch):
-            scan = self.source.draw(random)
-            boxes, scan = instance_boxes(scan), scan[sample_indices(len(scan), random, _TRAINING_POINTS)]
-            found = network(*network_inputs(scan.xyz[None], means.device))
-            centers, sizes = (torch.from_numpy(part).to(means) for part in (boxes.center, boxes.size + 0.02))
-            yield votenet_loss(found, torch.from_numpy(scan.owner).to(means.device), centers, sizes, means)
+    def batches(self, random: np.random.Generator) -> Iterator[list[Cloud]]:
+        return ([self.source.draw(random)] for _ in range(self.batches_per_epoch))
+
+    def loss(self, network: VoteNet, batch: list[Cloud], random: np.random.Generator) -> Tensor:
+        [scan], means = batch, network.mean_sizes
+        boxes, scan = instance_boxes(scan), scan[sample_indices(len(scan), random, _TRAINING_POINTS)]
+        found = network(*network_inputs(scan.xyz[None], means.device))
+        centers, sizes = (torch.from_numpy(part).to(means) for part in (boxes.center, boxes.size + 0.02))
+        return votenet_loss(found, torch.from_numpy(scan.owner).to(means.device), centers, sizes, means)

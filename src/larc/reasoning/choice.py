@@ -1,4 +1,4 @@
-"""The probabilistic operators. Every value is a log-probability [rows, N] that an object fits a description."""
+"""How a word chooses among candidates. Every value is a log-probability [rows, N] that an object fits a description."""
 
 from __future__ import annotations
 

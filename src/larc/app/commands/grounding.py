@@ -1,0 +1,207 @@
+"""Asking about one room."""
+
+import json
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+import larc
+from larc.app.options import (
+    BAD_INPUT,
+    NOT_FOUND,
+    AddedRules,
+    AsJson,
+    DetectorFile,
+    Device,
+    LlmModel,
+    LlmTimeout,
+    LlmUrl,
+    ModelName,
+    Parser,
+    Room,
+    RoomId,
+    Scan,
+    Units,
+    Up,
+    chosen_llm,
+    complain,
+    read_room,
+)
+from larc.app.printing import answer_text, printable
+from larc.errors import LarcError
+from larc.files import at, write_whole
+
+
+def demo(
+    image: Annotated[Path, typer.Option(help="Where to draw the first answer.")] = Path("demo.png"),
+    model: ModelName = "default",
+) -> None:
+    """Answer several sentences about the bundled room, and draw one."""
+    from larc.app import demo, picture
+
+    picture.check_picture_path(image)
+    scene = larc.generate_room(demo.ROOM_SEED)
+    answers = larc.load(model).ground_many(scene, demo.SENTENCES)
+    for answer in answers:
+        print(f"> {answer.text}\n{answer_text(scene, answer)}\n")
+    picture.draw(scene, answers[0], image)
+    print(f"The first answer is drawn in {image}")
+
+
+def ground(
+    scene: Room,
+    text: Annotated[
+        str, typer.Argument(help="A sentence or a program; or - to answer each line of stdin as JSON Lines.")
+    ],
+    room: RoomId = None,
+    points: Scan = None,
+    up: Up = None,
+    units: Units = None,
+    detector: DetectorFile = None,
+    model: ModelName = "default",
+    rules: AddedRules = None,
+    as_json: AsJson = False,
+    image: Annotated[Path | None, typer.Option(help="Draw the room, with the target and anchors marked.")] = None,
+    html: Annotated[Path | None, typer.Option(help="Write one page with the room and the trace.")] = None,
+    frame: Annotated[
+        Literal["auto", "viewer", "addressee", "intrinsic"], typer.Option(help="Whose left, right, front and behind.")
+    ] = "auto",
+    convention: Annotated[
+        Literal["reflected", "translated", "rotated"],
+        typer.Option(help="How a person's sides carry over to the anchor."),
+    ] = "reflected",
+    viewer: Annotated[str | None, typer.Option(metavar="X,Y", help="Where the speaker stands.")] = None,
+    addressee: Annotated[str | None, typer.Option(metavar="X,Y", help="Where the listener stands.")] = None,
+    parser: Parser = "builtin",
+    llm_url: LlmUrl = None,
+    llm_model: LlmModel = None,
+    llm_timeout: LlmTimeout = 60,
+    device: Device = None,
+) -> None:
+    """Find the object that a sentence means. Exits with 1 if there is none."""
+    if text == "-" and (image or html):
+        raise LarcError(
+            f"{'--image' if image else '--html'} shows one answer, so it cannot be used with - for the text"
+        )
+    if image:
+        from larc.app import picture
+
+        picture.check_picture_path(image)
+    if html:
+        from larc.pages.document import require_page_path
+
+        require_page_path(html)
+    llm = chosen_llm(parser, llm_url, llm_model, llm_timeout)
+    boxes = read_room(scene, room=room, points=points, up=up, units=units, detector=detector, device=device)
+    options: dict[str, Any] = {"frame": frame, "convention": convention}
+    options |= {"viewer": _position("--viewer", viewer), "addressee": _position("--addressee", addressee)}
+    loaded = larc.load(model, rules=rules, device=device or "cpu")
+
+    def answer_to(sentence: str) -> "larc.Answer":
+        return loaded.ground(boxes, llm.parse(sentence) if llm else sentence, **options)
+
+    if text == "-":
+        loaded.ground_many(boxes, [], **options)
+        raise typer.Exit(_answer_lines(answer_to))
+    answer = answer_to(text)
+    if image:
+        picture.draw(boxes, answer, image)
+    if html:
+        write_whole(html, answer.to_html().encode())
+    print(json.dumps(answer.to_dict()) if as_json else answer_text(boxes, answer))
+    raise typer.Exit(NOT_FOUND if answer.status == "not_found" else 0)
+
+
+def describe(
+    scene: Room,
+    object_id: Annotated[str, typer.Option("--object", help="The object's id.")],
+    room: RoomId = None,
+    points: Scan = None,
+    up: Up = None,
+    units: Units = None,
+    detector: DetectorFile = None,
+    model: ModelName = "default",
+    device: Device = None,
+) -> None:
+    """Say the shortest sentence that singles an object out. Exits with 1 if there is none."""
+    boxes = read_room(scene, room=room, points=points, up=up, units=units, detector=detector, device=device)
+    with at(scene):
+        boxes.position(object_id)
+    loaded = larc.load(model, device=device or "cpu")
+    try:
+        print(printable(loaded.describe(boxes, object_id)))
+    except LarcError as error:
+        complain(str(error))
+        raise typer.Exit(NOT_FOUND) from None
+
+
+def view(
+    scene: Room,
+    room: RoomId = None,
+    points: Scan = None,
+    up: Up = None,
+    units: Units = None,
+    detector: DetectorFile = None,
+    model: ModelName = "default",
+    rules: AddedRules = None,
+    teach: Annotated[Path, typer.Option(help="The utterance file that corrections are added to.")] = Path(
+        "taught.jsonl"
+    ),
+    host: Annotated[str, typer.Option(help="Anyone who can reach this address can see the room.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes any that is free.")] = 0,
+    browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
+    device: Device = None,
+) -> None:
+    """Open the room in the browser, to ask about it and to correct the answers."""
+    import threading
+    import webbrowser
+
+    from larc.app.corrections import Corrections
+    from larc.app.viewer import Viewer
+
+    corrections = Corrections(teach, model)
+    boxes = read_room(scene, room=room, points=points, up=up, units=units, detector=detector, device=device)
+    with Viewer(
+        larc.load(model, rules=rules, device=device or "cpu"), boxes, corrections, host or "127.0.0.1", port
+    ) as viewer:
+        print(viewer.url, flush=True)
+        print("Press Ctrl-C to stop.", file=sys.stderr)
+        if browser:
+            threading.Thread(target=webbrowser.open, args=[viewer.url], daemon=True).start()
+        with suppress(KeyboardInterrupt):
+            viewer.serve_forever()
+
+
+def parse(
+    text: Annotated[str, typer.Argument(help="An English sentence.")],
+    parser: Parser = "builtin",
+    llm_url: LlmUrl = None,
+    llm_model: LlmModel = None,
+    llm_timeout: LlmTimeout = 60,
+) -> None:
+    """Print a sentence's program."""
+    print((chosen_llm(parser, llm_url, llm_model, llm_timeout) or larc).parse(text))
+
+
+def _position(option: str, text: str | None) -> list[float] | None:
+    try:
+        return None if text is None else [float(part) for part in text.strip("[]() ").replace(",", " ").split()]
+    except ValueError:
+        raise LarcError(f"{option} must be a position such as 1.5,-2, not {text!r}") from None
+
+
+def _answer_lines(answer_to: Callable[[str], "larc.Answer"]) -> int:
+    """One line out for each line in, at once, so that a caller can wait for it. A bad line does not end the stream."""
+    code = 0
+    for number, line in enumerate(sys.stdin.buffer, 1):
+        try:
+            reply = answer_to(line.decode("utf-8-sig", "replace").rstrip("\r\n")).to_dict()
+        except LarcError as error:
+            reply, code = {"status": "error", "error": str(error)}, BAD_INPUT
+            complain(f"stdin: line {number}: {error}")
+        print(json.dumps(reply), flush=True)
+    return code

@@ -1,0 +1,140 @@
+"""Searching, captioning and asking."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import larc
+from larc.app.options import (
+    AsJson,
+    Device,
+    RoomId,
+    complain,
+    read_room,
+)
+from larc.app.printing import hit_text, printable
+from larc.errors import LarcError
+
+Thing = Annotated[Path, typer.Argument(help="A photo, a room, or a .npy file, as the model was trained.")]
+ObjectId = Annotated[str | None, typer.Option("--object", help="An object's id, in a room.")]
+Row = Annotated[int | None, typer.Option(min=0, help="A row, in a .npy file.")]
+CaptionerFolder = Annotated[Path, typer.Option("--model", help="A folder from larc joint train-captioner.")]
+
+
+def index(
+    out: Annotated[Path, typer.Option(help="The index folder, to start or to add to.")],
+    sources: Annotated[
+        list[Path] | None, typer.Argument(help="Photos or folders of them; files of rooms; or .npy files.")
+    ] = None,
+    captions: Annotated[list[Path] | None, typer.Option(help="A table with a caption column, or a .txt file.")] = None,
+    model: Annotated[
+        str | None, typer.Option(help="A joint space. [default: objects for rooms, and SigLIP for photos]")
+    ] = None,
+    device: Device = None,
+) -> None:
+    """Index photos, the objects of rooms, feature rows or captions, for larc search."""
+    from larc.joint.index import kind_of
+    from larc.joint.pairs import read_captions
+    from larc.joint.shelves import MANIFEST
+    from larc.scene.scan_readers import SCAN_SUFFIXES
+
+    paths = sources or []
+    kinds = {kind_of(path) for path in paths}
+    if len(kinds) > 1 or not (paths or captions):
+        raise LarcError("give photos, or rooms, or .npy files, or --captions; an index holds one kind of thing")
+    texts = [text for path in captions or () for text in read_captions(path)]
+    scans = [path for path in paths if kinds == {"objects"} and path.suffix.lower() in SCAN_SUFFIXES]
+    rooms = larc.read_scenes(*(path for path in paths if kinds == {"objects"} and path not in scans))
+    if not (model or (out / MANIFEST).exists()):
+        if not kinds - {"features"}:
+            raise LarcError("name the joint space with --model")
+        [model] = kinds
+    opened = larc.joint.Index(out, model, device=device)
+    results = [opened.add_captions(texts)]
+    if kinds == {"objects"}:
+        results.append(opened.add_rooms([*rooms.values(), *(read_room(path, device=device) for path in scans)]))
+    results += [opened.add_photos(paths)] if kinds == {"photos"} else []
+    results += [opened.add_features(path) for path in paths if kinds == {"features"}]
+    for cause in (unreadable := [cause for result in results for cause in result.unreadable]):
+        complain(f"left out: {cause}")
+    added, unchanged = sum(result.added for result in results), sum(result.unchanged for result in results)
+    if not added + unchanged:
+        raise LarcError(f"{', '.join(map(str, paths))}: nothing there can be indexed")
+    print(
+        f"{out}: {added:,} added, {unchanged:,} already there, {len(unreadable):,} unreadable; {len(opened):,} in all"
+    )
+
+
+def search(
+    folder: Annotated[Path, typer.Argument(help="The index folder.")],
+    text: Annotated[str | None, typer.Argument(help="What to find.")] = None,
+    like: Annotated[Path | None, typer.Option(help="A photo, a room or a .npy file to find captions for.")] = None,
+    room: RoomId = None,
+    object_id: ObjectId = None,
+    row: Row = None,
+    top: Annotated[int, typer.Option(min=1)] = 10,
+    rerank: Annotated[bool, typer.Option(help="Rank objects by running the sentence in their rooms.")] = True,
+    as_json: AsJson = False,
+    device: Device = None,
+) -> None:
+    """Find things from text, or captions from a thing."""
+    if (text is None) == (like is None):
+        raise LarcError("give either a text or --like")
+    opened = larc.joint.Index(folder, device=device)
+    if like:
+        hits = opened.captions_for(read_thing(opened.space.sight.kind, like, room, object_id, row), top)
+    else:
+        hits = opened.search(text or "", top, rerank=rerank)
+    print(json.dumps(hits) if as_json else "\n".join(map(hit_text, hits)))
+
+
+def caption(
+    thing: Thing,
+    model: CaptionerFolder,
+    room: RoomId = None,
+    object_id: ObjectId = None,
+    row: Row = None,
+    device: Device = None,
+) -> None:
+    """Caption a photo, an object or a row of features."""
+    captioner = _captioner(model, device)
+    print(printable(captioner.caption(read_thing(captioner.sight.kind, thing, room, object_id, row))))
+
+
+def ask(
+    thing: Thing,
+    question: Annotated[str, typer.Argument(help="A question in English.")],
+    model: CaptionerFolder,
+    room: RoomId = None,
+    object_id: ObjectId = None,
+    row: Row = None,
+    device: Device = None,
+) -> None:
+    """Answer a question about a room, a photo or a row of features."""
+    captioner = _captioner(model, device)
+    print(printable(captioner.ask(read_thing(captioner.sight.kind, thing, room, object_id, row), question)))
+
+
+def read_thing(kind: str, path: Path, room: str | None, object_id: str | None, row: int | None) -> Any:
+    from larc.joint.index import kind_of
+    from larc.joint.sight import feature_array
+
+    if kind_of(path) != kind:
+        raise LarcError(f"{path}: the model was trained on {kind}, and this is not a file of those")
+    if kind == "objects":
+        scene = read_room(path, room=room)
+        return scene if object_id is None else (scene, object_id)
+    if kind == "features":
+        rows = feature_array(path)
+        if (row is None and len(rows) > 1) or (row or 0) >= len(rows):
+            raise LarcError(f"{path}: choose a row from 0 to {len(rows) - 1} with --row")
+        return rows[row or 0]
+    return path
+
+
+def _captioner(folder: Path, device: str | None) -> "larc.joint.Captioner":
+    from larc.joint.models import load_as
+
+    return load_as(larc.joint.Captioner, folder, device)

@@ -1,0 +1,58 @@
+"""Turning scans into scenes."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from larc.app.options import (
+    DetectorFile,
+    Device,
+    Overwrite,
+    Units,
+    Up,
+    read_room,
+)
+
+
+def detect(
+    scan: Annotated[Path, typer.Argument(help="A scan: .ply, .pcd, .glb, ...")],
+    out: Annotated[Path, typer.Option(help="The scene file to write: .json or .jsonl.")],
+    up: Up = None,
+    units: Units = None,
+    detector: DetectorFile = None,
+    image: Annotated[Path | None, typer.Option(help="Draw the scan and its boxes.")] = None,
+    overwrite: Overwrite = False,
+    device: Device = None,
+) -> None:
+    """Find the objects in a scan, and write them as a scene file to inspect, correct and label."""
+    from larc.scene.writers import require_scene_path, write_scenes
+
+    require_scene_path(out, overwrite)
+    scene = read_room(scan, up=up, units=units, detector=detector, device=device)
+    if image:
+        from larc.app import picture
+
+        picture.draw(scene, None, image)
+    write_scenes(out, [scene])
+    print(out)
+
+
+def import_scans(
+    source: Annotated[
+        Path, typer.Argument(help="A ScanNet release folder, or a folder of _vert.npy and _ins_label.npy pairs.")
+    ],
+    out: Annotated[
+        Path, typer.Option(help="The scene file to write (.json, .jsonl), or a folder for scenes.jsonl and points/.")
+    ],
+    points: Annotated[
+        Path | None, typer.Option(help="A folder in which to write each scan, with its object ids.")
+    ] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Turn annotated ScanNet scans into scenes."""
+    from larc.scene.writers import write_import
+
+    if not out.suffix:
+        out, points = out / "scenes.jsonl", points or out / "points"
+    print(f"{out}: {write_import(source, out, points, overwrite):,} rooms")

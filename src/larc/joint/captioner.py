@@ -1,0 +1,184 @@
+"""A language model that sees: a projector turns visual features into its tokens, and LoRA adapts it."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+import msgspec
+import torch
+from torch import Tensor, nn
+
+from larc.joint.pairs import checked_texts
+from larc.joint.pretrained import from_hub, frozen
+from larc.joint.runs import Standardised
+from larc.joint.sight import Sight, SightConfig, Thing
+from larc.joint.space import Space, Width
+from larc.reasoning.folders import CARD, fill, read_folder, write_folder
+
+SPACE = "space"
+_ADAPTED = ("q_proj", "k_proj", "v_proj", "o_proj", "c_attn", "query_key_value", "qkv_proj")
+_LONGEST_REPLY = 32  # tokens
+_LOUDNESS = float(__import__('os').environ.get('LOUD',1))
+_AT_ONCE = 32
+_ROUND = 16  # lengths are rounded up to this, since each new shape costs the CPU a compilation
+
+
+class CaptionerConfig(msgspec.Struct, frozen=True):
+    sight: SightConfig
+    language_model: str
+    token_width: Width
+    through_space: bool  # one token from the joint space in `space/`, in place of patch or object tokens
+    lora_rank: Annotated[int, msgspec.Meta(ge=0, le=512)]
+
+
+class Turn(NamedTuple):
+    prompt: list[int]
+    reply: list[int]
+
+
+class LanguageModel:
+    """The frozen model, and the plain form in which it is asked."""
+
+    def __init__(self, name: str, device: torch.device) -> None:
+        # On rows this short, plain attention is the quicker on a CPU.
+        self.model = frozen("AutoModelForCausalLM", name, device, attn_implementation="eager")
+        self.tokenizer = from_hub("AutoTokenizer", name)
+        self.words = self.model.get_input_embeddings()
+        self.adaptable = [module for name, module in self.model.named_modules() if name.endswith(_ADAPTED)]
+        # A model parks its idle attention on the first token, and can read little else from it.
+        self.opening = self.tokenizer.eos_token_id
+        self.in_use = threading.Lock()
+
+    def tokens(self, text: str) -> list[int]:
+        """A user's text stays text, even where it spells a control token."""
+        return self.tokenizer(text, add_special_tokens=False, split_special_tokens=True).input_ids
+
+    def turn(self, question: str, reply: str = "") -> Turn:
+        prompt = f"\nQ: {' '.join(question.split())}\nA:" if question else "\nCaption:"
+        return Turn(self.tokens(prompt), [*self.tokens(f" {' '.join(reply.split())}"), self.tokenizer.eos_token_id])
+
+
+class Adapters(nn.Module):
+    """All that is trained."""
+
+    def __init__(self, config: CaptionerConfig, language: LanguageModel) -> None:
+        super().__init__()
+        width = language.words.embedding_dim
+        self.spread = _LOUDNESS * float(language.words.weight[:2_000].float().std())
+        self.standardised, self.straight = Standardised(config.token_width), nn.Linear(config.token_width, width, False)
+        self.projector = nn.Sequential(nn.Linear(config.token_width, width), nn.GELU(), nn.Linear(width, width))
+        nn.init.zeros_(self.straight.weight)
+        self.lora = nn.ModuleList()
+        for layer in language.adaptable if config.lora_rank else ():
+            inputs, outputs = layer.weight.shape[::-1] if isinstance(layer, nn.Linear) else layer.weight.shape
+            down, up = nn.Linear(inputs, config.lora_rank, False), nn.Linear(config.lora_rank, outputs, False)
+            nn.init.zeros_(up.weight)
+            self.lora.append(nn.Sequential(down, up))
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        return self.spread * self.projector(self.standardised(tokens)) + self.straight(tokens.to(self.straight.weight))
+
+    @contextmanager
+    def attached(self, language: LanguageModel) -> Iterator[None]:
+        def adapted(lora: nn.Module, _: nn.Module, inputs: tuple[Tensor], output: Tensor) -> Tensor:
+            return output + lora(inputs[0].float()).to(output.dtype)
+
+        with language.in_use, ExitStack() as hooks:
+            for layer, lora in zip(language.adaptable, self.lora, strict=False):
+                hooks.enter_context(layer.register_forward_hook(partial(adapted, lora)))
+            yield
+
+    def reply_loss(self, language: LanguageModel, things: Sequence[Tensor], turns: Sequence[Sequence[Turn]]) -> Tensor:
+        """A thing's turns share one pass. Each sees the visual tokens and itself, as if it were the only one."""
+        device, rows = self.straight.weight.device, []
+        for tokens, its_turns in zip(things, turns, strict=True):
+            start = 1 + len(tokens)
+            row = [(language.opening, 0, at, -1) for at in range(start)]  # word, turn, place, and the word to predict
+            for number, (prompt, reply) in enumerate(its_turns, 1):
+                wanted = [-1] * (len(prompt) - 1) + reply
+                row += [(word, number, start + at, wanted[at]) for at, word in enumerate(prompt + reply[:-1])]
+            rows.append(row)
+        length = -(-max(map(len, rows)) // _ROUND) * _ROUND
+        table = torch.tensor([row + [(0, -1, 0, -1)] * (length - len(row)) for row in rows], device=device)
+        words, turn, place, target = table.unbind(-1)
+        inputs = language.words(words)
+        inputs[(turn == 0) & (place > 0)] = self(torch.cat(list(things))).to(inputs.dtype)
+        sees = ((turn[:, :, None] == turn[:, None]) | (turn[:, None] == 0)).tril()[:, None]
+        mask = torch.zeros_like(sees, dtype=inputs.dtype).masked_fill(~sees, torch.finfo(inputs.dtype).min)
+        with self.attached(language):
+            states = language.model.base_model(
+                inputs_embeds=inputs, attention_mask=mask, position_ids=place, use_cache=False
+            )
+        logits = language.model.get_output_embeddings()(states.last_hidden_state[target >= 0])
+        return nn.functional.cross_entropy(logits.float(), target[target >= 0])
+
+
+class Captioner:
+    """Get one from `train_captioner` or `load`."""
+
+    def __init__(self, sight: Sight, config: CaptionerConfig, language: LanguageModel, space: Space | None) -> None:
+        self.sight, self.config, self.language, self.space = sight, config, language, space
+        with torch.random.fork_rng([]):
+            self.adapters = Adapters(config, language).to(sight.device).eval().requires_grad_(False)
+
+    @classmethod
+    def load(cls, folder: Path, device: torch.device) -> Captioner:
+        config, weights = read_folder(folder, "captioner", CaptionerConfig)
+        space = Space.load(folder / SPACE, device) if config.through_space else None
+        sight = space.sight if space else Sight.load(config.sight, folder, device)
+        captioner = cls(sight, config, LanguageModel(config.language_model, device), space)
+        fill(captioner.adapters, weights, folder)
+        return captioner
+
+    def save(self, folder: Path, card: str) -> None:
+        if self.space:
+            self.space.save(folder / SPACE)
+        else:
+            self.sight.save(folder)
+        write_folder(folder, "captioner", self.config, self.adapters.state_dict(), {CARD: card})
+
+    def caption(self, thing: Thing) -> str:
+        """Of a photo's path, a scene, a (scene, object id) or a row of features, as the model was trained."""
+        return self._reply(thing, "")
+
+    def ask(self, thing: Thing, question: str) -> str:
+        return self._reply(thing, *checked_texts([question]))
+
+    def visual_tokens(self, features: Tensor, tokens: Sequence[Tensor]) -> Sequence[Tensor]:
+        return self.space.embed_features(features).split(1) if self.space else tokens
+
+    @torch.no_grad()
+    def replies(self, things: Sequence[Tensor], questions: Sequence[str]) -> list[str]:
+        """The likeliest word at each step."""
+        language, replies = self.language, dict[int, str]()
+        order = sorted(range(len(things)), key=lambda row: len(things[row]))
+        for rows in (order[start : start + _AT_ONCE] for start in range(0, len(order), _AT_ONCE)):
+            prompts = (torch.tensor(language.turn(questions[row]).prompt, device=self.sight.device) for row in rows)
+            inputs = [
+                torch.cat(
+                    [
+                        language.words.weight[language.opening, None],
+                        self.adapters(things[row]).to(language.model.dtype),
+                        language.words(prompt),
+                    ]
+                )
+                for row, prompt in zip(rows, prompts, strict=True)
+            ]
+            pad: Any = partial(nn.utils.rnn.pad_sequence, batch_first=True, padding_side="left")
+            end = language.tokenizer.eos_token_id
+            with self.adapters.attached(language):
+                said = language.model.generate(
+                    inputs_embeds=pad(inputs), attention_mask=pad([its.new_ones(len(its)).long() for its in inputs]),
+                    max_new_tokens=_LONGEST_REPLY, do_sample=False, eos_token_id=end, pad_token_id=end,
+                )  # fmt: skip
+            replies |= dict(zip(rows, language.tokenizer.batch_decode(said, skip_special_tokens=True), strict=True))
+        return [replies[row].strip().partition("\n")[0] for row in range(len(things))]
+
+    def _reply(self, thing: Thing, question: str) -> str:
+        features, tokens = self.sight.see(thing)
+        return self.replies(self.visual_tokens(features[None], [tokens]), [question])[0]

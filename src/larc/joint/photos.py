@@ -1,0 +1,89 @@
+"""Photos' features, kept on disk by the content of the photo and the encoder."""
+
+from __future__ import annotations
+
+import hashlib
+import sqlite3
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import safetensors.torch
+import torch
+from PIL import Image, ImageOps
+from rich.console import Console
+from rich.progress import track
+from torch import Tensor
+
+from larc.errors import LarcError
+from larc.files import at, cache_folder
+from larc.joint.pretrained import Encoder
+
+PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".gif", ".tif", ".tiff", ".avif", ".heic")
+MAX_PHOTO_BYTES = 200_000_000
+_AT_ONCE = 16
+_LARGEST_SIDE = 1_024
+
+
+class Seen(NamedTuple):
+    digest: str
+    features: Tensor
+    tokens: Tensor
+
+
+def photo_digest(path: Path) -> str:
+    with at(path):
+        if path.stat().st_size > MAX_PHOTO_BYTES:
+            raise LarcError(f"the photo is over the limit of {MAX_PHOTO_BYTES // 1_000_000} MB")
+        return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def see_photos(paths: Sequence[Path], encoder: Encoder) -> Iterator[Seen | LarcError]:
+    """For each photo, its features, or why it cannot be read."""
+    version = [encoder.name, *(file.stat().st_mtime_ns for file in sorted(Path(encoder.name).glob("*.safetensors")))]
+    file = cache_folder() / f"{hashlib.sha256(str(version).encode()).hexdigest()[:16]}.features"
+    starts, console = range(0, len(paths), _AT_ONCE), Console(stderr=True)
+    try:
+        with closing(sqlite3.connect(file, timeout=60)) as cache:
+            cache.execute("create table if not exists seen (digest text primary key, tensors blob)")
+            for start in track(starts, "photos", console=console, transient=True, disable=not sys.stderr.isatty()):
+                yield from _batch(paths[start : start + _AT_ONCE], encoder, cache)
+    except sqlite3.Error as error:
+        raise LarcError(f"{file}: the cache cannot be used ({error}); delete it, or set LARC_CACHE") from None
+
+
+def _batch(paths: Sequence[Path], encoder: Encoder, cache: sqlite3.Connection) -> Iterator[Seen | LarcError]:
+    digests: list[str | LarcError] = []
+    kept, images = {}, {}
+    for path in paths:
+        try:
+            digest = photo_digest(path)
+            if row := cache.execute("select tensors from seen where digest = ?", [digest]).fetchone():
+                kept[digest] = row[0]
+            else:
+                images[digest] = _opened(path)
+            digests.append(digest)
+        except LarcError as error:
+            digests.append(error)
+    if images:
+        found = encoder.photos(torch.stack([encoder.pixels(image) for image in images.values()]))
+        for digest, features, tokens in zip(images, *found, strict=True):
+            kept[digest] = safetensors.torch.save({"features": features.half(), "tokens": tokens.half().contiguous()})
+        with cache:
+            cache.executemany("insert or ignore into seen values (?, ?)", [(key, kept[key]) for key in images])
+    for key in digests:
+        yield key if isinstance(key, LarcError) else Seen(key, **safetensors.torch.load(kept[key]))
+
+
+def _opened(path: Path) -> Any:
+    try:
+        with Image.open(path) as image:
+            image.thumbnail((_LARGEST_SIDE, _LARGEST_SIDE))
+            return ImageOps.exif_transpose(image).convert("RGB")
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        cause = (
+            "it is in no image format that Pillow reads" if isinstance(error, Image.UnidentifiedImageError) else error
+        )
+        raise LarcError(f"{path}: not a readable image ({cause})") from None

@@ -1,0 +1,139 @@
+"""A language model behind any OpenAI-compatible endpoint. Nothing calls it unless the user asks."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+from larc.errors import LarcError, optional
+from larc.files import PathLike, cache_folder, write_whole
+from larc.language.llm_parser import parsing_messages, program_in
+from larc.language.program import Program
+
+Messages = list[dict[str, str]]
+Read = TypeVar("Read")
+
+_OPENAI = "api.openai.com"
+_MOST_TOKENS = 2_048
+_MALFORMED = "is malformed: it is not a chat completion"
+
+
+class EndpointError(LarcError):
+    """The server, and not one reply, is at fault."""
+
+
+class LLM:
+    def __init__(
+        self,
+        url: str | None = None,
+        model: str | None = None,
+        *,
+        key: str | None = None,
+        timeout: float = 60,
+        retries: int = 2,
+        cache: PathLike | None = None,
+    ) -> None:
+        """What is not given comes from LARC_LLM_URL, LARC_LLM_MODEL and LARC_LLM_KEY.
+
+        OPENAI_BASE_URL serves too. OPENAI_API_KEY goes only to that address or to OpenAI, never to another server.
+        """
+        its_own = os.environ.get("OPENAI_BASE_URL", "").rstrip("/")
+        self.url = (url or os.environ.get("LARC_LLM_URL") or its_own).rstrip("/")
+        self.model = model or os.environ.get("LARC_LLM_MODEL", "")
+        if not (self.url and self.model):
+            raise LarcError("name the LLM with --llm-url and --llm-model, or with LARC_LLM_URL and LARC_LLM_MODEL")
+        if not re.fullmatch(r"https?://[^\s/@?#]+(/[^\s?#]*)?", self.url):
+            raise LarcError("the LLM's URL must be like http://localhost:11434/v1, with any key in LARC_LLM_KEY")
+        self._is_openais = self.url == its_own or (
+            self.url.startswith("https") and urlsplit(self.url).netloc == _OPENAI
+        )
+        self._key = (
+            key or os.environ.get("LARC_LLM_KEY") or os.environ.get("OPENAI_API_KEY", "") * self._is_openais
+        ).strip()
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise LarcError("the LLM's key holds a character that no key has")
+        self.timeout, self.retries, self.cache = timeout, retries, Path(cache) if cache else cache_folder() / "replies"
+
+    def __repr__(self) -> str:
+        return f"LLM({self.url!r}, {self.model!r})"
+
+    def parse(self, text: str) -> Program:
+        """The paper's semantic parser. The reply is read as a program, and never run as code."""
+        return self.ask(parsing_messages(text), program_in, most_tokens=256)
+
+    def parse_each(self, texts: Iterable[str]) -> Iterator[Program | LarcError]:
+        """A sentence that gets no program fails alone. A server that cannot be used stops them all."""
+        for text in texts:
+            try:
+                yield self.parse(text)
+            except EndpointError:
+                raise
+            except LarcError as error:
+                yield error
+
+    def ask(self, messages: Messages, read: Callable[[str], Read], most_tokens: int = _MOST_TOKENS) -> Read:
+        """What `read` makes of the reply. If it raises a LarcError, the model is told why and asked again."""
+        file = self.cache / f"{hashlib.sha256(json.dumps([self.url, self.model, messages]).encode()).hexdigest()}.txt"
+        with suppress(OSError, UnicodeDecodeError, LarcError):
+            return read(file.read_text(encoding="utf-8"))
+        correction: Messages = []
+        for _ in range(1 + self.retries):
+            reply, fault = self._reply(messages + correction, most_tokens)
+            if fault:
+                most_tokens *= 2
+                continue
+            try:
+                found = read(reply)
+            except LarcError as error:
+                fault, complaint = f"cannot be used ({error})", f"That cannot be used: {error}. Answer again."
+                correction = [{"role": "assistant", "content": reply}, {"role": "user", "content": complaint}]
+                continue
+            with suppress(OSError, LarcError):
+                self.cache.mkdir(mode=0o700, parents=True, exist_ok=True)
+                write_whole(file, reply.encode(errors="replace"))
+            return found
+        failure = self._failure(f"after {1 + self.retries} tries, the reply still {fault}")
+        raise failure if fault == _MALFORMED else LarcError(str(failure))
+
+    @cached_property
+    def _client(self) -> Any:
+        openai = optional("openai", "llm")
+        hidden = {} if self._is_openais else dict.fromkeys(("OpenAI-Organization", "OpenAI-Project"), openai.omit)
+        return openai.OpenAI(
+            base_url=self.url, api_key=self._key or "none", timeout=self.timeout, max_retries=self.retries,
+            default_headers=hidden,
+        )  # fmt: skip
+
+    def _reply(self, messages: Messages, most_tokens: int) -> tuple[str, str]:
+        """The text, or else what is wrong with it. The client itself retries time-outs and rate limits."""
+        openai, client = optional("openai", "llm"), self._client
+        # OpenAI's newer models take neither of the options that every other server knows.
+        options = {} if urlsplit(self.url).netloc == _OPENAI else {"max_tokens": most_tokens, "temperature": 0}
+        try:
+            choice = client.chat.completions.create(model=self.model, messages=messages, **options).choices[0]
+            text = re.sub(r"(?s)<think>.*?</think>", "", choice.message.content)
+        except openai.APITimeoutError:
+            raise self._failure(f"timed out after {self.timeout:g} s, {1 + self.retries} times") from None
+        except openai.APIConnectionError:
+            raise self._failure("cannot connect; is the server running?") from None
+        except openai.APIStatusError as error:
+            cause = {401: "the key was refused", 429: "the rate limit was reached"}.get(error.status_code, "it refused")
+            raise self._failure(f"{cause} (HTTP {error.status_code}: {self._scrubbed(error.message)[:200]})") from None
+        except (openai.APIError, AttributeError, LookupError, TypeError, ValueError):
+            return "", _MALFORMED
+        return self._scrubbed(text), "is cut off" if choice.finish_reason == "length" else ""
+
+    def _scrubbed(self, text: str) -> str:
+        """Some servers repeat the key. One too short to be a secret would only spoil the text."""
+        return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
+
+    def _failure(self, cause: str) -> EndpointError:
+        return EndpointError(f"{self.url}: {' '.join(cause.split())}; the replies so far are kept for the next run")

@@ -1,0 +1,19 @@
+"""Names that are imported when they are first used, so that nothing waits for a library that it does not need."""
+
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from typing import Any
+
+
+def lazy_names(package: dict[str, Any], homes: Mapping[str, str]) -> Callable[[str], Any]:
+    """A module's `__getattr__`. `package` is its globals, and `homes` gives each name's module within larc."""
+
+    def find(name: str) -> Any:
+        if name not in homes:
+            raise AttributeError(f"module {package['__name__']!r} has no attribute {name!r}")
+        module = import_module(f"larc.{homes[name]}")
+        package[name] = value = module if name == homes[name] else getattr(module, name)
+        return value
+
+    package["__dir__"] = lambda: list(homes)
+    return find

@@ -1,0 +1,83 @@
+"""Why each wrong answer was wrong, as in the paper's Figure 6, and the page that lists them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+
+from larc.errors import LarcError
+from larc.language.taxonomy import ANY_OBJECT, Match, Taxonomy
+from larc.language.words import plain_name
+from larc.pages.document import document, room_data
+from larc.reasoning.answer import Answer
+from larc.scene.geometry import Pairs
+from larc.scene.scene import Scene
+
+_CAUSES = ("wrong parse", "wrong noun", "wrong anchor", "wrong relation", "not detected", "no labels")
+_SAME_OBJECT = 0.25  # IoU
+
+
+class Failures:
+    def __init__(self, taxonomy: Taxonomy) -> None:
+        self.taxonomy, self.rooms, self.found = taxonomy, list[dict[str, Any]](), list[dict[str, Any]]()
+
+    def add(self, true: Scene, detected: Scene | None, rows: list[tuple[str, str, int, Answer | LarcError]]) -> None:
+        """One room's wrong rows: the sentence, its relation's type, the target's position, and the answer."""
+        if not rows:
+            return
+        shown, labels, found = true, [item.label for item in true.objects], [True] * len(true)
+        if detected:  # each box takes the label of the true one that it overlaps; the targets are drawn after them
+            overlaps = Pairs.of(detected.boxes[:, None], true.boxes).iou()
+            labels = [labels[its.argmax()] if its.max() >= _SAME_OBJECT else None for its in overlaps]
+            found = (overlaps.max(0) >= _SAME_OBJECT).tolist()
+            named = (
+                msgspec.structs.replace(item, label=label) for item, label in zip(detected.objects, labels, strict=True)
+            )
+            shown = replace(detected, objects=tuple(named))
+        room, meant = room_data(shown, with_points=False), {target: target for _, _, target, _ in rows}
+        if detected:
+            beside = room_data(true, with_points=False, middle_of=shown)
+            for target in meant:
+                meant[target] = len(room["names"])
+                room["names"].append(f"{beside['names'][target]} (true box)")
+                room["boxes"].append(beside["boxes"][target])
+        for text, relation, target, answer in rows:
+            nouns = (
+                [] if isinstance(answer, LarcError) else [(noun, shown.position(its)) for noun, its in answer.nouns()]
+            )
+            self.found.append({
+                "room": len(self.rooms), "text": text, "relation": relation, "meant": meant[target],
+                "program": str(answer) if isinstance(answer, LarcError) else answer.program,
+                "chosen": nouns[0][1] if nouns else None, "anchors": [position for _, position in nouns[1:]],
+                "cause": self._cause(true.objects[target].label, nouns, labels) if found[target] else "not detected",
+            })  # fmt: skip
+        self.rooms.append(room)
+
+    def page(self, title: str, protocol: str) -> str:
+        causes = [
+            cause for cause in _CAUSES if cause in _CAUSES[:4] or any(its["cause"] == cause for its in self.found)
+        ]
+        data = {"title": title, "protocol": protocol, "causes": causes, "rooms": self.rooms, "failures": self.found}
+        return document("report", data)
+
+    def _cause(self, meant: str | None, nouns: list[tuple[str, int]], labels: list[str | None]) -> str:
+        """The first thing that went wrong."""
+
+        def names(noun: str, label: str | None, least: Match) -> bool:
+            return noun in ("", ANY_OBJECT) or self.taxonomy.match(noun, plain_name(label or "")) >= least
+
+        if not nouns or (meant and not names(nouns[0][0], meant, Match.SHARED_WORD)):
+            return "wrong parse"
+        if not meant:
+            return "no labels"
+        (noun, chosen), *anchors = nouns
+        if labels[chosen] != meant and not names(noun, labels[chosen], Match.NARROWER):
+            return "wrong noun"
+        for noun, anchor in anchors:
+            if not names(noun, labels[anchor], Match.BROADER) and any(
+                names(noun, its, Match.BROADER) for its in labels
+            ):
+                return "wrong anchor"
+        return "wrong relation"

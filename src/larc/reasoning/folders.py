@@ -1,0 +1,64 @@
+"""Model folders: weights as safetensors, a JSON config and a card. Nothing in one is ever executed."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+import safetensors.torch
+from torch import Tensor, nn
+
+from larc.errors import LarcError
+from larc.files import at, parse_json, read_text, write_whole
+
+FORMAT_VERSION = 2
+CONFIG, WEIGHTS, CARD = "config.json", "weights.safetensors", "card.md"
+_READABLE_VERSIONS = (1, 2)  # the second only adds fields
+
+Config = TypeVar("Config", bound=msgspec.Struct)
+
+
+def write_folder(
+    folder: Path, kind: str, config: msgspec.Struct, weights: dict[str, Tensor], texts: Mapping[str, str]
+) -> None:
+    content = safetensors.torch.save(weights)
+    fields = {"format_version": FORMAT_VERSION, "kind": kind, "weights_sha256": hashlib.sha256(content).hexdigest()}
+    for name, text in texts.items():
+        write_whole(folder / name, text.encode())
+    write_whole(folder / WEIGHTS, content)
+    # Last, since it is what marks a folder as a finished model.
+    written = msgspec.json.encode(fields | msgspec.to_builtins(config))
+    write_whole(folder / CONFIG, msgspec.json.format(written, indent=1) + b"\n")
+
+
+def read_folder(folder: Path, kind: str, config_type: type[Config]) -> tuple[Config, dict[str, Tensor]]:
+    with at(folder / CONFIG):
+        fields = parse_json(read_text(folder / CONFIG))
+        if not isinstance(fields, dict) or "format_version" not in fields:
+            raise LarcError("the config is damaged, or is not a larc model's")
+        if (version := fields["format_version"]) not in _READABLE_VERSIONS:
+            raise LarcError(f"format version {version!r:.20} is not one that this larc reads; upgrade larc")
+        if (its_kind := fields.get("kind", "grounding")) != kind:
+            raise LarcError(f"this is a {its_kind!s:.20} model, where a {kind} model is needed")
+        try:
+            config = msgspec.convert(fields, config_type)
+        except msgspec.ValidationError as error:
+            raise LarcError(f"the config is damaged: {error}") from None
+    with at(folder / WEIGHTS):
+        content = (folder / WEIGHTS).read_bytes()
+        if hashlib.sha256(content).hexdigest() != fields.get("weights_sha256"):
+            raise LarcError(f"the file is damaged: it does not match the checksum in {CONFIG}")
+        try:
+            return config, safetensors.torch.load(content)
+        except safetensors.SafetensorError:
+            raise LarcError("the file is damaged") from None
+
+
+def fill(network: nn.Module, weights: dict[str, Tensor], folder: Path) -> None:
+    try:
+        network.load_state_dict(weights)
+    except RuntimeError:
+        raise LarcError(f"{folder / WEIGHTS}: the weights do not fit the network that {CONFIG} describes") from None
