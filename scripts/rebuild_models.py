@@ -6,6 +6,7 @@ import argparse
 import os
 import shutil
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from plain_sentences import plain_sentences
 
 import larc
 from larc.files import write_json_lines
+from larc.joint.models import OBJECT_SPACE
 from larc.learning.detection.scans import ScanSource
 from larc.learning.utterances import read_utterances
 from larc.reasoning import storage
@@ -22,8 +24,8 @@ from larc.scene.scan_readers import read_cloud
 
 SCENES, SCANS = "scannet/layouts_train.jsonl", "scannet/points"
 PUBLISHED = ("referit3d/sr3d_train.csv", "referit3d/nr3d_train.csv", "scanrefer/train.json")
-RECIPE = {"validation_share": 0.03, "true_boxes_too": True}
-EPOCHS = {"natural": 30, "default": 42}
+RECIPE = {"validation_share": 0.03, "true_boxes_too": True, "rough_share": 0}
+EPOCHS = {"natural": 22, "default": 28}
 REGENERATED_PER_ROOM = 12
 CREDIT = """
 The sentences are from ReferIt3D (Achlioptas et al. 2020) and ScanRefer (Chen et al. 2020), which is for non-commercial
@@ -83,10 +85,18 @@ def rebuild(name: str, data: Path, runs: Path) -> None:
         card.write(CREDIT.format(name=name, more=DEFAULT_CREDIT if name == "default" else ""))
 
 
+def rebuild_object_space(data: Path, runs: Path) -> None:
+    """The joint space that `larc index` uses for rooms. It holds a copy of `default`."""
+    pairs = larc.joint.read_pairs(data / PUBLISHED[-1], scenes=data / SCENES)
+    larc.joint.train_space(pairs, runs / "objects", epochs=6, resume=True)
+    shutil.copytree(runs / "objects", OBJECT_SPACE, ignore=shutil.ignore_patterns("checkpoint.*"), dirs_exist_ok=True)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="+", choices=storage.BUNDLED)
+    parser.add_argument("names", nargs="+", choices=[*storage.BUNDLED, "objects"])
     parser.add_argument("--runs", type=Path, default=Path("runs"), help="where to keep the checkpoints")
     arguments = parser.parse_args()
     for model in arguments.names:
-        rebuild(model, Path(os.environ["LARC_DATA"]), arguments.runs)
+        job = rebuild_object_space if model == "objects" else partial(rebuild, model)
+        job(Path(os.environ["LARC_DATA"]), arguments.runs)

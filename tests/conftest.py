@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from rooms import SMALL
+from toy_world import write_models
 
 import larc
 from larc.app.cli import main
@@ -74,3 +76,19 @@ def room_file(tmp_path):
     path = tmp_path / "room.json"
     path.write_text(json.dumps(larc.generate_room(2).to_dict()))
     return path
+
+
+@pytest.fixture
+def train(data_set, tmp_path):
+    """Train briefly; give the weights' bytes."""
+
+    def train(name, scenes=data_set / "scenes.jsonl", utterances=data_set / "utterances.jsonl", **options):
+        larc.train(scenes, utterances, tmp_path / name, **{"epochs": 2, "quiet": True, "settings": SMALL} | options)
+        return (tmp_path / name / "weights.safetensors").read_bytes()
+
+    return train
+
+
+@pytest.fixture(scope="session")
+def pretrained(tmp_path_factory):
+    return write_models(tmp_path_factory.mktemp("pretrained"))

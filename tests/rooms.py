@@ -5,6 +5,7 @@ import json
 import larc
 
 CHAIR = (0.5, 0.5, 0.9)
+SMALL = {"shape": {"width": 32, "layers": 1}}  # a network that trains in moments
 
 
 def box(name, x, y, size=CHAIR, bottom=0.0, label=None, **more):

@@ -3,24 +3,10 @@ import shutil
 
 import pytest
 import torch
-from rooms import read_lines, write_lines
+from rooms import SMALL, read_lines, write_lines
 
 import larc
 from larc.learning import training
-from larc.learning.regularisers import exclusivity_loss, sparsity_loss, symmetry_loss
-
-SMALL = {"shape": {"width": 32, "layers": 1}}
-
-
-@pytest.fixture
-def train(data_set, tmp_path):
-    """Train briefly; give the weights' bytes."""
-
-    def train(name, scenes=data_set / "scenes.jsonl", utterances=data_set / "utterances.jsonl", **options):
-        larc.train(scenes, utterances, tmp_path / name, **{"epochs": 2, "quiet": True, "settings": SMALL} | options)
-        return (tmp_path / name / "weights.safetensors").read_bytes()
-
-    return train
 
 
 @pytest.fixture
@@ -96,13 +82,6 @@ def test_each_rule_drives_training(train, tmp_path, rule):
     (tmp_path / "one.toml").write_text(f"[relations]\n{rule} = {words}\n")
     assert train("none", rules=tmp_path / "none.toml") != train("one", rules=tmp_path / "one.toml")
     assert (tmp_path / "one/rules.toml").read_text() == (tmp_path / "one.toml").read_text()
-
-
-def test_the_regularisers_on_a_small_matrix():
-    probabilities = torch.tensor([[[0.9, 0.8], [0.2, 0.7]]])
-    assert symmetry_loss(probabilities).item() == pytest.approx(0.6**2)
-    assert exclusivity_loss(probabilities).item() == pytest.approx(0.8 * 0.2)
-    assert sparsity_loss(probabilities).item() == pytest.approx(0.5)
 
 
 def test_detections_stand_in_for_the_true_boxes(train, data_set, tmp_path):

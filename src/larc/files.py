@@ -140,16 +140,25 @@ def read_records(
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    with at(path):
-        try:
-            with partial.open("wb") as file:
-                file.write(content)
+    write_together({path: content})
+
+
+def write_together(contents: Mapping[Path, bytes]) -> None:
+    """Nothing is replaced until all is on the disk; then the files take their names in order."""
+    partials = {path: path.with_name(f".{path.name[:200]}.{os.urandom(4).hex()}.partial") for path in contents}
+    try:
+        for path, partial in partials.items():
+            with at(path), partial.open("xb") as file:
+                file.write(contents[path])
                 file.flush()
                 os.fsync(file.fileno())
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        for path, partial in partials.items():
+            with at(path):
+                partial.replace(path)
+    finally:
+        for partial in partials.values():
+            with suppress(OSError):
+                partial.unlink()
 
 
 def write_json_lines(path: Path, records: Iterable[Any]) -> None:

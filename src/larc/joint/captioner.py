@@ -23,7 +23,7 @@ from larc.reasoning.folders import CARD, fill, read_folder, write_folder
 SPACE = "space"
 _ADAPTED = ("q_proj", "k_proj", "v_proj", "o_proj", "c_attn", "query_key_value", "qkv_proj")
 _LONGEST_REPLY = 32  # tokens
-_LOUDNESS = float(__import__('os').environ.get('LOUD',1))
+_LOUDNESS = 15  # against a word's embedding; a quieter token is lost in the first layers
 _AT_ONCE = 32
 _ROUND = 16  # lengths are rounded up to this, since each new shape costs the CPU a compilation
 
@@ -69,10 +69,10 @@ class Adapters(nn.Module):
     def __init__(self, config: CaptionerConfig, language: LanguageModel) -> None:
         super().__init__()
         width = language.words.embedding_dim
-        self.spread = _LOUDNESS * float(language.words.weight[:2_000].float().std())
-        self.standardised, self.straight = Standardised(config.token_width), nn.Linear(config.token_width, width, False)
+        self.standardised = Standardised(config.token_width)
         self.projector = nn.Sequential(nn.Linear(config.token_width, width), nn.GELU(), nn.Linear(width, width))
-        nn.init.zeros_(self.straight.weight)
+        self.spread = nn.Buffer(_LOUDNESS * language.words.weight[:2_000].float().std().cpu())
+        self.as_words = nn.Buffer(torch.zeros(config.token_width, width))
         self.lora = nn.ModuleList()
         for layer in language.adaptable if config.lora_rank else ():
             inputs, outputs = layer.weight.shape[::-1] if isinstance(layer, nn.Linear) else layer.weight.shape
@@ -81,7 +81,13 @@ class Adapters(nn.Module):
             self.lora.append(nn.Sequential(down, up))
 
     def forward(self, tokens: Tensor) -> Tensor:
-        return self.spread * self.projector(self.standardised(tokens)) + self.straight(tokens.to(self.straight.weight))
+        return self.spread * self.projector(self.standardised(tokens)) + tokens.to(self.as_words) @ self.as_words
+
+    def name_columns(self, language: LanguageModel, columns: slice, names: list[str]) -> None:
+        """Let a thing start out as the words for what it is, which the language model can already read."""
+        words = [language.words.weight[language.tokens(f" {name}")].mean(0) for name in names]
+        self.as_words[columns] = torch.stack(words)
+        self.spread.div_(10 * _LOUDNESS)
 
     @contextmanager
     def attached(self, language: LanguageModel) -> Iterator[None]:
@@ -95,7 +101,7 @@ class Adapters(nn.Module):
 
     def reply_loss(self, language: LanguageModel, things: Sequence[Tensor], turns: Sequence[Sequence[Turn]]) -> Tensor:
         """A thing's turns share one pass. Each sees the visual tokens and itself, as if it were the only one."""
-        device, rows = self.straight.weight.device, []
+        device, rows = self.spread.device, []
         for tokens, its_turns in zip(things, turns, strict=True):
             start = 1 + len(tokens)
             row = [(language.opening, 0, at, -1) for at in range(start)]  # word, turn, place, and the word to predict

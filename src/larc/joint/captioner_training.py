@@ -58,11 +58,7 @@ class _Task:
             torch.cat(list(self.tokens[:: 1 + len(self.tokens) // _TOKENS_TO_STANDARDISE])).float()
         )
         if grounding and not self.captioner.space:
-            # An object starts out as the words for what it is, which the language model can already read.
-            names = [language.words.weight[language.tokens(f" {noun}")] for noun in grounding.vocabulary.concepts.nouns]
-            adapters.straight.weight.data[:, class_columns(grounding)] = torch.stack(
-                [name.mean(0) for name in names], 1
-            )
+            adapters.name_columns(language, class_columns(grounding), grounding.vocabulary.concepts.nouns)
         return adapters
 
     def batches(self, random: np.random.Generator) -> Iterator[list[Array]]:
@@ -109,7 +105,7 @@ def train_captioner(
     through = start.space if start else None if space is None else load_as(Space, space, device)
     if earlier := start or through:
         pairs.require_sight(earlier.sight)
-    usual = CaptionerRecipe(epochs=2, batch=4, weight_decay=0.01)
+    usual = CaptionerRecipe(epochs=2, batch=3, weight_decay=0.01)
     if start:
         usual = msgspec.structs.replace(
             usual, language_model=start.config.language_model, lora_rank=start.config.lora_rank or _LORA_RANK

@@ -51,7 +51,7 @@ class Failures:
                 "room": len(self.rooms), "text": text, "relation": relation, "meant": meant[target],
                 "program": str(answer) if isinstance(answer, LarcError) else answer.program,
                 "chosen": nouns[0][1] if nouns else None, "anchors": [position for _, position in nouns[1:]],
-                "cause": self._cause(true.objects[target].label, nouns, labels) if found[target] else "not detected",
+                "cause": self._cause(true, target, nouns, labels) if found[target] else "not detected",
             })  # fmt: skip
         self.rooms.append(room)
 
@@ -62,8 +62,9 @@ class Failures:
         data = {"title": title, "protocol": protocol, "causes": causes, "rooms": self.rooms, "failures": self.found}
         return document("report", data)
 
-    def _cause(self, meant: str | None, nouns: list[tuple[str, int]], labels: list[str | None]) -> str:
+    def _cause(self, true: Scene, target: int, nouns: list[tuple[str, int]], labels: list[str | None]) -> str:
         """The first thing that went wrong."""
+        meant = true.objects[target].label
 
         def names(noun: str, label: str | None, least: Match) -> bool:
             return noun in ("", ANY_OBJECT) or self.taxonomy.match(noun, plain_name(label or "")) >= least
@@ -77,7 +78,7 @@ class Failures:
             return "wrong noun"
         for noun, anchor in anchors:
             if not names(noun, labels[anchor], Match.BROADER) and any(
-                names(noun, its, Match.BROADER) for its in labels
+                names(noun, item.label, Match.BROADER) for item in true.objects
             ):
                 return "wrong anchor"
         return "wrong relation"

@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 
 from larc.devices import map_leaves
+from larc.files import at
 from larc.reasoning.network import Network, Shape
 from larc.reasoning.room import Room
 from larc.reasoning.shapes import Shapes
@@ -28,13 +29,15 @@ class ShapeStore:
 
     def take(self, room: Room) -> Callable[[], Shapes | None]:
         """Relieve a room of its points; the result reads them back."""
-        places, room.points = map_leaves(self._write, self._network.shapes(room)), None
+        with at(self._folder):
+            places, room.points = map_leaves(self._write, self._network.shapes(room)), None
         return partial(map_leaves, lambda read: read(), places)
 
     def _write(self, tensor: Tensor) -> Callable[[], Tensor]:
         self._file = self._file or tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
         start, shape, kind = self._file.seek(0, 2), tensor.shape, tensor.dtype
         self._file.write(tensor.contiguous().numpy().data)
+        self._file.flush()
 
         def read() -> Tensor:
             self._file.seek(start)

@@ -12,7 +12,7 @@ import safetensors.torch
 from torch import Tensor, nn
 
 from larc.errors import LarcError
-from larc.files import at, parse_json, read_text, write_whole
+from larc.files import at, parse_json, read_text, write_together
 
 FORMAT_VERSION = 2
 CONFIG, WEIGHTS, CARD = "config.json", "weights.safetensors", "card.md"
@@ -26,12 +26,10 @@ def write_folder(
 ) -> None:
     content = safetensors.torch.save(weights)
     fields = {"format_version": FORMAT_VERSION, "kind": kind, "weights_sha256": hashlib.sha256(content).hexdigest()}
-    for name, text in texts.items():
-        write_whole(folder / name, text.encode())
-    write_whole(folder / WEIGHTS, content)
-    # Last, since it is what marks a folder as a finished model.
-    written = msgspec.json.encode(fields | msgspec.to_builtins(config))
-    write_whole(folder / CONFIG, msgspec.json.format(written, indent=1) + b"\n")
+    written = msgspec.json.format(msgspec.json.encode(fields | msgspec.to_builtins(config)), indent=1) + b"\n"
+    # The config is last, since it is what marks a folder as a finished model.
+    files = {name: text.encode() for name, text in texts.items()} | {WEIGHTS: content, CONFIG: written}
+    write_together({folder / name: its for name, its in files.items()})
 
 
 def read_folder(folder: Path, kind: str, config_type: type[Config]) -> tuple[Config, dict[str, Tensor]]:

@@ -41,13 +41,13 @@ class RoomView {
     // Walls, floors and ceilings are outlined only, and are picked last.
     this.isShell = room.boxes.map((box) => {
       const [thin, broad, long] = box.slice(3, 6).sort((a, b) => a - b);
-      return thin < 0.5 && broad > 1.4 && long > 2.2;
+      return thin < Math.max(0.5, broad / 5) && broad > 1.4 && long > 2.2;
     });
     this.points = room.points && new Float32Array(bytes(room.points).buffer);
     this.tints = this.points && this.tinted(room.colors && bytes(room.colors));
     this.radius = this.boxes.flat().reduce((most, corner) => Math.max(most, Math.hypot(...corner)), 1);
     const yaws = room.boxes.map((box) => box[6]).sort((a, b) => a - b);
-    Object.assign(this, { heading: yaws[yaws.length >> 1] + 1.15, pitch: 0.9, distance: 3.1 * this.radius, focus: [0, 0, 0] });
+    Object.assign(this, { heading: yaws[yaws.length >> 1] + 1.15, pitch: this.points ? 1.2 : 0.9, distance: 3.1 * this.radius, focus: [0, 0, 0] });
     this.draw();
   }
 
@@ -112,7 +112,7 @@ class RoomView {
     const nearest = new Float32Array(width * height).fill(Infinity), points = this.points;
     for (let index = 0; index < this.tints.length; index++) {
       const at = this.project(points[3 * index], points[3 * index + 1], points[3 * index + 2]), depth = at[2];
-      const size = clamp(Math.round((0.055 * scale) / depth), 1, 14), left = (at[0] - size / 2) | 0, top = (at[1] - size / 2) | 0;
+      const size = clamp(Math.round((0.07 * scale) / depth), 1, 14), left = (at[0] - size / 2) | 0, top = (at[1] - size / 2) | 0;
       if (left < 0 || top < 0 || left + size > width || top + size > height) continue;
       for (let row = top; row < top + size; row++) {
         for (let pixel = row * width + left, end = pixel + size; pixel < end; pixel++) {

@@ -25,7 +25,7 @@ def noun(batch: Batch) -> Outcome:
     is_meant = torch.from_numpy(batch.vocabulary.share_table(batch.nouns()) == 1)
     scores = batch.rooms.noun_logits[batch.room].masked_fill(~is_meant[:, None], -_CERTAIN).amax(-1)
     given, left = batch.label_evidence()
-    return torch.where(left < 1, (given + left * scores.sigmoid()).logit(1e-4), scores), None
+    return torch.where(left < 1, 3 * (given + left * scores.sigmoid()).logit(1e-4), scores), None
 
 
 def quality(batch: Batch) -> Outcome:

@@ -1,0 +1,82 @@
+"""What a newcomer meets: the wheel, the examples, and the commands in the docs."""
+
+import os
+import re
+import runpy
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from larc.app import cli
+
+ROOT = Path(__file__).parents[1]
+OFFLINE = """
+import sys
+def refuse(event, _):
+    assert event not in ("socket.connect", "socket.getaddrinfo"), event
+sys.addaudithook(refuse)
+import larc
+from larc.app.cli import main
+assert larc.__file__.startswith(sys.argv[1])
+assert main(["demo"]) == main(["ground", sys.argv[2], "the picture above the couch", "--html", "answer.html"]) == 0
+assert main(["index", sys.argv[2], "--out", "index"]) == 0
+"""
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_install_outside_the_checkout_runs_with_no_network(tmp_path, source):
+    copy, site = tmp_path / "copy", tmp_path / "site"
+    shutil.copytree(ROOT / "src/larc", copy / "src/larc", ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(ROOT / name, copy)
+
+    def pip(action, *arguments):
+        subprocess.run(
+            [sys.executable, "-m", "pip", action, "-q", "--no-deps", "--no-index", "--no-build-isolation", *arguments],
+            check=True,
+        )
+
+    if source == "wheel":
+        pip("wheel", "--wheel-dir", tmp_path, copy)
+    else:
+        for step in (["init", "-q"], ["add", "."], ["-c", "user.name=a", "-c", "user.email=a@a", "commit", "-qm", "a"]):
+            subprocess.run(["git", *step], cwd=copy, check=True)
+    pip("install", "--no-compile", "--target", site, next(tmp_path.glob("*.whl"), f"git+{copy.as_uri()}"))
+    command = [sys.executable, "-c", OFFLINE, site, ROOT / "examples/room.json"]
+    subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(site)}, check=True)
+    assert (tmp_path / "demo.png").exists()
+    assert (site / "bin/larc").exists()
+
+
+@pytest.mark.parametrize(
+    ("number", "printed"),
+    [
+        (1, "by the door: found, object c"),
+        (2, r"\d+ objects; (found|ambiguous)"),
+        (3, "which is a plant"),
+        (4, r"[3-9]\d% of"),
+    ],
+)
+def test_an_example_runs(tmp_path, monkeypatch, capsys, number, printed):
+    [example] = (ROOT / "examples").glob(f"0{number}_*.py")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", [example.name])
+    runpy.run_path(str(example))
+    assert re.search(printed, capsys.readouterr().out)
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))], ids=lambda page: page.name
+)
+def test_the_docs_name_real_commands_options_and_files(page, monkeypatch):
+    text = page.read_text("utf-8").replace("\\\n", "")
+    monkeypatch.setattr("typer.core.TyperCommand.invoke", lambda *_: 0)
+    for block in re.findall(r"(?s)```(?:sh|console)\n(.*?)```", text):
+        for line in re.findall(r"(?m)(?:^|[ /])larc ([a-z].*)", block):
+            assert cli.main(shlex.split(line, comments=True)) == 0, line
+    for link in re.findall(r"\]\(([^):#]+)[)#]", text):
+        assert (page.parent / link).exists(), link

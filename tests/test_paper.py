@@ -1,0 +1,177 @@
+"""The paper's formulas on small matrices, its presets, and its tables."""
+
+import json
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from rooms import box, read_lines, room
+
+import larc
+from larc.language.rules import read_rules
+from larc.learning.paper import runs
+from larc.learning.paper.data import noisy
+from larc.learning.paper.page import page
+from larc.learning.regularisers import exclusivity_loss, sparsity_loss, symmetry_loss
+from larc.learning.settings import PRESETS
+from larc.reasoning.executor import execute
+from larc.reasoning.network import Network
+from larc.reasoning.pair_table import PairTable
+from larc.reasoning.plan import Plan
+from larc.reasoning.room import Room
+from larc.reasoning.vocabulary import Concepts, Vocabulary
+
+PROB = torch.tensor([[9.0, 2.0, -1.0], [3.0, 9.0, 4.0], [-2.0, -0.5, 9.0]])
+NOUNS, RELATIONS = ["chair", "desk", "lamp"], ["behind", "front", "left", "right"]
+CHAIR, DESK, LAMP = (f"filter(scene(), {noun})" for noun in NOUNS)
+
+
+def test_the_three_losses():
+    assert symmetry_loss(PROB) == 2 * ((2 - 3) ** 2 + (-1 + 2) ** 2 + (4 + 0.5) ** 2)
+    assert exclusivity_loss(PROB) == 2 * (2 * 3)
+    assert sparsity_loss(PROB) == 2 + 1 + 3 + 4 + 2 + 0.5
+    assert sparsity_loss(-torch.ones(3, 3, 3), arity=3) == 6  # the triples of three different objects
+
+
+class Scores:
+    """Random scores in the place of a network's, and the executor's result on them."""
+
+    def __init__(self, count, seed, preset="larc", ternary=()):
+        random = np.random.default_rng(seed)
+        self.y = dict(zip(NOUNS, random.normal(0, 3, (3, count)), strict=True))
+        self.prob = dict(zip(RELATIONS, random.normal(0, 3, (4, count, count)), strict=True))
+        self.terms = random.normal(0, 3, (3, count, count))
+        self.vocabulary = Vocabulary(Concepts(NOUNS, [], RELATIONS, list(ternary), []), read_rules())
+        self.network = Network(PRESETS[preset].shape, self.vocabulary.concepts)
+        layout = Room(room(*(box(f"thing {index}", index, index**2) for index in range(count)))).layout
+        logits, binary, terms = (
+            torch.tensor(np.array(part).T).float()[None]
+            for part in ([*self.y.values(), np.zeros(count)], [*self.prob.values()], self.terms)
+        )
+        encoded = self.network.encode(layout, [None], [None])
+        self.room = replace(encoded, class_logits=logits, pairs=PairTable(binary, terms[..., None]))
+
+    def check(self, program, expected):
+        plan = Plan(self.vocabulary, self.network.shape, [False])
+        number = plan.add(0, larc.parse(program))
+        found = execute(plan, self.network, self.room).values[number].detach()
+        assert found.softmax(0).numpy() == pytest.approx(softmax(np.array(expected)), abs=1e-4)
+
+    def binary(self, name):
+        prob = np.where(np.eye(len(self.prob[name])), -10, self.prob[name])
+        return np.minimum(self.y["chair"], prob @ softmax(self.y["desk"]))
+
+    def ternary(self, prob):
+        u, v, objects = softmax(self.y["desk"]), softmax(self.y["lamp"]), range(len(self.y["chair"]))
+        mixed = [
+            sum(u[j] * v[k] * (prob(i, j, k) if len({i, j, k}) == 3 else -10) for j, k in product(objects, objects))
+            for i in objects
+        ]
+        return np.minimum(self.y["chair"], mixed)
+
+
+def softmax(scores):
+    return np.exp(scores) / np.exp(scores).sum()
+
+
+@given(st.integers(3, 6), st.integers(0, 1_000))
+def test_the_papers_operators(count, seed):
+    scores = Scores(count, seed, ternary=["between"])
+    scores.check(CHAIR, scores.y["chair"])
+    scores.check(f"relate({CHAIR}, {DESK}, left)", scores.binary("left"))
+    a, b, c = scores.terms
+    scores.check(
+        f"relate_multi({CHAIR}, {DESK}, {LAMP}, between)", scores.ternary(lambda i, j, k: a[i, j] + b[i, k] + c[k, j])
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_papers_compositions(seed):
+    scores, without = Scores(5, seed), Scores(5, seed, "ns3d")
+    left, right = scores.prob["left"], scores.prob["right"]
+    center, not_behind = f"relate_multi({CHAIR}, {DESK}, {LAMP}, center)", f"relate({CHAIR}, {DESK}, not_behind)"
+    scores.check(center, scores.ternary(lambda i, j, k: max(left[i, j] + right[i, k], right[i, j] + left[i, k])))
+    scores.check(not_behind, scores.binary("front"))
+    for program in (center, not_behind):
+        without.check(program, without.y["chair"])
+
+
+def test_larc_is_ns3d_and_its_switches(train):
+    def weights(name, preset, **settings):
+        return train(name, preset=preset, epochs=1, settings={"weight_decay": 0.01} | settings)
+
+    losses = ("symmetry", "exclusivity", "sparsity")
+    plain = weights("ns3d", "ns3d")
+    assert weights("bare", "larc", weights=dict.fromkeys(losses, 0), synonym_rate=0) == plain
+    switched = [weights(name, "ns3d", weights={name: 0.1}) for name in losses]
+    switched += [weights("synonyms", "ns3d", synonym_rate=1), weights("labels", "ns3d", supervision="labels")]
+    assert len({plain, *switched}) == 6
+
+
+@pytest.mark.parametrize("preset", ["ns3d", "larc"])
+def test_a_preset_learns_and_answers(run, data_set, tmp_path, room_file, preset):
+    files = data_set / "scenes.jsonl", data_set / "utterances.jsonl"
+    options = ("--preset", preset, "--epochs", 30, "--set", "validation_share=0")
+    assert run("train", "--scenes", files[0], "--utterances", files[1], "--out", tmp_path / "run", *options)[0] == 0
+    assert larc.evaluate(*files, model=tmp_path / "run").accuracy > 0.4  # chance is 0.04
+    model, scene = larc.load(tmp_path / "run"), larc.read_scene(room_file)
+    answer = model.ground(scene, "the chair second closest to the window").to_dict()
+    assert (answer["object"]["label"], answer["ignored"]) == ("chair", ["closest"])
+    assert model.ground(scene, "the piano").status == "not_found"
+
+
+def test_the_papers_encoders_read_points(data_set, tmp_path):
+    from larc.learning.detection.scans import box_surfaces
+
+    files = data_set / "scenes.jsonl", data_set / "utterances.jsonl"
+    scene = next(iter(larc.read_scenes(files[0]).values()))
+    np.save(tmp_path / f"{scene.id}.npy", box_surfaces(scene.boxes, np.random.default_rng(0)).xyz)
+    options = {"preset": "larc", "epochs": 1, "quiet": True, "settings": {"validation_share": 0}}
+    model = larc.train(*files, tmp_path / "run", points=tmp_path, **options)
+    assert model.network.shape.points == "paper"
+    scanned = larc.read_scene(files[0], room=scene.id, points=tmp_path / f"{scene.id}.npy")
+    with_points, without = (model.encoded(its)[1] for its in (scanned, scene))
+    assert not torch.allclose(with_points.pairs.binary, without.pairs.binary, atol=1e-2)
+    assert not torch.allclose(with_points.class_logits, without.class_logits, atol=1e-2)
+
+
+def test_box_noise_is_a_share_of_the_size():
+    scene = larc.generate_room(0)
+    moved = noisy(scene, 0.3)
+    for change in (moved.boxes.center - scene.boxes.center, moved.boxes.size - scene.boxes.size):
+        assert 0.27 < np.abs(change / scene.boxes.size).max() <= 0.3
+
+
+def test_every_table_is_made_and_an_interrupted_run_goes_on(run, tmp_path, monkeypatch):
+    trained, train = [], runs.train
+
+    def counted(*arguments, **options):
+        trained.append(arguments[2])
+        if len(trained) == 3:
+            raise KeyboardInterrupt
+        train(*arguments, **options)
+
+    monkeypatch.setattr(runs, "train", counted)
+    assert run("reproduce", "--quick", "--out", tmp_path)[0] == 130
+    assert run("reproduce", "--quick", "--out", tmp_path)[0] == 0
+    assert len(trained) == len(set(trained)) + 1
+    text, results = (tmp_path / "tables.md").read_text(), json.loads((tmp_path / "results.json").read_text())
+    assert all(f"## Table {number}" in text for number in range(1, 8))
+    assert all(set(table["rows"]) == set(PRESETS) for table in results["tables"].values())
+    assert (tmp_path / "figure3.png").read_bytes().startswith(b"\x89PNG")
+    assert not any("between" in row["reference_type"] for row in read_lines(tmp_path / "data/binary.jsonl"))
+    assert all(" not " in row["utterance"] for row in read_lines(tmp_path / "data/negated@antonym.jsonl"))
+
+    more = larc.reproduce(tmp_path, quick=True, tables=[1], seeds=2, quiet=True)
+    assert len(more["tables"]["1"]["rows"]["larc"]["Test"]) == 2
+    assert more["tables"]["7"] == results["tables"]["7"]
+
+
+def test_the_committed_page_is_made_from_the_committed_results():
+    folder = Path(__file__).parents[1] / "docs/paper"
+    assert page(json.loads((folder / "results.json").read_bytes())) == (folder / "tables.md").read_text("utf-8")
