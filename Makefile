@@ -10,11 +10,11 @@ test: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest -q
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile
 
 # Needs LARC_DATA; see docs/training.md.
 models: .venv/installed
-	$(BIN)/python scripts/rebuild_models.py natural default
+	$(BIN)/python scripts/rebuild_models.py natural default objects
 
 # PyPI's Linux build of torch brings gigabytes of CUDA, so the CPU build is tried first: from pip's own sources,
 # then from PyTorch's index. Where there is no such build, as on macOS, PyPI's is the CPU one.

@@ -2,42 +2,43 @@
 
 from __future__ import annotations
 
+import argparse
 import json
 import os
-import resource
-import subprocess
-import sys
 import tempfile
-import time
-from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 import torch
+from browsing import chromium, serving
+from literal import POINTS, LiteralNetwork
+from timing import command, peak_gigabytes, seconds, show
 
 import larc
+from larc.files import write_json_lines
 from larc.learning.detection.scans import box_surfaces
 from larc.points.sampling import ball_query, farthest_points
 from larc.points.votenet import VoteNet, network_inputs
+from larc.scene.cloud import Cloud
+
+# A timer set during a frame runs once that frame has been painted.
+ENTER_TO_HIGHLIGHT = """async (text) => {
+  const start = performance.now();
+  await ask(text);
+  await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+  return performance.now() - start;
+}"""
 
 
-def seconds(job: Callable[[], object], repeats: int = 3) -> float:
-    def once() -> float:
-        start = time.perf_counter()
-        job()
-        return time.perf_counter() - start
-
-    return min(once() for _ in range(repeats))
+def surfaces(room: larc.Scene) -> np.ndarray:
+    return box_surfaces(room.boxes, np.random.default_rng(0)).xyz
 
 
-def command(*arguments: object, repeats: int = 3) -> float:
-    return seconds(
-        lambda: subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, check=True), repeats
-    )
-
-
-def show(title: str, taken: float, baseline: str = "", its_time: float = 0.0) -> None:
-    print(f"{title:<52}{taken * 1000:>10.2f} ms", f"  {taken / its_time:.3g} x {baseline}" if baseline else "")
+def sentences(room: larc.Scene) -> list[str]:
+    return list(dict.fromkeys(row["utterance"] for row in larc.generate_sentences(room)))
 
 
 def building(rooms: int) -> larc.Scene:
@@ -49,9 +50,51 @@ def building(rooms: int) -> larc.Scene:
     return larc.Scene.from_dict({"objects": objects})
 
 
-def boxes(model: larc.Model) -> None:
-    rooms = [larc.generate_room(seed) for seed in range(700, 740)]
-    texts = list({row["utterance"] for row in larc.generate_sentences(rooms[0])})
+def paper(folder: Path) -> None:
+    """Against the paper's network, on rooms of 32 objects with 1,024 coloured points each."""
+    random, model, literal = np.random.default_rng(0), larc.load(), LiteralNetwork().eval()
+    generated = (larc.generate_room(seed).to_dict() for seed in range(700, 1_200))
+    rooms = [larc.Scene.from_dict(its | {"objects": its["objects"][:32]}) for its in generated if its["objects"][31:]]
+    rooms, clouds = rooms[:40], []
+    for room in rooms:
+        spread = random.uniform(-0.7, 0.7, (32, POINTS, 3)).clip(-0.5, 0.5) * room.boxes.size[:, None]
+        clouds.append(np.dstack([room.boxes.center[:, None] + spread, random.random(spread.shape)]).astype("f4"))
+        xyz, rgb = np.hsplit(clouds[-1].reshape(-1, 6), 2)
+        np.savez(folder / f"{room.id}.npz", xyz=xyz, rgb=rgb)
+    write_json_lines(folder / "rooms.jsonl", (room.to_dict() for room in rooms))
+    scenes = [larc.read_scene(folder / "rooms.jsonl", room=room.id, points=folder / f"{room.id}.npz") for room in rooms]
+    stacked, texts, name = torch.from_numpy(np.stack(clouds)), sentences(rooms[0]), "the literal network"
+
+    with torch.no_grad():
+        baseline = seconds(lambda: [literal(room[None]) for room in stacked[:8]]) / 8
+    show("the literal network, a sentence", baseline)
+    first = seconds(lambda: [model.ground(scene.without_labels(), texts[0]).status for scene in scenes]) / len(scenes)
+    show("first sentence on a new room", first, name, baseline)
+    further = seconds(lambda: [model.ground(scenes[0], text).status for text in texts], 9) / len(texts)
+    show("each further sentence", further, name, baseline)
+
+    optimizer = torch.optim.AdamW(literal.train().parameters())
+
+    def literal_step() -> None:
+        optimizer.zero_grad()
+        literal(stacked[:16, :10]).logsumexp(1).sum().backward()  # the authors keep 10 objects of each room
+        optimizer.step()
+
+    baseline = seconds(literal_step) / 16
+    show("the literal network, training, a sentence", baseline)
+    rows = [larc.generate_sentences(room, 12) for room in rooms]
+    write_json_lines(folder / "rows.jsonl", (row for its in rows for row in its))
+    files = folder / "rooms.jsonl", folder / "rows.jsonl", folder / "run"
+    options = {"points": folder, "overwrite": True, "quiet": True, "settings": {"validation_share": 0}}
+    for preset in ("probabilistic", "larc"):
+        epochs = 10 if preset == "probabilistic" else 2
+        taken = seconds(partial(larc.train, *files, preset=preset, epochs=epochs, **options), 1)
+        show(f"training {preset}, files to model, a sentence", taken / epochs / sum(map(len, rows)), name, baseline)
+
+
+def boxes(folder: Path) -> None:
+    model, rooms = larc.load(), [larc.generate_room(seed) for seed in range(700, 740)]
+    texts = sentences(rooms[0])
     model.ground(rooms[0], texts[0])
     show("parse, a sentence", seconds(lambda: [larc.parse(text) for text in texts]) / len(texts))
     show(
@@ -62,11 +105,16 @@ def boxes(model: larc.Model) -> None:
     show("each further sentence", alone)
     together = seconds(lambda: [answer.status for answer in model.ground_many(rooms[0], texts)]) / len(texts)
     show("ground_many, a sentence", together, "one at a time", alone)
-    floor = building(76)
-    show(
-        f"{len(floor):,} objects, a first, ternary sentence",
-        seconds(lambda: model.ground(floor, "the chair between the desk and the door").status, 1),
-    )
+    chairs = [item.id for item in rooms[0].objects if item.label == "chair"]
+    show("describe, an object", seconds(lambda: [model.describe(rooms[0], chair) for chair in chairs]) / len(chairs))
+    floor, text = building(78), "the chair between the desk and the door"
+    for scene, labels in ((floor, "labelled"), (floor.without_labels(), "bare")):
+        show(
+            f"{len(floor):,} {labels} objects, a first, ternary sentence",
+            seconds(partial(model.ground, scene, text), 1),
+        )
+        (folder / "floor.json").write_text(json.dumps(scene.to_dict()))
+        print(f"  as a command, {peak_gigabytes('ground', folder / 'floor.json', text):.2f} GB")
 
 
 def naive_farthest(xyz: torch.Tensor, count: int) -> None:
@@ -82,7 +130,8 @@ def naive_ball_query(xyz: torch.Tensor, centers: torch.Tensor) -> None:
 
 
 @torch.no_grad()
-def points(scan: np.ndarray) -> None:
+def points(folder: Path) -> None:
+    scan = surfaces(larc.generate_room(701))
     xyz, heights = network_inputs(np.random.default_rng(0).permutation(scan)[None, :40_000], torch.device("cpu"))
     show(
         "2,048 farthest of 40,000 points",
@@ -101,9 +150,11 @@ def points(scan: np.ndarray) -> None:
     show(f"Scene.from_points, {len(scan):,} points", seconds(lambda: larc.Scene.from_points(scan)))
 
 
-def command_line(scan: np.ndarray, folder: Path) -> None:
+def command_line(folder: Path) -> None:
+    scan = surfaces(larc.generate_room(701))
     python, with_torch = command("-c", "pass"), command("-c", "import torch")
     (folder / "room.json").write_text(json.dumps(larc.generate_room(700).to_dict()))
+    show("larc --help", command("-m", "larc", "--help"), "starting Python", python)
     show("larc parse", command("-m", "larc", "parse", "the chair by the door"), "starting Python", python)
     show(
         "larc ground, boxes",
@@ -139,12 +190,45 @@ def command_line(scan: np.ndarray, folder: Path) -> None:
             "importing torch",
             with_torch,
         )
-    print(f"most memory that a command used: {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6:.2f} GB")
+    os.environ["LARC_CACHE"] = str(folder / "empty")
+    print(f"  with detection, {peak_gigabytes('ground', folder / 'room.ply', 'the chair'):.2f} GB")
 
+
+def viewer(folder: Path) -> None:
+    room, random = larc.generate_room(702), np.random.default_rng(0)
+    xyz = random.choice(surfaces(room), 1_000_000) + random.normal(0, 0.004, (1_000_000, 3))
+    model, texts = larc.load(), sentences(room)[:20]
+    scene = replace(room, points=Cloud(xyz, random.integers(80, 160, xyz.shape).astype(np.uint8), None))
+    with chromium() as browser, serving(model, scene, folder / "taught.jsonl") as server:
+        page = browser.new_page()
+        page.goto(server.url)
+        taken = median(page.evaluate(ENTER_TO_HIGHLIGHT, text) / 1000 for text in texts)
+    alone = seconds(lambda: [model.ground(scene, text).to_dict() for text in texts]) / len(texts)
+    show("Enter to the highlight, 1 million points", taken, "answering in Python", alone)
+
+
+def search(folder: Path) -> None:
+    rows = np.random.default_rng(0).standard_normal((1_000_000, 16), np.float32)
+    pairs = larc.joint.Pairs.from_arrays(rows[:64], ["a red ball", "a blue cube"] * 32)
+    index = larc.joint.Index(folder / "index", larc.joint.train_space(pairs, folder / "space", epochs=1, quiet=True))
+    index.add_features(rows)
+    vectors, query = index.space.embed_features(torch.from_numpy(rows)), index.space.embed_texts(["a ball"])[0]
+    plain = seconds(lambda: (vectors @ query).topk(10), 5)
+    show(f"search, 1 million items of width {len(query)}", seconds(lambda: index.search("a ball"), 5), "torch", plain)
+
+    rooms = larc.joint.Index(folder / "rooms", "objects")
+    show("indexing 312 rooms", seconds(lambda: rooms.add_rooms(map(larc.generate_room, range(312))), 1))
+    for title in ("a first search of them, with re-ranking", "the same again"):
+        show(title, seconds(lambda: rooms.search("a black office chair next to a desk"), 1))
+    taken = command("-m", "larc", "search", folder / "rooms", "a black office chair next to a desk")
+    show("larc search of them", taken, "importing torch", command("-c", "import torch"))
+
+
+PARTS = {part.__name__: part for part in (paper, boxes, points, command_line, viewer, search)}
 
 if __name__ == "__main__":
-    cloud = box_surfaces(larc.generate_room(701).boxes, np.random.default_rng(0)).xyz
-    with tempfile.TemporaryDirectory() as name:
-        command_line(cloud, Path(name))
-    boxes(larc.load())
-    points(cloud)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all if none")
+    for part in parser.parse_args().parts or PARTS:
+        with tempfile.TemporaryDirectory() as name:
+            PARTS[part](Path(name))

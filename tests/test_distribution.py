@@ -58,7 +58,7 @@ def test_an_install_outside_the_checkout_runs_with_no_network(tmp_path, source):
         (1, "by the door: found, object c"),
         (2, r"\d+ objects; (found|ambiguous)"),
         (3, "which is a plant"),
-        (4, r"[3-9]\d% of"),
+        (4, r"([7-9]\d|100)% of"),
     ],
 )
 def test_an_example_runs(tmp_path, monkeypatch, capsys, number, printed):

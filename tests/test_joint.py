@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import torch
 import toy_world
-from rooms import box, read_lines, walled
+from rooms import box, read_lines, walled, write_lines
 from toy_world import KINDS, OPENINGS, features
 
 import larc
@@ -99,9 +99,9 @@ def test_one_token_from_a_space_is_captioned(run, pretrained, tmp_path):
 
 def test_tokens_are_aligned_and_then_tuned_on_instructions(pretrained, tmp_path):
     def instructions(seed):
-        tokens = np.stack([features(KINDS * 4, seed) * (np.arange(8) // 4 == half) for half in (0, 1)], 1)
-        answers = [word for kind in KINDS * 4 for word in kind]
-        return joint.Pairs.from_arrays(tokens, answers, np.arange(128) // 2, ["what color", "what shape"] * 64)
+        tokens = np.stack([features(KINDS * 3, seed) * (np.arange(8) // 4 == half) for half in (0, 1)], 1)
+        answers = [word for kind in KINDS * 3 for word in kind]
+        return joint.Pairs.from_arrays(tokens, answers, np.arange(96) // 2, ["what color", "what shape"] * 48)
 
     first = joint.train_captioner(
         instructions(0), tmp_path / "first", language_model=pretrained / "language", **BRIEFLY
@@ -115,7 +115,9 @@ def test_tokens_are_aligned_and_then_tuned_on_instructions(pretrained, tmp_path)
 def test_rooms_and_photos_can_be_asked_about(run, refused, pretrained, data_set, room_file, tmp_path):
     rooms, questions = ("--scenes", data_set / "scenes.jsonl"), tmp_path / "questions.jsonl"
     assert run("joint", "instructions", *rooms, "--out", questions, "--count", 2)[0] == 0
-    assert {row["answer"] for row in read_lines(questions)} == {"yes", "no"}
+    closed = [row for row in read_lines(questions) if row["question"].startswith("Is there")]
+    assert {row["answer"] for row in closed} == {"yes", "no"}
+    write_lines(questions, closed)
     train = ("joint", "train-captioner", "--language-model", pretrained / "language", "--lora", "--epochs", 20, "--out")
     assert run(*train, tmp_path / "rooms", *rooms, "--pairs", questions, "--set", "learning_rate=0.02")[0] == 0
     assert run("ask", room_file, "Is there a bed?", "--model", tmp_path / "rooms")[1] in ("yes\n", "no\n")

@@ -39,7 +39,7 @@ def test_two_processes_take_the_same_steps_as_one(tmp_path):
 def test_two_processes_train_as_well_as_one(command, train, data_set, tmp_path):
     arguments = [*TORCHRUN, *command, *SETTINGS, "--epochs", "40", "--out", tmp_path / "two"]
     done = subprocess.run(arguments, check=True, timeout=240, capture_output=True, text=True)
-    assert (done.stdout.count("two"), done.stderr.count("epoch 40/40")) == (1, 1)
+    assert (done.stdout.count("\n"), done.stderr.count("epoch 40/40")) == (1, 1)
     train("one", epochs=40)
     files = data_set / "scenes.jsonl", data_set / "utterances.jsonl"
     one, two = (larc.evaluate(*files, model=tmp_path / name).accuracy for name in ("one", "two"))
@@ -138,4 +138,4 @@ for job in (
         print(error)
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert ["limit" in line for line in done.stdout.splitlines()] == [True] * 7, done.stdout
+    assert ["limit" in line or "cut short" in line for line in done.stdout.splitlines()] == [True] * 7, done.stdout

@@ -1,7 +1,8 @@
 """Teaching a trained model from a few triples, without its forgetting the rest.
 
 New words get weights of their own. What the model knew moves only if some triple has no new word, and is then pulled
-back towards where it was, the less so the more triples there are.
+back towards where it was, the less so the more triples there are. The objects of such a triple are remembered, so that
+their names can change while no other object's does.
 """
 
 from __future__ import annotations
@@ -20,7 +21,7 @@ from larc.language.program import Program
 from larc.language.rules import Rules
 from larc.language.senses import quality_name, read_sense, relation_name
 from larc.language.words import RelationWords, speller_for
-from larc.learning.dataset import Lesson, find_concepts
+from larc.learning.dataset import Example, Lesson, find_concepts
 from larc.learning.objective import GroundingTask, Study
 from larc.learning.settings import Settings
 from larc.reasoning.encoding import Encoding
@@ -39,10 +40,13 @@ TEACHING = {
 }  # fmt: skip
 _FEWEST_BATCHES = 12  # in an epoch
 _WORD_WEIGHTS = (
-    "nouns.", "taught_nouns.", "relations.score", "relations.by_distance", "relation_manners.own",
+    "memory.", "taught_nouns.", "relations.score", "relations.by_distance", "relation_manners.own",
     "qualities.straight", "qualities.curved.2", "qualities.by_place", "quality_manners.own",
 )  # fmt: skip
-_PULL = {"old": 3.0, "noun": 1.0, "relation": 100.0}  # towards the starting weights, against one row's loss
+# Towards the starting weights, against one row's loss
+_PULL = 100.0
+_LIGHT_PULLS = {"taught_nouns": 1.0, "qualities": 1.0, "quality_manners": 1.0, "memory": 0.3}  # on new weights
+_REMEMBERED_PER_NOUN = 4
 _OTHERS_ARE_NOT = 0.5  # the weight of the guess that a taught noun names none of a room's other objects
 _ROWS_TO_COMPARE = 60
 
@@ -75,20 +79,29 @@ class TeachingTask(GroundingTask):
             name for name in heard.relations if known.relation(name) is None and not known.definition(name, False)
         ]
         self.likeness = {name: _most_alike(name, lessons, self.base, known) for name in relations}
+        nouns = [noun for noun in heard.nouns if not known.has_concept(noun)]
+        qualities = [name for name in heard.qualities if known.quality(name) is None]
+        new_words = {*nouns, *qualities, *relations}
+        corrections = [
+            (lesson, said)
+            for lesson in lessons
+            if (said := [its for its in lesson.examples if new_words.isdisjoint(_names(its.program, known))])
+        ]
+        self.corrects = bool(corrections)
+        self.objects: list[Tensor] = [] if self.base.memory is None else [self.base.memory.objects]
+        if self.rows <= FEW_ROWS:
+            self.objects += [_in_question(lesson, said, self.base, known) for lesson, said in corrections]
         concepts = msgspec.structs.replace(
             old,
-            taught_nouns=old.taught_nouns + [noun for noun in heard.nouns if not known.has_concept(noun)],
-            qualities=old.qualities + [name for name in heard.qualities if known.quality(name) is None],
+            taught_nouns=old.taught_nouns + nouns,
+            remembered=sum(map(len, self.objects)),
+            qualities=old.qualities + qualities,
             relations=old.relations + relations,
             distances=old.distances + [name for name in relations if self.likeness[name] in old.distances],
         )
         super().__init__(lessons, Vocabulary(concepts, rules), settings, device)
         self.studies *= math.ceil(_FEWEST_BATCHES / self.batches_per_epoch)
         self.batches_per_epoch *= math.ceil(_FEWEST_BATCHES / self.batches_per_epoch)
-        new_words = {*concepts.taught_nouns, *concepts.qualities, *relations} - {*old.taught_nouns, *old.qualities}
-        self.corrects = any(
-            new_words.isdisjoint(_names(example.program, known)) for lesson in lessons for example in lesson.examples
-        )
         self.first_new_class = known.class_count
         self.starts: dict[str, Tensor] = {}
         self.pulls: dict[str, Tensor] = {}
@@ -96,6 +109,8 @@ class TeachingTask(GroundingTask):
     def new_network(self) -> Network:
         network, old = super().new_network(), self.base.state_dict()
         is_new = {name: _grow(name, weight.data, old.get(name)) for name, weight in network.named_parameters()}
+        if network.memory:
+            network.memory.objects.copy_(torch.cat(self.objects))
         for name, alike in self.likeness.items():
             if alike:
                 _copy_relation(network, self.vocabulary.concepts.relations, alike, name)
@@ -103,11 +118,8 @@ class TeachingTask(GroundingTask):
             moves = is_new[name] | (self.corrects and (self.rows > FEW_ROWS or name.startswith(_WORD_WEIGHTS)))
             if weight.requires_grad_(bool(moves.any())).requires_grad:
                 weight.register_hook(moves.mul)
-                pull = _PULL["relation" if name.startswith("relation") else "noun"]
-                self.starts[name], self.pulls[name] = (
-                    weight.detach().clone(),
-                    torch.where(is_new[name], pull, _PULL["old"]),
-                )
+                self.starts[name] = weight.detach().clone()
+                self.pulls[name] = torch.where(is_new[name], _LIGHT_PULLS.get(name.partition(".")[0], _PULL), _PULL)
         return network
 
     def loss(self, network: Network, studies: list[Study], random: np.random.Generator) -> Tensor:
@@ -133,15 +145,25 @@ def _names(program: Program, known: Vocabulary) -> set[str]:
     }
 
 
+@torch.no_grad()
+def _in_question(lesson: Lesson, said: list[Example], network: Network, known: Vocabulary) -> Tensor:
+    """The unit embeddings of the answers, and of the objects that the sentences' nouns are now taken to name."""
+    room = encode_scene(network, lesson.room, None, lesson.shapes())
+    nouns = [step.concept for program, _ in said for step in program.steps() if step.names_a_noun]
+    likeliest = room.seen_as(nouns, np.zeros(len(nouns), int), known).argsort(descending=True)[:, :_REMEMBERED_PER_NOUN]
+    slots = sorted({*likeliest.flatten().tolist(), *(target for _, target in said)})
+    return torch.nn.functional.normalize(room.appearance[0, slots, : network.shape.width])
+
+
 def _grow(name: str, weight: Tensor, old: Tensor | None) -> Tensor:
     """Put a table's old rows at the start of a longer one. The result is true at the new words' rows."""
-    is_new, is_noun = torch.ones_like(weight, dtype=torch.bool), name.startswith("taught_nouns.")
-    if is_noun:
+    is_new, has_spare = torch.ones_like(weight, dtype=torch.bool), not name.startswith(("taught_nouns.", "memory."))
+    if not has_spare:
         weight.fill_(-3 if name.endswith("bias") else 0)
     if old is not None:
         weight[tuple(map(slice, old.shape))] = old
         # The spare row at the end of a table goes to its first new word.
-        kept = (size - (size < grown and not is_noun) for size, grown in zip(old.shape, weight.shape, strict=True))
+        kept = (size - (size < grown and has_spare) for size, grown in zip(old.shape, weight.shape, strict=True))
         is_new[tuple(map(slice, kept))] = False
     return is_new
 

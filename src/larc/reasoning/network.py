@@ -20,6 +20,7 @@ from larc.reasoning.features import FACE_FEATURES, OBJECT_FEATURES, Features, de
 from larc.reasoning.frames import Fronts
 from larc.reasoning.labels import Labels
 from larc.reasoning.layout import Layout
+from larc.reasoning.memory import Memory
 from larc.reasoning.pair_table import PairTable, PointRelations
 from larc.reasoning.qualities import Qualities
 from larc.reasoning.relations import BinaryRelations, TernaryRelations
@@ -75,6 +76,7 @@ class Network(nn.Module):
         self.point_relations = PointRelations(pair_scores) if is_paper and shape.points else None
         traits = shape.width + OBJECT_FEATURES + len(concepts.nouns) + 1
         self.taught_nouns = nn.Linear(traits, len(concepts.taught_nouns)) if concepts.taught_nouns else None
+        self.memory = Memory(concepts.remembered, *self.nouns.weight.shape[::-1]) if concepts.remembered else None
 
     def running_on(self, device: torch.device) -> Network:
         self.device = None if device.type == "cpu" else device
@@ -96,8 +98,9 @@ class Network(nn.Module):
         objects, context, present = map(torch.from_numpy, (features.objects, features.context, seen.present))
         embeddings = run_on(self.device, self.encoder, objects, context, present, self._embed(shapes, present.shape[1]))
         middles = np.broadcast_to(mean_over(layout.center, layout.present), layout.center.shape).astype(np.float32)
+        classes = self.nouns(embeddings) + (self.memory(embeddings) if self.memory else 0)
         rooms = Encoding(
-            layout, labels, torch.cat([embeddings, objects], -1), self.nouns(embeddings),
+            layout, labels, torch.cat([embeddings, objects], -1), classes,
             self._fronts(features, embeddings), self.looks(objects), self.qualities(layout, features), middles,
             self.nouns.weight, self.taught_nouns,
         )  # fmt: skip

@@ -26,6 +26,7 @@ class Concepts(msgspec.Struct, frozen=True):
     ternary_relations: list[str]
     distances: list[str]  # the relations that depend on distance alone
     taught_nouns: list[str] = []  # added later; they compete with no other noun
+    remembered: int = 0  # objects whose names were corrected
 
 
 class Vocabulary:
