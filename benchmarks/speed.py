@@ -41,21 +41,19 @@ def sentences(room: larc.Scene) -> list[str]:
     return list(dict.fromkeys(row["utterance"] for row in larc.generate_sentences(room)))
 
 
-def building(rooms: int) -> larc.Scene:
+def building(rooms: int, seed: int = 0, most: int | None = None) -> larc.Scene:
     objects = [
         item.to_dict() | {"id": f"{index}-{item.id}", "center": np.add(item.center, [index % 9 * 8, index // 9 * 7, 0])}
         for index in range(rooms)
-        for item in larc.generate_room(index).objects
+        for item in larc.generate_room(seed + index).objects
     ]
-    return larc.Scene.from_dict({"objects": objects})
+    return larc.Scene.from_dict({"id": f"floor-{seed}", "objects": objects[:most]})
 
 
 def paper(folder: Path) -> None:
     """Against the paper's network, on rooms of 32 objects with 1,024 coloured points each."""
     random, model, literal = np.random.default_rng(0), larc.load(), LiteralNetwork().eval()
-    generated = (larc.generate_room(seed).to_dict() for seed in range(700, 1_200))
-    rooms = [larc.Scene.from_dict(its | {"objects": its["objects"][:32]}) for its in generated if its["objects"][31:]]
-    rooms, clouds = rooms[:40], []
+    rooms, clouds = [building(2, seed, 32) for seed in range(700, 780, 2)], []
     for room in rooms:
         spread = random.uniform(-0.7, 0.7, (32, POINTS, 3)).clip(-0.5, 0.5) * room.boxes.size[:, None]
         clouds.append(np.dstack([room.boxes.center[:, None] + spread, random.random(spread.shape)]).astype("f4"))
@@ -68,7 +66,7 @@ def paper(folder: Path) -> None:
     with torch.no_grad():
         baseline = seconds(lambda: [literal(room[None]) for room in stacked[:8]]) / 8
     show("the literal network, a sentence", baseline)
-    first = seconds(lambda: [model.ground(scene.without_labels(), texts[0]).status for scene in scenes]) / len(scenes)
+    first = seconds(lambda: [model.ground(scene, texts[0]).status for scene in scenes]) / len(scenes)
     show("first sentence on a new room", first, name, baseline)
     further = seconds(lambda: [model.ground(scenes[0], text).status for text in texts], 9) / len(texts)
     show("each further sentence", further, name, baseline)
@@ -109,10 +107,8 @@ def boxes(folder: Path) -> None:
     show("describe, an object", seconds(lambda: [model.describe(rooms[0], chair) for chair in chairs]) / len(chairs))
     floor, text = building(78), "the chair between the desk and the door"
     for scene, labels in ((floor, "labelled"), (floor.without_labels(), "bare")):
-        show(
-            f"{len(floor):,} {labels} objects, a first, ternary sentence",
-            seconds(partial(model.ground, scene, text), 1),
-        )
+        taken = seconds(partial(model.ground, scene, text), 1)
+        show(f"{len(floor):,} {labels} objects, a first, ternary sentence", taken)
         (folder / "floor.json").write_text(json.dumps(scene.to_dict()))
         print(f"  as a command, {peak_gigabytes('ground', folder / 'floor.json', text):.2f} GB")
 

@@ -25,9 +25,7 @@ def command(*arguments: object, repeats: int = 3) -> float:
 
 def peak_gigabytes(*arguments: object) -> float:
     """Of a `larc` command, on Linux."""
-    script = (
-        "import sys, larc.app.cli as cli; assert cli.main(sys.argv[1:]) < 2; print(open('/proc/self/status').read())"
-    )
+    script = "import larc.app.cli as cli; assert cli.main() < 2; print(open('/proc/self/status').read())"
     done = subprocess.run([sys.executable, "-c", script, *map(str, arguments)], capture_output=True, check=True)
     return int(done.stdout.rpartition(b"VmHWM:")[2].split()[0]) * 1024 / 1e9
 

@@ -35,6 +35,7 @@ class Encoding:
     noun_weights: Tensor  # [nouns + 1, width]
     taught_nouns: Callable[[Tensor], Tensor] | None  # from `traits` to their logits
     pairs: PairTable | None = None  # with the paper's encoders
+    plain_relations: Callable[[], Tensor] | None = None  # `Network.relate_all`, worked out once for a small room
 
     @cached_property
     def beliefs(self) -> Tensor:

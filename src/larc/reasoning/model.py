@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from dataclasses import replace
+from functools import cache, lru_cache, partial
 
 import torch
 
@@ -25,6 +26,7 @@ from larc.reasoning.vocabulary import Vocabulary
 from larc.scene.scene import ObjectId, Scene
 
 _SCORES_AT_ONCE = 40_000  # steps times objects, which bounds memory however many sentences there are
+_SMALL_ROOM = 100  # objects; scoring all their pairs once is quicker than scoring a few for each sentence
 
 
 class Model:
@@ -82,7 +84,7 @@ class Model:
         """The shortest sentence that is true of the object alone, and that grounds back to it."""
         return describe(self, _checked(scene), object_id)
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def attempt(
         self, scene: Scene, texts: Iterable[str | Program], viewpoint: Viewpoint | None = None
     ) -> list[Answer | LarcError]:
@@ -113,12 +115,14 @@ class Model:
                 answers |= {text: Answer(text, reading, results, numbers) for text, reading, numbers in planned}
         return [answers[text] for text in written]
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def _encode(self, scene: Scene) -> tuple[Labels, Encoding]:
         labels = Labels(Room(scene), self.vocabulary)
-        return labels, encode_scene(
-            self.network, labels.room, labels if labels.names else None, self.network.shapes(labels.room)
-        )
+        room, network = labels.room, self.network
+        encoding = encode_scene(network, room, labels if labels.names else None, network.shapes(room))
+        if len(room) <= _SMALL_ROOM:
+            encoding = replace(encoding, plain_relations=cache(partial(network.relate_all, encoding)))
+        return labels, encoding
 
 
 def _checked(scene: Scene) -> Scene:

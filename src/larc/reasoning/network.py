@@ -121,6 +121,11 @@ class Network(nn.Module):
         """As `relate`, with no viewpoint."""
         return self.relate(rooms, room, anchor, anchor, np.full(len(room), np.nan), np.zeros(len(room), bool))
 
+    def relate_all(self, rooms: Encoding) -> Tensor:
+        """Logits [R, anchors, N, relations], with no viewpoint."""
+        room, anchor = np.indices(rooms.layout.present.shape).reshape(2, -1)
+        return self.relate_plainly(rooms, room, anchor).unflatten(0, rooms.layout.present.shape)
+
     def relate_triples(self, rooms: Encoding, room: Array, first: Array, second: Array) -> Tensor:
         """Logits [A, N, relations] for every slot and each of A pairs of anchors."""
         if rooms.pairs is not None:
@@ -142,8 +147,7 @@ class Network(nn.Module):
 
     def _pair_table(self, rooms: Encoding, shapes: Sequence[Shapes | None]) -> PairTable:
         """From the points where both objects have some, and otherwise from their boxes."""
-        room, anchor = np.indices(rooms.layout.present.shape).reshape(2, -1)
-        scores = self.relate_plainly(rooms, room, anchor).unflatten(0, rooms.layout.present.shape).clone()
+        scores = self.relate_all(rooms).clone()
         for index, its in enumerate(shapes):
             if its and its.in_room and self.point_relations:
                 scores[index, its.slots[:, None], its.slots] = run_on(self.device, self.point_relations, *its.in_room)

@@ -51,6 +51,8 @@ def _binary(batch: Batch, clause: Array, anchor: Array, faced: Array, direction:
     """`direction` is from each anchor towards the viewer, where that is not the steps' own to say."""
     room, boxes = batch.room[clause], batch.rooms.layout.boxes
     viewed = batch.viewed[clause] | (direction is not None)
+    if batch.rooms.plain_relations and not (viewed.any() or batch.stated.any()):
+        return batch.rooms.plain_relations()[room, anchor, :, batch.concepts()[clause]]
     if direction is None:
         viewer = np.where(batch.stands_at_view[clause, None], boxes.center[room, faced, :2], batch.positions[clause])
         to_viewer = viewer - boxes.center[room, anchor, :2]

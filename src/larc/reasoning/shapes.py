@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -31,10 +32,7 @@ def object_shapes(room: Room, encoder: PointEncoder | None, places: PlaceEncoder
     slots = np.flatnonzero(np.diff(starts) >= _FEWEST_POINTS)
     if not len(slots):
         return None
-    drawn = [
-        starts[slot] + np.resize(np.random.default_rng(0).permutation(count), encoder.size.points)
-        for slot, count in zip(slots, np.diff(starts)[slots], strict=True)
-    ]
+    drawn = [starts[slot] + _drawn(int(starts[slot + 1] - starts[slot]), encoder.size.points) for slot in slots]
     points = room.points.xyz[order[np.array(drawn)]]
     every_box, handedness = own_axes(room.layout)
     boxes = every_box[0, slots, None]
@@ -46,6 +44,11 @@ def object_shapes(room: Room, encoder: PointEncoder | None, places: PlaceEncoder
         placed = _turned(points - room.layout.center[0].mean(0), -np.median(room.layout.yaw))
         in_room = placed, places.first.balls(placed)
     return Shapes(torch.from_numpy(slots), xyz, encoder.balls(xyz), in_room)
+
+
+@lru_cache(maxsize=2_048)
+def _drawn(count: int, wanted: int) -> Array:
+    return np.random.default_rng(0).permutation(count)[np.arange(wanted) % count]
 
 
 def _turned(points: Array, angle: Array) -> Tensor:

@@ -47,17 +47,21 @@ def is_sheet(boxes: Boxes) -> Array:
 
 def owners_by_box(boxes: Boxes, xyz: Array) -> Array:
     """For each point, the smallest box that holds it, or -1. Furniture leaves the floor and the walls theirs."""
-    from scipy.spatial import cKDTree
-
     sheets = np.append(is_sheet(boxes), False)  # the last is for points with no owner
-    owner, tree = np.full(len(xyz), -1), cKDTree(xyz, balanced_tree=False)
+    order = xyz[:, 0].argsort()
+    x, y, z = np.ascontiguousarray(xyz[order].T)
+    reach_x, reach_y = (reach + 2 * _SLACK for reach in boxes.reach(np.zeros(())))
+    starts, ends = (x.searchsorted(boxes.center[:, 0] + sign * reach_x) for sign in (-1, 1))
+    owner = np.full(len(xyz), -1)
     for index in np.lexsort((-(boxes.size + 0.05).prod(1), ~sheets[:-1])):
-        half = boxes.size[index] / 2
-        near = np.array(tree.query_ball_point(boxes.center[index], np.linalg.norm(half + _SLACK)), int)
-        offsets = xyz[near] - boxes.center[index]
-        depth = (half - np.abs(np.stack([*turn(offsets, -boxes.yaw[index]), offsets[:, 2]], 1))).min(1)
+        (at_x, at_y, at_z), half, slab = boxes.center[index], boxes.size[index] / 2, slice(starts[index], ends[index])
+        is_near = (np.abs(y[slab] - at_y) <= reach_y[index]) & (np.abs(z[slab] - at_z) <= half[2] + _SLACK)
+        near = slab.start + np.flatnonzero(is_near)
+        along, across = turn(np.stack([x[near] - at_x, y[near] - at_y]).T, -boxes.yaw[index])
+        depth = (half[:, None] - np.abs([along, across, z[near] - at_z])).min(0)
         yields = sheets[owner[near]] & (boxes.size[index].min() > _SHEET)
         owner[near[depth >= np.where(yields, 3 * _SLACK, -_SLACK)]] = index
+    owner[order] = owner.copy()
     return owner
 
 
