@@ -52,12 +52,17 @@ def accuracy(model: larc.Model, rows: Rows, rooms: Path = VAL_ROOMS, labels: str
         return 100 * larc.evaluate(rooms, file, model=model, labels=labels).accuracy
 
 
-def mentions(text: str) -> bool:
+def mentioned(text: str) -> set[str]:
     try:
         steps = larc.parse(text).steps()
     except larc.LarcError:
-        return True
-    return any(word in NOUNS for step in steps if step.names_a_noun for word in TAXONOMY.lineage(step.concept))
+        return set()
+    return {word for step in steps if step.names_a_noun for word in TAXONOMY.lineage(step.concept)} & set(NOUNS)
+
+
+def about(noun: str, file: Path) -> Rows:
+    """The nouns are held out together, so a row that needs a second of them cannot serve."""
+    return [row for row in sr3d(file, instance_type=noun) if mentioned(row["utterance"]) == {noun}]
 
 
 def two_models(runs: Path) -> list[larc.Model]:
@@ -68,7 +73,7 @@ def two_models(runs: Path) -> list[larc.Model]:
         for scan_id, text, target in read_utterances([TRAIN, DATA / "scanrefer/train.json"], rooms)[0]
     ]
     write_json_lines(runs / "with.jsonl", rows)
-    write_json_lines(runs / "without.jsonl", (row for row in rows if not mentions(row["utterance"])))
+    write_json_lines(runs / "without.jsonl", (row for row in rows if not mentioned(row["utterance"])))
     options = {"epochs": 10, "resume": True, "quiet": True, "settings": {"validation_share": 0.1}}
     return [larc.train(TRAIN_ROOMS, runs / f"{name}.jsonl", runs / name, **options) for name in ("with", "without")]
 
@@ -76,8 +81,8 @@ def two_models(runs: Path) -> list[larc.Model]:
 def nouns(runs: Path) -> None:
     (full, without), shares = two_models(runs), []
     for noun in NOUNS:
-        model = taught(without, random.Random(0).sample(sr3d(TRAIN, instance_type=noun), 10))
-        before, after, best = (accuracy(its, sr3d(TEST, instance_type=noun)) for its in (without, model, full))
+        model = taught(without, random.Random(0).sample(about(noun, TRAIN), 10))
+        before, after, best = (accuracy(its, about(noun, TEST)) for its in (without, model, full))
         shares.append(after / best)
         print(f"{noun}: {before:.1f} untaught, {after:.1f} taught, {best:.1f} fully trained", flush=True)
     print(f"mean share of the fully trained accuracy: {mean(shares):.1%}")

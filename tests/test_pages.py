@@ -18,7 +18,7 @@ import larc
 HOSTILE = "</script><img src=x onerror=\"document.title='run'\"> **bold** =1+1"
 SCENE = walled(
     box("table", 4, 3, (1.4, 0.8, 0.75)), box("chair west", 2.5, 3), box("chair east", 5.5, 3),
-    box("door", 7.9, 3, (0.1, 0.9, 2)), box(HOSTILE, 1, 5, label=f"lamp {HOSTILE}"),
+    box("door", 7.9, 3, (0.1, 0.9, 2)), box(HOSTILE, 1, 5, label=f"{HOSTILE} lamp"),
 )  # fmt: skip
 
 

@@ -29,17 +29,12 @@ def lasting_name(name: str | Path) -> str:
 
 
 def from_hub(kind: str, name: str, **options: Any) -> Any:
-    """Load with one of the `Auto` classes. A copy on disk is used without asking the hub."""
+    """Load with one of the `Auto` classes."""
     transformers = optional("transformers", "joint")
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        try:
-            return getattr(transformers, kind).from_pretrained(
-                name, local_files_only=True, trust_remote_code=False, **options
-            )
-        except OSError:
-            return getattr(transformers, kind).from_pretrained(name, trust_remote_code=False, **options)
+        return getattr(transformers, kind).from_pretrained(name, trust_remote_code=False, **options)
     except (OSError, ValueError, ImportError) as error:
         raise LarcError(f"{name}: cannot load the pretrained model: {' '.join(str(error).split())[:300]}") from None
 
