@@ -44,6 +44,11 @@ DEFAULT_CREDIT = """ The fronts are from Scan2CAD (Avetisyan et al. 2019). `rege
 farthest rows that larc made from the labels, by Sr3D's rules, and `plain.jsonl` holds its
 rows about sizes, heights, rows and counts."""
 
+OBJECTS_CREDIT = """
+The captions are from ScanRefer (Chen et al. 2020), which is for non-commercial research too. Only training rooms were
+used. Rebuild it with `python scripts/rebuild_models.py objects`. Its scores are in `docs/results.md`.
+"""
+
 
 def detections(data: Path, rooms: dict[str, larc.Scene]) -> Iterator[dict[str, Any]]:
     """The bundled detector's boxes, so that the models also know boxes as it draws them.
@@ -90,6 +95,8 @@ def rebuild_object_space(data: Path, runs: Path) -> None:
     pairs = larc.joint.read_pairs(data / PUBLISHED[-1], scenes=data / SCENES)
     larc.joint.train_space(pairs, runs / "objects", epochs=6, resume=True)
     shutil.copytree(runs / "objects", OBJECT_SPACE, ignore=shutil.ignore_patterns("checkpoint.*"), dirs_exist_ok=True)
+    with (OBJECT_SPACE / CARD).open("a", encoding="utf-8") as card:
+        card.write(OBJECTS_CREDIT)
 
 
 if __name__ == "__main__":
