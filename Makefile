@@ -10,7 +10,7 @@ test: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist worksteal
 
 # Needs LARC_DATA; see docs/training.md.
 models: .venv/installed
@@ -21,7 +21,7 @@ models: .venv/installed
 TORCH := $(shell grep '^torch==' requirements-dev.txt)
 .venv/installed: pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -q --no-deps '$(TORCH)+cpu' 2>/dev/null \
+	$(BIN)/pip install -q --no-compile --no-deps '$(TORCH)+cpu' 2>/dev/null \
 		|| $(BIN)/pip install -q --no-deps '$(TORCH)' --index-url https://download.pytorch.org/whl/cpu || true
-	$(BIN)/pip install -q -r requirements-dev.txt -e .
+	$(BIN)/pip install -q --no-compile -r requirements-dev.txt -e .
 	touch $@

@@ -11,7 +11,8 @@ SR3D, NR3D, SCANREFER = "referit3d/sr3d_test.csv", "referit3d/nr3d_dev.csv", "sc
 @pytest.mark.parametrize(
     ("utterances", "name", "labels", "floor"),
     [
-        (SR3D, "natural", "hidden", 0.56),
+        (SR3D, "natural", "hidden", 0.63),
+        (SR3D, "default", "hidden", 0.68),
         (SR3D, "default", "given", 0.985),
         (NR3D, "default", "given", 0.65),
         (NR3D, "natural", "hidden", 0.36),
@@ -21,6 +22,19 @@ SR3D, NR3D, SCANREFER = "referit3d/sr3d_test.csv", "referit3d/nr3d_dev.csv", "sc
 def test_accuracy(data, utterances, name, labels, floor):
     report = larc.evaluate(data / "scannet/layouts_val.jsonl", data / utterances, model=name, labels=labels)
     assert report.accuracy >= floor
+
+
+@pytest.mark.parametrize(
+    ("rooms", "detections", "name", "labels", "floor"),
+    [
+        ("predicted_labels", None, "default", "given", 0.72),
+        ("layouts", "detections", "natural", "hidden", 0.48),
+        ("layouts", "detections", "default", "given", 0.58),
+    ],
+)
+def test_accuracy_on_predictions(data, rooms, detections, name, labels, floor):
+    options = {"detections": detections and data / f"scannet/{detections}_val.jsonl", "model": name, "labels": labels}
+    assert larc.evaluate(data / f"scannet/{rooms}_val.jsonl", data / SR3D, **options).accuracy >= floor
 
 
 def test_sr3d_parses(data):

@@ -158,10 +158,13 @@ class RoomView {
       const shown = text.length > 44 ? `${text.slice(0, 43)}…` : text, width = pen.measureText(shown).width + 12;
       let [x, y] = this.outlines[position].top;
       for (y -= 20; taken.some((other) => Math.abs(other.x - x) < (other.width + width) / 2 && Math.abs(other.y - y) < 20); ) y -= 21;
-      taken.push({ x, y, width });
+      taken.push({ x, y, width, shown, color });
+      pen.fillStyle = color;
+      pen.fillRect(x - 0.5, y, 1, this.outlines[position].top[1] - y);
+    }
+    for (const { x, y, width, shown, color } of taken) {
       pen.beginPath();
       pen.roundRect(x - width / 2, y - 10, width, 20, 5);
-      pen.rect(x - 0.5, y, 1, this.outlines[position].top[1] - y);
       pen.fillStyle = color;
       pen.fill();
       pen.fillStyle = "#fff";
