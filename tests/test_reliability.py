@@ -75,6 +75,13 @@ def test_a_full_disk_leaves_the_earlier_model_whole(train, tmp_path, monkeypatch
     assert not list((tmp_path / "run").glob(".*"))
 
 
+@pytest.mark.skipif(os.name != "posix", reason="file modes are POSIX's")
+def test_a_private_file_stays_private_when_it_is_written_again(run, room_file, tmp_path):
+    (page := tmp_path / "answer.html").touch(0o600)
+    assert run("ground", room_file, "the couch", "--html", page)[0] == 0
+    assert (page.stat().st_mode & 0o777, "couch" in page.read_text("utf-8")) == (0o600, True)
+
+
 def test_one_model_serves_several_threads():
     rooms = [larc.generate_room(seed) for seed in range(24)]
     jobs = [(room, row["utterance"]) for room in rooms for row in larc.generate_sentences(room, 4)] * 2

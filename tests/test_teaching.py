@@ -64,7 +64,20 @@ def test_a_noun_and_then_a_relation_are_learned_and_nothing_is_forgotten(teach, 
 def test_a_wrong_answer_is_corrected(teach, model):
     rows = [row for row in larc.generate_sentences(TAUGHT[0], 60) if accuracy(model, [row], labels=False) == 0][:2]
     assert len(rows) == 2
-    assert accuracy(teach(rows), rows, labels=False) == 1
+    first = teach(rows[:1])
+    both = teach(rows[1:], init=first, name="again")
+    assert accuracy(both, rows, labels=False) == 1
+    assert rankings(both) == pytest.approx(rankings(model), abs=0.1)
+
+
+def test_teaching_says_which_triple_did_not_take(run, room_file, tmp_path):
+    scene = larc.read_scene(room_file)
+    plant = next(item.id for item in scene.objects if item.label == "plant")
+    rows = [{"scan_id": scene.id, "utterance": text, "target_id": plant} for text in ("the fern", "the couch")]
+    files = "--scenes", room_file, "--utterances", write_lines(tmp_path / "rows.jsonl", rows)
+    code, _, err = run("train", "--init", "default", *files, "--out", tmp_path / "taught")
+    assert code == 0
+    assert "1 of 2 triples are now answered rightly; the first that is not is 'the couch'" in err
 
 
 def test_the_model_being_taught_is_never_replaced(teach, tmp_path):

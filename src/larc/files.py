@@ -7,6 +7,7 @@ import io
 import json
 import os
 import re
+import shutil
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -149,6 +150,8 @@ def write_together(contents: Mapping[Path, bytes]) -> None:
     try:
         for path, partial in partials.items():
             with at(path), partial.open("xb") as file:
+                if path.exists():  # a private file stays private
+                    shutil.copymode(path, partial)
                 file.write(contents[path])
                 file.flush()
                 os.fsync(file.fileno())

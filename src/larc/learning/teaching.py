@@ -10,18 +10,21 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import groupby
 
 import msgspec
 import numpy as np
 import torch
 from torch import Tensor
 
+from larc.errors import LarcError
 from larc.language.lexicon import Role
 from larc.language.program import Program
 from larc.language.rules import Rules
 from larc.language.senses import quality_name, read_sense, relation_name
 from larc.language.words import RelationWords, speller_for
 from larc.learning.dataset import Example, Lesson, find_concepts
+from larc.learning.inputs import Inputs
 from larc.learning.objective import GroundingTask, Study
 from larc.learning.settings import Settings
 from larc.reasoning.encoding import Encoding
@@ -135,6 +138,18 @@ class TeachingTask(GroundingTask):
         taught = rooms.noun_logits[..., self.first_new_class :]
         others = torch.nn.functional.softplus(taught).clamp_max(3).sum(-1)[torch.from_numpy(rooms.layout.present)]
         return super().noun_losses(rooms, studies) + _OTHERS_ARE_NOT * others.mean()
+
+
+def outcome(model: Model, inputs: Inputs) -> str:
+    """Whether the lesson took, in the rooms as the user gave them."""
+    missed = []
+    for scan_id, triples in groupby(sorted(inputs.triples), lambda triple: triple.scan_id):
+        scene, (_, texts, targets) = inputs.shown(scan_id, with_labels=True), zip(*triples, strict=True)
+        for text, target, answer in zip(texts, targets, model.attempt(scene, texts), strict=True):
+            if isinstance(answer, LarcError) or answer.reason or answer.best != scene.objects[target].id:
+                missed.append(text)
+    first = f"; the first that is not is {missed[0]!r:.80}" if missed else ""
+    return f"{len(inputs.triples) - len(missed)} of {len(inputs.triples)} triples are now answered rightly{first}"
 
 
 def _names(program: Program, known: Vocabulary) -> set[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from pathlib import Path
 from typing import Any, get_args
 
@@ -22,7 +23,7 @@ from larc.learning.processes import Team
 from larc.learning.progress import EpochFigures, Progress, fingerprint
 from larc.learning.settings import PRESETS, Preset, Settings, Supervision
 from larc.learning.shape_store import ShapeStore
-from larc.learning.teaching import FEW_ROWS, TEACHING, TeachingTask, relation_words_in
+from larc.learning.teaching import FEW_ROWS, TEACHING, TeachingTask, outcome, relation_words_in
 from larc.learning.validation import Validation
 from larc.reasoning import storage
 from larc.reasoning.model import Model
@@ -102,6 +103,8 @@ def train(
     if team.leads:
         card = write_card(folder.resolve().name, inputs, training, validation, task.vocabulary.concepts, progress, base)
         storage.save(model, folder, card)
+        if base and len(inputs.triples) <= FEW_ROWS and not (quiet or inputs.detections):
+            print(outcome(model, inputs), file=sys.stderr)
     team.wait()
     return model
 
