@@ -63,6 +63,8 @@ def _accuracy(run: Run) -> Iterator[Cell]:
 def _on_scans(run: Run) -> Iterator[Cell]:
     # There are a fifth as many rooms, so batches are smaller.
     run = _changed(run, {"rooms_per_batch": 2, "sentences_per_room": 24})._replace(rows="scanned@train")
+    if run.settings.shape.encoders == "paper":  # deep enough to need the authors' lower rate
+        run = _changed(run, {"learning_rate": 0.001})
     yield Cell("The paper's measure", run, Test("scanned@test"), "paper")
     yield Cell("Acc@0.25", run, Test("scanned@test"))
 
@@ -121,7 +123,8 @@ TABLES = {
     ),
     "scans": Table(
         "Table 1 on scans",
-        "Point encoders, trained and scored on the bundled detector's boxes, in the rooms that have a scan.",
+        "Point encoders, trained and scored on the bundled detector's boxes, in the rooms that have a scan. The "
+        "paper's encoders see points alone; `probabilistic` also sees the boxes.",
         _on_scans,
         {"NS3D": (27.6,), "LARC": (36.6,)},
     ),
