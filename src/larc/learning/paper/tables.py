@@ -177,7 +177,7 @@ TABLES = {
     ),
     "tuning": Table(
         "Tuning",
-        "Trained on 88% of the training places, and scored on 6,000 rows about the rest, in the benchmark's mix of "
+        "Trained on 88% of the training places, and scored on rows about the rest, in the benchmark's mix of "
         "relations, with regenerated closest and farthest rows.",
         _tuning,
         {},
