@@ -21,7 +21,7 @@ models: .venv/installed
 TORCH := $(shell grep '^torch==' requirements-dev.txt)
 .venv/installed: pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -q --no-compile --no-deps '$(TORCH)+cpu' 2>/dev/null \
+	$(BIN)/pip install -q --no-deps '$(TORCH)+cpu' 2>/dev/null \
 		|| $(BIN)/pip install -q --no-deps '$(TORCH)' --index-url https://download.pytorch.org/whl/cpu || true
-	$(BIN)/pip install -q --no-compile -r requirements-dev.txt -e .
+	$(BIN)/pip install -q -r requirements-dev.txt -e .
 	touch $@
