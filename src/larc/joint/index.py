@@ -172,7 +172,8 @@ class Index:
     def _start(self, space: Space) -> None:
         with at(self.folder):
             self.folder.mkdir(parents=True, exist_ok=True)
-            if not (self.folder / _LOCK).exists() and any(self.folder.iterdir()):
+            names = {path.name for path in self.folder.iterdir()}  # one look, as another writer may be starting too
+            if names and names.isdisjoint((_LOCK, MANIFEST)):
                 raise LarcError("the folder holds other files; choose an empty or a new one")
             with FileLock(self.folder / _LOCK):
                 if not (self.folder / MANIFEST).exists():
