@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import argparse
 import json
 import math
 import os
@@ -18,6 +17,7 @@ from statistics import mean
 from typing import Any
 
 import numpy as np
+from parts import run_parts
 
 import larc
 from larc import joint
@@ -26,6 +26,7 @@ from larc.joint.caption_scores import cider
 from larc.joint.grammar import merged_spans
 from larc.joint.words import split_words
 
+DATA = Path(os.environ["LARC_DATA"])
 TRAIN_ROOMS, VAL_ROOMS = "scannet/layouts_train.jsonl", "scannet/layouts_val.jsonl"
 
 
@@ -36,19 +37,19 @@ def trained(train: Callable[..., Any], pairs: joint.Pairs, out: Path, **options:
     return model
 
 
-def photos(data: Path, runs: Path) -> None:
-    train, test = (joint.read_pairs(data / f"flickr8k/{split}.csv") for split in ("train", "test"))
+def photos(runs: Path) -> None:
+    train, test = (joint.read_pairs(DATA / f"flickr8k/{split}.csv") for split in ("train", "test"))
     for loss in ("contrastive", "triplet", "hardest"):
         print(joint.evaluate(trained(joint.train_space, train, runs / f"photos-{loss}", loss=loss), test))
 
 
-def siglip(data: Path, runs: Path) -> None:
+def siglip(runs: Path) -> None:
     pretrained = joint.load("photos")
-    print(joint.evaluate(pretrained, joint.read_pairs(data / "flickr8k/test.csv", encoder=pretrained.sight)))
+    print(joint.evaluate(pretrained, joint.read_pairs(DATA / "flickr8k/test.csv", encoder=pretrained.sight)))
 
 
-def objects(data: Path, runs: Path) -> None:
-    rows, rooms = json.loads((data / "scanrefer/dev.json").read_bytes()), larc.read_scenes(data / VAL_ROOMS)
+def objects(runs: Path) -> None:
+    rows, rooms = json.loads((DATA / "scanrefer/dev.json").read_bytes()), larc.read_scenes(DATA / VAL_ROOMS)
     with tempfile.TemporaryDirectory() as folder:
         index = joint.Index(folder, "objects")
         index.add_rooms(rooms[scan_id] for scan_id in {row["scene_id"] for row in rows})
@@ -62,12 +63,12 @@ def objects(data: Path, runs: Path) -> None:
                 f"{len(index):,} objects, {rerank=}:",
                 {f"R@{k}": mean(any(its[:k]) for its in right) for k in (1, 5, 10)},
             )
-    pairs = joint.read_pairs(data / "scanrefer/dev.json", scenes=data / VAL_ROOMS, encoder=index.space.sight)
+    pairs = joint.read_pairs(DATA / "scanrefer/dev.json", scenes=DATA / VAL_ROOMS, encoder=index.space.sight)
     print(joint.evaluate(index.space, pairs))
 
 
-def captions(data: Path, runs: Path) -> None:
-    train, test = (joint.read_pairs(data / f"flickr8k/{split}.csv") for split in ("train", "test"))
+def captions(runs: Path) -> None:
+    train, test = (joint.read_pairs(DATA / f"flickr8k/{split}.csv") for split in ("train", "test"))
     space = trained(joint.train_space, train, runs / "photos-contrastive", loss="contrastive")
     captioner = trained(joint.train_captioner, train, runs / "captioner", space=space, lora=True, epochs=1)
     print(joint.evaluate(captioner, test))
@@ -76,11 +77,11 @@ def captions(data: Path, runs: Path) -> None:
     print("the nearest training caption in the space:", cider([train.captions[row] for row in nearest], references))
 
 
-def questions(data: Path, runs: Path) -> None:
+def questions(runs: Path) -> None:
     def generated(name: str, file: str, stride: int, count: int) -> joint.Pairs:
-        rooms = list(larc.read_scenes(data / file).values())[::stride]
+        rooms = list(larc.read_scenes(DATA / file).values())[::stride]
         write_json_lines(runs / f"{name}.jsonl", joint.generate_instructions(rooms, count))
-        return joint.read_pairs(runs / f"{name}.jsonl", scenes=data / file)
+        return joint.read_pairs(runs / f"{name}.jsonl", scenes=DATA / file)
 
     options = {"epochs": 1, "settings": {"turns": 12, "batch": 2}}
     first = trained(joint.train_captioner, generated("few", TRAIN_ROOMS, 15, 12), runs / "projector", **options)
@@ -89,11 +90,11 @@ def questions(data: Path, runs: Path) -> None:
     print(joint.evaluate(second, generated("val", VAL_ROOMS, 3, 4)))
 
 
-def grammar(data: Path, runs: Path) -> None:
-    pairs = joint.read_pairs(data / "scanrefer/train.json", scenes=data / TRAIN_ROOMS)
+def grammar(runs: Path) -> None:
+    pairs = joint.read_pairs(DATA / "scanrefer/train.json", scenes=DATA / TRAIN_ROOMS)
     entities = [
         ([word.lower() for word in row["token"]], (min(places), max(places) + 1))
-        for row in json.loads((data / "scanrefer/dev.json").read_bytes())
+        for row in json.loads((DATA / "scanrefer/dev.json").read_bytes())
         for places, _ in row.get("entities", [])
         if 1 < len(places) == max(places) + 1 - min(places)
     ]
@@ -128,13 +129,5 @@ def by_mutual_information(corpus: list[list[str]], sentences: list[list[str]]) -
     return trees
 
 
-PARTS = {part.__name__: part for part in (photos, siglip, objects, captions, questions, grammar)}
-
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="+", choices=PARTS)
-    parser.add_argument("--runs", type=Path, default=Path("runs/joint"))
-    arguments = parser.parse_args()
-    arguments.runs.mkdir(parents=True, exist_ok=True)
-    for part in arguments.parts:
-        PARTS[part](Path(os.environ["LARC_DATA"]), arguments.runs)
+    run_parts(__doc__, photos, siglip, objects, captions, questions, grammar, runs=Path("runs/joint"))

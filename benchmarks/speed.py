@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import argparse
 import json
 import os
-import tempfile
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,6 +13,7 @@ import numpy as np
 import torch
 from browsing import chromium, serving
 from literal import POINTS, LiteralNetwork
+from parts import run_parts
 from timing import command, peak_gigabytes, seconds, show
 
 import larc
@@ -220,11 +219,5 @@ def search(folder: Path) -> None:
     show("larc search of them", taken, "importing torch", command("-c", "import torch"))
 
 
-PARTS = {part.__name__: part for part in (paper, boxes, points, command_line, viewer, search)}
-
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all if none")
-    for part in parser.parse_args().parts or PARTS:
-        with tempfile.TemporaryDirectory() as name:
-            PARTS[part](Path(name))
+    run_parts(__doc__, paper, boxes, points, command_line, viewer, search)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import argparse
 import csv
 import os
 import random
@@ -12,6 +11,8 @@ import time
 from pathlib import Path
 from statistics import mean
 from typing import Any
+
+from parts import run_parts
 
 import larc
 from larc.files import write_json_lines
@@ -122,13 +123,5 @@ def forgetting(runs: Path) -> None:
         print(f"{name}: {seconds:.1f} s; its own rows {own:.0f}; Sr3D test {accuracy(model, sr3d(TEST)):.2f}")
 
 
-PARTS = {part.__name__: part for part in (nouns, relations, forgetting)}
-
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="+", choices=PARTS)
-    parser.add_argument("--runs", type=Path, default=Path("runs/teaching"))
-    arguments = parser.parse_args()
-    arguments.runs.mkdir(parents=True, exist_ok=True)
-    for part in arguments.parts:
-        PARTS[part](arguments.runs)
+    run_parts(__doc__, nouns, relations, forgetting, runs=Path("runs/teaching"))
