@@ -124,7 +124,8 @@ TABLES = {
     "scans": Table(
         "Table 1 on scans",
         "Point encoders, trained and scored on the bundled detector's boxes, in the rooms that have a scan. The "
-        "paper's encoders see points alone; `probabilistic` also sees the boxes.",
+        "paper's encoders see points alone, and train at the authors' learning rate of 0.001; `probabilistic` also "
+        "sees the boxes. A batch is 2 rooms, with up to 24 sentences each.",
         _on_scans,
         {"NS3D": (27.6,), "LARC": (36.6,)},
     ),
