@@ -11,7 +11,7 @@ from timing import peak_gigabytes
 
 import larc
 from larc.files import write_json_lines
-from larc.learning.utterances import read_utterances
+from larc.formats.utterances import read_utterances
 
 if __name__ == "__main__":
     data, said = Path(os.environ["LARC_DATA"]).resolve(), defaultdict(list)

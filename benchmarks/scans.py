@@ -13,9 +13,9 @@ from english import read_csv
 
 import larc
 from larc.files import write_json_lines
+from larc.formats.scan_readers import read_cloud
 from larc.scene.cloud import Cloud
 from larc.scene.geometry import Boxes, Pairs
-from larc.scene.scan_readers import read_cloud
 
 MOST_BOXES = 64
 SHELL = ("wall", "floor", "ceiling")

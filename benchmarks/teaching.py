@@ -16,9 +16,9 @@ from parts import run_parts
 
 import larc
 from larc.files import write_json_lines
+from larc.formats.utterances import read_utterances
 from larc.language.rules import read_rules
 from larc.language.taxonomy import Taxonomy
-from larc.learning.utterances import read_utterances
 
 Rows = list[dict[str, Any]]
 

@@ -16,7 +16,7 @@ from larc.learning.detection.training import read_source
 from larc.learning.detection.up_task import UpTask, up_examples
 from larc.learning.loop import Schedule, Trainer
 from larc.points.detector import BUNDLED_DETECTOR, save_detector
-from larc.scene.upright import UP_WEIGHTS
+from larc.points.upright import UP_WEIGHTS
 
 EPOCHS = 14
 UP_EXAMPLES = 1_500

@@ -14,11 +14,11 @@ from rooms import box, read_lines, room
 
 import larc
 from larc.language.rules import read_rules
-from larc.learning.paper import runs
-from larc.learning.paper.data import noisy
-from larc.learning.paper.page import page
 from larc.learning.regularisers import exclusivity_loss, sparsity_loss, symmetry_loss
 from larc.learning.settings import PRESETS
+from larc.paper import runs
+from larc.paper.data import noisy
+from larc.paper.page import page
 from larc.reasoning.executor import execute
 from larc.reasoning.network import Network
 from larc.reasoning.pair_table import PairTable

@@ -7,25 +7,25 @@ from larc.lazy import lazy_names
 if TYPE_CHECKING:
     from larc import joint as joint
     from larc.errors import LarcError as LarcError
+    from larc.evaluation.accuracy import Report as Report
+    from larc.evaluation.accuracy import evaluate as evaluate
+    from larc.formats.readers import read_scene as read_scene
+    from larc.formats.readers import read_scenes as read_scenes
     from larc.language.llm import LLM as LLM
     from larc.language.parser import parse as parse
     from larc.language.program import Program as Program
     from larc.learning.detection.training import train_detector as train_detector
     from larc.learning.distillation import distill_rules as distill_rules
-    from larc.learning.evaluation import Report as Report
-    from larc.learning.evaluation import evaluate as evaluate
-    from larc.learning.generation import generate_sentences as generate_sentences
-    from larc.learning.paper.reproduction import reproduce as reproduce
     from larc.learning.rule_checks import check_rules as check_rules
     from larc.learning.training import train as train
+    from larc.paper.reproduction import reproduce as reproduce
     from larc.points.detector import load_detector as load_detector
     from larc.reasoning.answer import Answer as Answer
     from larc.reasoning.model import Model as Model
     from larc.reasoning.storage import load as load
-    from larc.scene.furnish import generate_room as generate_room
-    from larc.scene.readers import read_scene as read_scene
-    from larc.scene.readers import read_scenes as read_scenes
     from larc.scene.scene import Scene as Scene
+    from larc.synthetic.rooms import generate_room as generate_room
+    from larc.synthetic.sentences import generate_sentences as generate_sentences
 
 _HOMES = {
     "Answer": "reasoning.answer",
@@ -33,21 +33,21 @@ _HOMES = {
     "check_rules": "learning.rule_checks",
     "distill_rules": "learning.distillation",
     "joint": "joint",
-    "reproduce": "learning.paper.reproduction",
+    "reproduce": "paper.reproduction",
     "LarcError": "errors",
     "Model": "reasoning.model",
     "Program": "language.program",
-    "Report": "learning.evaluation",
+    "Report": "evaluation.accuracy",
     "Scene": "scene.scene",
     "load_detector": "points.detector",
     "train_detector": "learning.detection.training",
-    "evaluate": "learning.evaluation",
-    "generate_room": "scene.furnish",
-    "generate_sentences": "learning.generation",
+    "evaluate": "evaluation.accuracy",
+    "generate_room": "synthetic.rooms",
+    "generate_sentences": "synthetic.sentences",
     "load": "reasoning.storage",
     "parse": "language.parser",
-    "read_scene": "scene.readers",
-    "read_scenes": "scene.readers",
+    "read_scene": "formats.readers",
+    "read_scenes": "formats.readers",
     "train": "learning.training",
 }
 __all__ = list(_HOMES)

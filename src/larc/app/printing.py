@@ -6,7 +6,7 @@ import math
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from larc.learning.evaluation import Report
+    from larc.evaluation.accuracy import Report
     from larc.reasoning.answer import Answer
     from larc.scene.scene import ObjectId, Scene
 

@@ -16,6 +16,9 @@ from torch import Tensor
 
 from larc.errors import LarcError
 from larc.files import PathLike, at
+from larc.formats.datasets import listed
+from larc.formats.readers import BOX_SUFFIXES
+from larc.formats.scan_readers import SCAN_SUFFIXES
 from larc.joint.models import load_as
 from larc.joint.objects import object_features
 from larc.joint.pairs import checked_texts
@@ -25,9 +28,6 @@ from larc.joint.reranking import SHORTLIST, Reranker
 from larc.joint.shelves import FORMAT_VERSION, MANIFEST, Manifest, Part, PartEntry, Side
 from larc.joint.sight import Thing, feature_array
 from larc.joint.space import Space
-from larc.learning.inputs import listed
-from larc.scene.readers import BOX_SUFFIXES
-from larc.scene.scan_readers import SCAN_SUFFIXES
 from larc.scene.scene import Scene
 
 MAX_HITS = 10_000

@@ -16,16 +16,16 @@ from torch import Tensor
 from larc.devices import choose_device
 from larc.errors import LarcError
 from larc.files import PathLike, at, read_records, read_text, typed_id
+from larc.formats.datasets import Paths, listed
+from larc.formats.readers import read_scenes
 from larc.joint.objects import object_features
 from larc.joint.photos import see_photos
 from larc.joint.pretrained import PHOTO_ENCODER, encoder_named, lasting_name
 from larc.joint.sight import Sight, feature_array
 from larc.learning.dataset import held_out
-from larc.learning.inputs import Paths, listed
 from larc.reasoning.model import Model
 from larc.reasoning.storage import loaded
 from larc.scene.geometry import Array
-from larc.scene.readers import read_scenes
 from larc.scene.scene import Scene
 
 MAX_TEXT_LENGTH = 1_000

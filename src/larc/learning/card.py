@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import msgspec
 
+from larc.formats.datasets import Inputs
 from larc.learning.dataset import Lesson, is_scannet
-from larc.learning.inputs import Inputs
 from larc.learning.progress import Progress
 from larc.reasoning.folders import CARD
 from larc.reasoning.model import Model

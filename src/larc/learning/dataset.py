@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from larc.errors import LarcError
+from larc.formats.datasets import Inputs
 from larc.language import lexicon
 from larc.language.parser import nouns_first, read
 from larc.language.program import Program
@@ -20,7 +21,6 @@ from larc.language.rules import Rules
 from larc.language.senses import quality_name, read_sense, relation_name, ternary_name
 from larc.language.taxonomy import ANY_OBJECT, Taxonomy
 from larc.language.words import RelationWords, plain_name, speller_for
-from larc.learning.inputs import Inputs
 from larc.learning.shape_store import ShapeStore
 from larc.reasoning.room import Room
 from larc.reasoning.shapes import Shapes

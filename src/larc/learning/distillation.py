@@ -11,6 +11,8 @@ import msgspec
 
 from larc.errors import LarcError
 from larc.files import PathLike, write_whole
+from larc.formats.datasets import Paths, listed
+from larc.formats.utterances import read_sentences
 from larc.language.llm import LLM
 from larc.language.parser import parse
 from larc.language.rule_questions import ask_antonyms, ask_compositions, ask_symmetry, ask_synonyms
@@ -18,8 +20,6 @@ from larc.language.rules import Rules, parse_rules, read_rules
 from larc.language.senses import read_sense, relation_name, ternary_name
 from larc.language.taxonomy import ANY_OBJECT
 from larc.language.words import plain_name, singular
-from larc.learning.inputs import Paths, listed
-from larc.learning.utterances import read_sentences
 
 _MOST_RELATIONS = 60
 

@@ -13,13 +13,13 @@ import numpy as np
 
 from larc.errors import LarcError
 from larc.files import PathLike, at, read_text
+from larc.formats.datasets import Inputs, Paths
 from larc.language import lexicon
 from larc.language.parser import parse
 from larc.language.rules import DEFAULT_RULES, MAX_RULES_LENGTH, Rules, parse_rules
 from larc.language.senses import read_sense, relation_name
 from larc.language.taxonomy import Match, Taxonomy
 from larc.language.words import plain_name
-from larc.learning.inputs import Inputs, Paths
 from larc.scene.geometry import Pairs
 from larc.scene.scene import Scene
 

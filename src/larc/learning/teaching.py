@@ -18,13 +18,13 @@ import torch
 from torch import Tensor
 
 from larc.errors import LarcError
+from larc.formats.datasets import Inputs
 from larc.language.lexicon import Role
 from larc.language.program import Program
 from larc.language.rules import Rules
 from larc.language.senses import quality_name, read_sense, relation_name
 from larc.language.words import RelationWords, speller_for
 from larc.learning.dataset import Example, Lesson, find_concepts
-from larc.learning.inputs import Inputs
 from larc.learning.objective import GroundingTask, Study
 from larc.learning.settings import Settings
 from larc.reasoning.encoding import Encoding

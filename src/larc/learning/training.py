@@ -11,12 +11,12 @@ import msgspec
 from larc.devices import choose_device
 from larc.errors import LarcError
 from larc.files import PathLike, at
+from larc.formats.datasets import Inputs, Paths
 from larc.language.llm import LLM
 from larc.language.rules import Rules, read_rules
 from larc.learning.card import write_card
 from larc.learning.checkpoints import check_folder, check_resumable, read_checkpoint, write_checkpoint
 from larc.learning.dataset import Lesson, find_concepts, held_out, make_lessons
-from larc.learning.inputs import Inputs, Paths
 from larc.learning.loop import Trainer
 from larc.learning.objective import GroundingTask
 from larc.learning.processes import Team

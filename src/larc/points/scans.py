@@ -10,11 +10,11 @@ import numpy as np
 
 from larc.errors import LarcError
 from larc.files import PathLike
+from larc.points.upright import heading, upright_points
 from larc.scene.axes import Axes
 from larc.scene.cloud import Cloud, column_ends
 from larc.scene.instances import boxed_scene, instance_boxes, instance_scene, owners_by_box
 from larc.scene.scene import Scene
-from larc.scene.upright import heading, upright_points
 
 if TYPE_CHECKING:
     from larc.points.detector import Detector

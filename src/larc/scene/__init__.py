@@ -1,1 +1,1 @@
-"""Rooms: the scene format, its readers, box geometry and generated rooms. No torch."""
+"""Rooms as data: scenes, their axes, point clouds and box geometry."""

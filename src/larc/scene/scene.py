@@ -93,7 +93,7 @@ class Scene:
     ) -> Scene:
         """The objects in a cloud [P, 3]: those of `object_ids` (negative for none), or else those that are detected."""
         from larc.points.scans import scene_from_cloud
-        from larc.scene.upright import decide_axes
+        from larc.points.upright import decide_axes
 
         cloud = Cloud.checked(xyz, rgb, object_ids)
         return scene_from_cloud("scan", cloud, decide_axes(cloud, up, units), detector, cache=False)

@@ -108,7 +108,7 @@ def generate(
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
     """Generate furnished rooms, and Sr3D-style sentences about them."""
-    from larc.learning.generation import write_data_set
+    from larc.synthetic.sentences import write_data_set
 
     made = (
         larc.read_scenes(*scenes).values()

@@ -35,10 +35,10 @@ def index(
     device: Device = None,
 ) -> None:
     """Index photos, the objects of rooms, feature rows or captions, for larc search."""
+    from larc.formats.scan_readers import SCAN_SUFFIXES
     from larc.joint.index import kind_of
     from larc.joint.pairs import read_captions
     from larc.joint.shelves import MANIFEST
-    from larc.scene.scan_readers import SCAN_SUFFIXES
 
     paths = sources or []
     kinds = {kind_of(path) for path in paths}

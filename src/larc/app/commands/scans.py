@@ -26,7 +26,7 @@ def detect(
     device: Device = None,
 ) -> None:
     """Find the objects in a scan, and write them as a scene file to inspect, correct and label."""
-    from larc.scene.writers import require_scene_path, write_scenes
+    from larc.formats.writers import require_scene_path, write_scenes
 
     require_scene_path(out, overwrite)
     scene = read_room(scan, up=up, units=units, detector=detector, device=device)
@@ -51,7 +51,7 @@ def import_scans(
     overwrite: Overwrite = False,
 ) -> None:
     """Turn annotated ScanNet scans into scenes."""
-    from larc.scene.writers import write_import
+    from larc.formats.writers import write_import
 
     if not out.suffix:
         out, points = out / "scenes.jsonl", points or out / "points"

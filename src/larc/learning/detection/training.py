@@ -11,6 +11,8 @@ import numpy as np
 from larc.devices import choose_device
 from larc.errors import LarcError
 from larc.files import PathLike, at
+from larc.formats.readers import read_scenes
+from larc.formats.scan_readers import read_cloud
 from larc.learning.dataset import held_out, place_of
 from larc.learning.detection.merger_task import MergerTask
 from larc.learning.detection.scans import ScanSource
@@ -20,8 +22,6 @@ from larc.points.detector import Detector, save_detector
 from larc.scene.cloud import Cloud
 from larc.scene.geometry import Pairs
 from larc.scene.instances import instance_boxes
-from larc.scene.readers import read_scenes
-from larc.scene.scan_readers import read_cloud
 
 _TASKS: dict[str, Any] = {"patches": MergerTask, "votenet": VoteNetTask}
 _VALIDATION_SHARE = 0.06

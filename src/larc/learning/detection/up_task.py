@@ -10,11 +10,11 @@ import torch
 from torch import Tensor, nn
 
 from larc.learning.detection.scans import ScanSource, box_surfaces
+from larc.points.upright import survey, up_features, up_odds
 from larc.scene.axes import TURNS
-from larc.scene.furnish import generate_room
 from larc.scene.geometry import Array
 from larc.scene.instances import instance_boxes, is_sheet
-from larc.scene.upright import survey, up_features, up_odds
+from larc.synthetic.rooms import generate_room
 
 _HIDDEN = 48
 

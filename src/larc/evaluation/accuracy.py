@@ -11,10 +11,10 @@ from typing import Any, Literal, NamedTuple, get_args
 import numpy as np
 
 from larc.errors import LarcError
+from larc.evaluation.failures import Failures
 from larc.files import PathLike, write_whole
+from larc.formats.datasets import Inputs, Paths
 from larc.language.llm import LLM
-from larc.learning.failures import Failures
-from larc.learning.inputs import Inputs, Paths
 from larc.pages.document import require_page_path
 from larc.reasoning.answer import Answer
 from larc.reasoning.model import Model

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from larc.errors import LarcError
 from larc.files import PathLike, at
+from larc.formats.readers import read_points, read_scenes
+from larc.formats.utterances import Notes, Triple, read_utterances
 from larc.language.llm import LLM
-from larc.learning.utterances import Notes, Triple, read_utterances
-from larc.scene.readers import read_points, read_scenes
 from larc.scene.scene import Scene
 
 Paths = PathLike | Iterable[PathLike]

@@ -13,10 +13,10 @@ import numpy as np
 
 from larc.errors import LarcError
 from larc.files import at, parse_json, read_text
+from larc.formats.scan_readers import read_cloud, read_ply_vertices, reading
 from larc.scene.axes import Axes
 from larc.scene.cloud import Cloud
 from larc.scene.instances import instance_scene
-from larc.scene.scan_readers import read_cloud, read_ply_vertices, reading
 from larc.scene.scene import Scene
 
 Record = TypeVar("Record")

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from larc.errors import LarcError
 from larc.files import PathLike, at, json_lines, parse_json, read_text
+from larc.formats.box_tables import read_table
+from larc.formats.scan_readers import DECLARED, SCAN_SUFFIXES, read_cloud
+from larc.points.upright import decide_axes, upright_points
 from larc.scene.axes import Axes
-from larc.scene.box_tables import read_table
 from larc.scene.instances import with_points
-from larc.scene.scan_readers import DECLARED, SCAN_SUFFIXES, read_cloud
 from larc.scene.scene import Scene
-from larc.scene.upright import decide_axes, upright_points
 
 if TYPE_CHECKING:
     from larc.points.detector import Detector

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from larc.learning.paper.runs import Run, Test
+from larc.paper.runs import Run, Test
 
 PRESET_ORDER = ("ns3d", "larc", "probabilistic")
 ROW_COUNTS = (1_423, 2_846, 4_268, 5_691, 7_113)

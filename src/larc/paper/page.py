@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from statistics import mean, stdev
 from typing import Any
 
-from larc.learning.paper.tables import TABLES
+from larc.paper.tables import TABLES
 
 _INTRODUCTION = """# The paper's tables
 

@@ -15,17 +15,17 @@ import numpy as np
 
 from larc.errors import LarcError
 from larc.files import write_json_lines
+from larc.formats.readers import read_scene, read_scenes
+from larc.formats.utterances import read_utterances
 from larc.language.parser import parse
 from larc.language.program import Program
 from larc.language.senses import read_sense, relation_name
 from larc.language.wording import word_reference
 from larc.learning.dataset import held_out
-from larc.learning.generation import generate_sentences
-from larc.learning.utterances import read_utterances
 from larc.points.detector import load_detector
-from larc.scene.furnish import generate_room
-from larc.scene.readers import read_scene, read_scenes
 from larc.scene.scene import Scene
+from larc.synthetic.rooms import generate_room
+from larc.synthetic.sentences import generate_sentences
 
 Row = dict[str, Any]
 

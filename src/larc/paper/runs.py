@@ -9,17 +9,17 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from larc.evaluation.accuracy import evaluate
 from larc.files import parse_json, read_text, write_whole
+from larc.formats.readers import read_scenes
 from larc.language.rules import read_rules
-from larc.learning.evaluation import evaluate
-from larc.learning.paper.data import SCANS, Data
-from larc.learning.paper.matrices import matrix_figures
 from larc.learning.settings import Settings
 from larc.learning.training import train
+from larc.paper.data import SCANS, Data
+from larc.paper.matrices import matrix_figures
 from larc.reasoning.folders import CONFIG
 from larc.reasoning.model import Model
 from larc.reasoning.storage import load
-from larc.scene.readers import read_scenes
 
 _SUBSETS = {
     "symmetric": ("closest", "farthest"),

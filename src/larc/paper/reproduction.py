@@ -17,12 +17,12 @@ import torch
 
 from larc.errors import LarcError
 from larc.files import PathLike, at, parse_json, read_text, write_whole
-from larc.learning.paper.data import PUBLISHED, Data
-from larc.learning.paper.matrices import heat_maps
-from larc.learning.paper.page import page
-from larc.learning.paper.runs import Run, Test, scores_of
-from larc.learning.paper.tables import LAYOUT_TABLES, PRESET_ORDER, TABLES, Cell
 from larc.learning.settings import PRESETS
+from larc.paper.data import PUBLISHED, Data
+from larc.paper.matrices import heat_maps
+from larc.paper.page import page
+from larc.paper.runs import Run, Test, scores_of
+from larc.paper.tables import LAYOUT_TABLES, PRESET_ORDER, TABLES, Cell
 
 RESULTS, PAGE, FIGURE = "results.json", "tables.md", "figure3.png"
 _RECIPE = {"epochs": 10, "validation_share": 0.03}

@@ -9,8 +9,8 @@ import numpy as np
 
 from larc.errors import LarcError
 from larc.files import at, write_json_lines, write_whole
+from larc.formats.scannet import import_scans
 from larc.scene.cloud import Cloud
-from larc.scene.scannet import import_scans
 from larc.scene.scene import Scene
 
 

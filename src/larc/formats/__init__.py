@@ -1,0 +1,1 @@
+"""From files to scenes and utterances, and back: one module a format."""

@@ -1,0 +1,1 @@
+"""Generated rooms, and sentences about them."""
