@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from larc.errors import LarcError as LarcError
     from larc.evaluation.accuracy import Report as Report
     from larc.evaluation.accuracy import evaluate as evaluate
+    from larc.formats.box_files import read_scenes as read_scenes
     from larc.formats.readers import read_scene as read_scene
-    from larc.formats.readers import read_scenes as read_scenes
     from larc.language.llm import LLM as LLM
     from larc.language.parser import parse as parse
     from larc.language.program import Program as Program
@@ -47,7 +47,7 @@ _HOMES = {
     "load": "reasoning.storage",
     "parse": "language.parser",
     "read_scene": "formats.readers",
-    "read_scenes": "formats.readers",
+    "read_scenes": "formats.box_files",
     "train": "learning.training",
 }
 __all__ = list(_HOMES)

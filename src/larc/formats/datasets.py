@@ -9,7 +9,8 @@ from pathlib import Path
 
 from larc.errors import LarcError
 from larc.files import PathLike, at
-from larc.formats.readers import read_points, read_scenes
+from larc.formats.box_files import read_scenes
+from larc.formats.readers import read_points
 from larc.formats.utterances import Notes, Triple, read_utterances
 from larc.language.llm import LLM
 from larc.scene.scene import Scene

@@ -16,8 +16,8 @@ from torch import Tensor
 
 from larc.errors import LarcError
 from larc.files import PathLike, at
+from larc.formats.box_files import BOX_SUFFIXES
 from larc.formats.datasets import listed
-from larc.formats.readers import BOX_SUFFIXES
 from larc.formats.scan_readers import SCAN_SUFFIXES
 from larc.joint.models import load_as
 from larc.joint.objects import object_features

@@ -16,8 +16,8 @@ from torch import Tensor
 from larc.devices import choose_device
 from larc.errors import LarcError
 from larc.files import PathLike, at, read_records, read_text, typed_id
+from larc.formats.box_files import read_scenes
 from larc.formats.datasets import Paths, listed
-from larc.formats.readers import read_scenes
 from larc.joint.objects import object_features
 from larc.joint.photos import see_photos
 from larc.joint.pretrained import PHOTO_ENCODER, encoder_named, lasting_name

@@ -15,7 +15,8 @@ import numpy as np
 
 from larc.errors import LarcError
 from larc.files import write_json_lines
-from larc.formats.readers import read_scene, read_scenes
+from larc.formats.box_files import read_scenes
+from larc.formats.readers import read_scene
 from larc.formats.utterances import read_utterances
 from larc.language.parser import parse
 from larc.language.program import Program

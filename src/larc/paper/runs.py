@@ -11,7 +11,7 @@ import msgspec
 
 from larc.evaluation.accuracy import evaluate
 from larc.files import parse_json, read_text, write_whole
-from larc.formats.readers import read_scenes
+from larc.formats.box_files import read_scenes
 from larc.language.rules import read_rules
 from larc.learning.settings import Settings
 from larc.learning.training import train

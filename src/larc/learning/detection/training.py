@@ -11,7 +11,7 @@ import numpy as np
 from larc.devices import choose_device
 from larc.errors import LarcError
 from larc.files import PathLike, at
-from larc.formats.readers import read_scenes
+from larc.formats.box_files import read_scenes
 from larc.formats.scan_readers import read_cloud
 from larc.learning.dataset import held_out, place_of
 from larc.learning.detection.merger_task import MergerTask
