@@ -12,7 +12,7 @@ from itertools import chain, pairwise
 import torch
 from torch import Tensor, nn
 
-from larc.points.sampling import ball_query, farthest_points, group
+from larc.reasoning.old_sampling import ball_query, farthest_points, group
 
 POINTS, WIDTH = 1_024, 128
 _NOUNS, _RELATIONS = 607, 11

@@ -19,8 +19,8 @@ from timing import command, peak_gigabytes, seconds, show
 import larc
 from larc.files import write_json_lines
 from larc.learning.detection.scans import box_surfaces
-from larc.points.sampling import ball_query, farthest_points
 from larc.points.votenet import VoteNet, network_inputs
+from larc.reasoning.old_sampling import ball_query, farthest_points
 from larc.scene.cloud import Cloud
 
 # A timer set during a frame runs once that frame has been painted.

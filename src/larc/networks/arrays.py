@@ -7,6 +7,7 @@ training quick, and its definition for a numpy array. Nothing imports torch unti
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any, TypeAlias
 
@@ -18,7 +19,7 @@ from larc.scene.geometry import Array
 Tensor: TypeAlias = Any  # a numpy array or a torch tensor; `Array` is always numpy's
 
 _LARGEST_EXPONENT = 80.0  # exp overflows float32 a little past this
-_NORM_EPSILON = 1e-5
+NORM_EPSILON = 1e-5
 
 
 def namespace(x: Tensor) -> Any:
@@ -63,6 +64,11 @@ def masked(x: Tensor, mask: Tensor, value: float) -> Tensor:
 def amax(x: Tensor, axis: int = -1) -> Tensor:
     """The largest along an axis, which is kept."""
     return np.maximum.reduce(x, axis, keepdims=True) if type(x) is ndarray else x.amax(axis, True)
+
+
+def max_pool(x: Tensor) -> Tensor:
+    """The largest along the first axis, which goes. Of equals, one takes the whole gradient, which is quicker."""
+    return np.maximum.reduce(x, 0) if type(x) is ndarray else x.max(0).values
 
 
 def total(x: Tensor, axis: int = -1) -> Tensor:
@@ -132,9 +138,26 @@ def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
 
 def layer_norm(x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
     if type(x) is not ndarray:
-        return _functional().layer_norm(x, weight.shape, weight, bias, _NORM_EPSILON)
+        return _functional().layer_norm(x, weight.shape, weight, bias, NORM_EPSILON)
     centred = x - total(x) / len(weight)
-    return centred / np.sqrt(total(centred * centred) / len(weight) + _NORM_EPSILON) * weight + bias
+    return centred / np.sqrt(total(centred * centred) / len(weight) + NORM_EPSILON) * weight + bias
+
+
+def batch_norm(x: Tensor, mean: Tensor, variance: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    """By the statistics of `x` [..., F], toward which `mean` and `variance` move. Only training does this."""
+    rows = x.reshape(-1, x.shape[-1])
+    return _functional().batch_norm(rows, mean, variance, weight, bias, training=True, eps=NORM_EPSILON).view(x.shape)
+
+
+def mixed_precision(x: Tensor, is_training: bool) -> AbstractContextManager[Any]:
+    """While training, products are in bfloat16 if the device of `x` has it."""
+    if type(x) is ndarray or not is_training:
+        return nullcontext()
+    import torch
+
+    from larc.devices import quickest_type
+
+    return torch.autocast(x.device.type, torch.bfloat16, enabled=quickest_type(x.device) == torch.bfloat16)
 
 
 def dropout(x: Tensor, share: float) -> Tensor:

@@ -1,69 +1,93 @@
-"""Farthest point sampling, ball query and grouping, for batches of clouds [B, P, 3] on any device."""
+"""Farthest point sampling and ball query, for batches of clouds [B, P, 3]. They give indices, so they need no torch."""
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
-import torch
-from torch import Tensor
 
-_LARGE = 2_000  # points; on a CPU, clouds this large go one at a time through numpy or a tree
-_DISTANCES_AT_ONCE = 16_000_000
+from larc.networks.arrays import Tensor, take
+from larc.scene.geometry import Array
+
+_LARGE = 2_000  # points; a cloud this large is searched with a tree
+_DISTANCES_AT_ONCE = 4_000_000
+_TERMS = 5  # of a squared distance: x, y, z, 1 and the squared length
 
 
-@torch.no_grad()
-def farthest_points(xyz: Tensor, count: int) -> Tensor:
+class Balls(NamedTuple):
+    centers: Array  # [B, C], indices
+    members: Array  # [B, C, K], indices
+
+
+def farthest_points(xyz: Array, count: int) -> Array:
     """Indices [B, count]: the first point, then each time the one farthest from all so far."""
-    xyz = xyz - xyz.mean(1, keepdim=True)
-    squares, ones = xyz.square().sum(-1, keepdim=True), torch.ones_like(xyz[..., :1])
-    # One product of these two gives the squared distances from a point to all the others.
-    left, right = torch.cat([-2 * xyz, squares, ones], -1), torch.cat([xyz, ones, squares], -1).mT.contiguous()
-    chosen = torch.zeros(len(xyz), count, dtype=torch.long, device=xyz.device)
-    nearest, clouds = torch.full_like(xyz[..., 0], torch.inf), torch.arange(len(xyz), device=xyz.device)
-    minimum = torch.minimum
-    indices, arrays = chosen, (left, right, nearest, clouds)
-    if xyz.is_cpu:  # the same memory through numpy, whose calls cost far less
-        minimum, indices, arrays = np.minimum, chosen.numpy(), tuple(array.numpy() for array in arrays)  # type: ignore[assignment]
-    left, right, nearest, clouds = arrays
+    targets = _as_targets(xyz, xyz)
+    sources = _as_sources(targets).reshape(-1, 1, _TERMS)
+    starts = np.arange(len(xyz)) * xyz.shape[1]
+    chosen = np.zeros((count, len(xyz)), np.int64)
+    nearest = np.full((len(xyz), 1, xyz.shape[1]), np.inf, xyz.dtype)
     for step in range(1, count):
-        minimum(nearest, (left[clouds, indices[:, step - 1]][:, None] @ right)[:, 0], out=nearest)
-        indices[:, step] = nearest.argmax(1)
-    return chosen
+        np.minimum(nearest, sources.take(starts + chosen[step - 1], 0) @ targets, out=nearest)
+        nearest[:, 0].argmax(1, out=chosen[step])
+    return np.ascontiguousarray(chosen.T)
 
 
-@torch.no_grad()
-def ball_query(xyz: Tensor, centers: Tensor, radius: float, count: int) -> Tensor:
+def ball_query(xyz: Array, centers: Array, radius: float, count: int) -> Array:
     """Indices [B, C, count] of the first points within `radius` of each centre; the first repeats to fill the row."""
-    points = xyz.shape[1]
-    if xyz.is_cpu and points > _LARGE:
-        found = torch.stack([_by_tree(*pair, radius, count) for pair in zip(xyz, centers, strict=True)])
-    else:
-        parts = centers.split(max(_DISTANCES_AT_ONCE // (len(xyz) * points), 1), 1)
-        found = torch.cat([_by_distances(xyz, part, radius, count) for part in parts], 1)
-    return torch.where(found < points, found, found[..., :1] % points)
+    points, balls = xyz.shape[1], centers.shape[1]
+    is_large = points > _LARGE
+    step = 1 if is_large else max(_DISTANCES_AT_ONCE // (points * balls), 1)
+    search = _within_by_tree if is_large else _within_by_distances
+    parts = [
+        search(xyz[start : start + step], centers[start : start + step], radius) + start * balls * points
+        for start in range(0, len(xyz), step)
+    ]
+    within = np.concatenate([*parts, [0]])  # the last is for an empty ball to point at
+    row_starts = np.arange(len(xyz) * balls + 1) * points
+    ends = np.searchsorted(within[:-1], row_starts)
+    first, sizes = ends[:-1, None], np.diff(ends)[:, None]
+    places = np.arange(count)
+    members = within.take(first + places * (places < sizes)) - row_starts[:-1, None]
+    members[sizes[:, 0] == 0] = 0
+    return members.reshape(len(xyz), balls, count)
 
 
-def _by_distances(xyz: Tensor, centers: Tensor, radius: float, count: int) -> Tensor:
-    middle = xyz.mean(1, keepdim=True)
-    inside_so_far = (torch.cdist(centers - middle, xyz - middle) < radius).cumsum(-1, dtype=torch.int32)
-    wanted = torch.arange(1, count + 1, dtype=torch.int32, device=xyz.device).expand(*centers.shape[:2], -1)
-    return torch.searchsorted(inside_so_far, wanted.contiguous())
+def group(values: Tensor, indices: Array) -> Tensor:
+    """Each cloud's rows [B, P, F] at indices [B, ...], as [B, ..., F]."""
+    rows = take(values.reshape(-1, values.shape[-1]), flat_indices(indices, values.shape[1]).ravel())
+    return rows.reshape(*indices.shape, -1)
 
 
-def _by_tree(xyz: Tensor, centers: Tensor, radius: float, count: int) -> Tensor:
+def flat_indices(indices: Array, points: int) -> Array:
+    """Indices [B, ...] into each cloud, as indices into all the clouds' points end to end."""
+    return indices + (np.arange(len(indices)) * points).reshape(-1, *[1] * (indices.ndim - 1))
+
+
+def _within_by_distances(xyz: Array, centers: Array, radius: float) -> Array:
+    """The sorted flat indices into [B, C, P] of the points that are in each ball."""
+    squared = _as_sources(_as_targets(centers, xyz)) @ _as_targets(xyz, xyz)
+    return np.flatnonzero(squared < radius**2)
+
+
+def _within_by_tree(xyz: Array, centers: Array, radius: float) -> Array:
     from scipy.spatial import cKDTree
 
-    center_tree, tree = (
-        cKDTree(part.detach().numpy(), balanced_tree=False, compact_nodes=False) for part in (centers, xyz)
-    )
+    center_tree, tree = (cKDTree(part[0], balanced_tree=False, compact_nodes=False) for part in (centers, xyz))
     pairs = center_tree.sparse_distance_matrix(tree, radius, output_type="ndarray")
-    rows, columns = np.divmod(np.sort(pairs["i"] * len(xyz) + pairs["j"]), len(xyz))
-    places = np.arange(len(rows)) - np.searchsorted(rows, np.arange(len(centers)))[rows]
-    found, kept = np.full((len(centers), count), len(xyz)), places < count
-    found[rows[kept], places[kept]] = columns[kept]
-    return torch.from_numpy(found)
+    return np.sort(pairs["i"] * xyz.shape[1] + pairs["j"])
 
 
-def group(values: Tensor, indices: Tensor) -> Tensor:
-    """Each cloud's rows [B, P, F] at indices [B, ...], as [B, ..., F]."""
-    starts = torch.arange(len(values), device=values.device).view(-1, *[1] * (indices.ndim - 1)) * values.shape[1]
-    return values.flatten(0, 1).index_select(0, (indices + starts).flatten()).view(*indices.shape, -1)
+def _as_targets(xyz: Array, clouds: Array) -> Array:
+    """The terms [B, 5, P] of points. They are measured from their cloud's first point, which keeps them precise."""
+    terms = np.ones((len(xyz), _TERMS, xyz.shape[1]), xyz.dtype)
+    terms[:, :3] = xyz.mT
+    terms[:, :3] -= clouds[:, 0, :, None]
+    terms[:, 4] = np.square(terms[:, :3]).sum(1)
+    return terms
+
+
+def _as_sources(targets: Array) -> Array:
+    """Terms [B, P, 5] whose product with others' `_as_targets` is the squared distances between them."""
+    terms = targets[:, [0, 1, 2, 4, 3]]
+    terms[:, :3] *= -2
+    return terms.mT

@@ -13,9 +13,9 @@ from torch import Tensor, nn
 
 from larc.errors import LarcError
 from larc.files import at
-from larc.points.pointnet import FeaturePropagation, SetAbstraction, SharedLayers
 from larc.points.proposals import Proposals, best_proposals
-from larc.points.sampling import group
+from larc.reasoning.old_pointnet import FeaturePropagation, SetAbstraction, SharedLayers
+from larc.reasoning.old_sampling import group
 from larc.scene.cloud import Cloud
 from larc.scene.geometry import Array, Boxes
 

@@ -12,7 +12,6 @@ import torch
 from torch import Tensor, nn
 
 from larc.devices import run_on
-from larc.points.pointnet import ENCODER_SIZES, PointEncoder
 from larc.reasoning.choice import Manners
 from larc.reasoning.encoder import ObjectEncoder, mlp
 from larc.reasoning.encoding import Encoding
@@ -21,6 +20,7 @@ from larc.reasoning.frames import Fronts
 from larc.reasoning.labels import Labels
 from larc.reasoning.layout import Layout
 from larc.reasoning.memory import Memory
+from larc.reasoning.old_pointnet import ENCODER_SIZES, PointEncoder
 from larc.reasoning.pair_table import PairTable, PointRelations
 from larc.reasoning.qualities import Qualities
 from larc.reasoning.relations import BinaryRelations, TernaryRelations

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from torch import Tensor, nn
 
-from larc.points.pointnet import Balls, PlaceEncoder
+from larc.reasoning.old_pointnet import Balls, PlaceEncoder
 from larc.scene.geometry import Array
 
 

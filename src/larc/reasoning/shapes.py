@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from larc.points.pointnet import Balls, PlaceEncoder, PointEncoder
 from larc.reasoning.features import own_axes
+from larc.reasoning.old_pointnet import Balls, PlaceEncoder, PointEncoder
 from larc.reasoning.room import Room
 from larc.scene.geometry import Array, turn
 

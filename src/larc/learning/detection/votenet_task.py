@@ -11,8 +11,8 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy, smooth_l1_loss
 
 from larc.learning.detection.scans import ScanSource
-from larc.points.sampling import group
 from larc.points.votenet import VoteNet, Votes, network_inputs, sample_indices
+from larc.reasoning.old_sampling import group
 from larc.scene.cloud import Cloud
 from larc.scene.instances import instance_boxes
 
