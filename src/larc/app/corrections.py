@@ -12,7 +12,7 @@ from typing import Any
 from filelock import FileLock
 
 from larc.errors import LarcError
-from larc.files import at, cache_folder, json_lines, read_text, write_whole
+from larc.files import at, json_lines, read_text, write_whole
 from larc.scene.scene import Scene
 
 
@@ -31,8 +31,8 @@ class Corrections:
 
     def add(self, scene: Scene, text: str, position: int) -> int:
         """Append the triple, and return the number that there now are."""
-        name = hashlib.sha256(bytes(self.path.resolve())).hexdigest()[:16]
-        with at(self.path), FileLock(cache_folder() / f"{name}.lock"):
+        file = self.path.resolve()  # the lock is beside it, the one place that every writer shares
+        with at(self.path), FileLock(file.with_name(f".{file.name}.lock")):
             rows, rooms = self._rows(), {room.get("id"): room for room in _records(self.rooms)}
             if rooms.get(scene.id, scene.to_dict()) != scene.to_dict():  # another room, or another scan, of that name
                 digest = hashlib.sha256(json.dumps(scene.to_dict()).encode()).hexdigest()

@@ -26,6 +26,7 @@ from larc.joint.pretrained import LANGUAGE_MODEL, lasting_name
 from larc.joint.runs import Count, Recipe, Run
 from larc.joint.sight import SightConfig
 from larc.joint.space import Space
+from larc.learning.checkpoints import end_run
 from larc.scene.geometry import Array
 
 _LORA_RANK = 8
@@ -130,4 +131,5 @@ def train_captioner(
     captioner.adapters = run.fit(task, recipe, pairs.fingerprint() + began, lambda _: "", torch.get_num_threads())
     if run.team.leads:
         captioner.save(run.folder, run.card("captioner", pairs, recipe))
+        end_run(run.folder)
     return captioner

@@ -19,6 +19,7 @@ from larc.joint.pairs import Pairs
 from larc.joint.runs import Count, Recipe, Run, shuffled_batches
 from larc.joint.sight import SightConfig
 from larc.joint.words import PADDING, Numbering, common_words, split_words, trimmed
+from larc.learning.checkpoints import end_run
 from larc.scene.geometry import Array
 
 _MOST_WORDS = 24  # of a caption, in training
@@ -93,4 +94,5 @@ def train_grammar(
     )
     if run.team.leads:
         grammar.save(run.folder, run.card("grammar", pairs, recipe))
+        end_run(run.folder)
     return grammar

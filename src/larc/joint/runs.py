@@ -14,8 +14,8 @@ from torch import Tensor, nn
 from larc.errors import LarcError
 from larc.files import at
 from larc.joint.pairs import Pairs
-from larc.learning.card import SCANNET_TERMS
-from larc.learning.checkpoints import check_folder, check_resumable, read_checkpoint, write_checkpoint
+from larc.learning.card import SCANNET_TERMS, keeping_edits
+from larc.learning.checkpoints import begin_run, check_folder, check_resumable, read_checkpoint, write_checkpoint
 from larc.learning.dataset import is_scannet
 from larc.learning.loop import Net, Schedule, Task, Trainer
 from larc.learning.processes import Team
@@ -44,7 +44,7 @@ class _Progress(msgspec.Struct):
 
 class Run:
     def __init__(self, out: str | Path, resume: bool, overwrite: bool, quiet: bool) -> None:
-        self.folder, self.quiet, self.team = Path(out), quiet, Team.joined()
+        self.folder, self.overwrite, self.quiet, self.team = Path(out), overwrite, quiet, Team.joined()
         with at(self.folder):
             check_folder(self.folder, resume, overwrite, {})
         self.earlier, self.tensors = read_checkpoint(self.folder, _Progress) if resume else (None, {})
@@ -72,8 +72,8 @@ class Run:
         trainer = Trainer(
             task, Schedule(recipe.epochs, recipe.seed, recipe.learning_rate, recipe.weight_decay, threads=threads)
         )
+        begin_run(self.folder, self.overwrite)
         with at(self.folder):
-            self.folder.mkdir(parents=True, exist_ok=True)
             if self.earlier:
                 trainer.restore(self.tensors)
 
@@ -87,7 +87,7 @@ class Run:
 
     def card(self, kind: str, pairs: Pairs, recipe: Recipe) -> str:
         seen = pairs.sight.encoder or ("the grounding model in `encoder/`" if pairs.sight.grounding else "as given")
-        return f"""# larc {kind}: {self.folder.resolve().name}
+        card = f"""# larc {kind}: {self.folder.resolve().name}
 
 - Pairs: {", ".join(f"`{name}`" for name in pairs.sources) or "arrays"}; {len(pairs.captions):,} texts
 - Things: {pairs.sight.kind}, {seen}
@@ -97,6 +97,7 @@ class Run:
 {msgspec.json.format(msgspec.json.encode(recipe).decode(), indent=1)}
 ```
 {SCANNET_TERMS if any(map(is_scannet, pairs.places)) else ""}"""
+        return keeping_edits(self.folder, card)
 
 
 def shuffled_batches(count: int, batches: int, random: np.random.Generator) -> Iterator[Array]:

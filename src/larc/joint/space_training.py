@@ -25,6 +25,7 @@ from larc.joint.runs import Count, Recipe, Run, Share, shuffled_batches
 from larc.joint.sight import SightConfig
 from larc.joint.space import Space, SpaceConfig, SpaceNetwork
 from larc.joint.words import common_words
+from larc.learning.checkpoints import end_run
 from larc.scene.geometry import Array
 
 Loss = Literal["contrastive", "triplet", "hardest"]
@@ -124,4 +125,5 @@ def train_space(
     space = Space(sight, config, network, run.card("joint space", pairs, recipe))
     if run.team.leads:
         space.save(run.folder)
+        end_run(run.folder)
     return space

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import re
+from pathlib import Path
+
 import msgspec
 
+from larc.files import at, read_text
 from larc.formats.datasets import Inputs
+from larc.learning.checkpoints import kept_file
 from larc.learning.dataset import Lesson, is_scannet
 from larc.learning.progress import Progress
 from larc.reasoning.folders import CARD
@@ -16,6 +21,7 @@ _SUPERVISION = {
     "answers": "Sentences and their answers only. No label, `front` or annotation column reached the learner.",
     "labels": "Sentences and their answers, and the objects' labels and `front`s.",
 }
+_CHANGED_BY_RESUMING = (r'"epochs": \d+', r"[\d.]+% right with labels hidden")
 SCANNET_TERMS = """
 ## Terms
 
@@ -61,6 +67,19 @@ def write_card(
 {msgspec.json.format(msgspec.json.encode(progress.settings).decode(), indent=1)}
 ```
 {SCANNET_TERMS if any(map(is_scannet, inputs.scenes)) else ""}{_inherited(base) if base else ""}"""
+
+
+def keeping_edits(folder: Path, card: str) -> str:
+    """`card`; or, if the run wrote one before, that one as the user left it, with its figures brought up to date."""
+    path = kept_file(folder, CARD)
+    if not (path and path.stat().st_size):
+        return card
+    with at(path):
+        kept = read_text(path)
+    for figure in _CHANGED_BY_RESUMING:
+        if current := re.search(figure, card):
+            kept = re.sub(figure, current[0], kept, count=1)
+    return kept
 
 
 def _inherited(base: Model) -> str:

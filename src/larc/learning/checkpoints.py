@@ -15,6 +15,7 @@ from larc.files import at, write_whole
 from larc.reasoning.folders import CARD, CONFIG, WEIGHTS
 
 CHECKPOINT = "checkpoint.safetensors"
+_OVERWRITING = ".overwriting"  # while it is there, the rules and the card are those of a model that was given up
 Record = TypeVar("Record")
 
 
@@ -33,6 +34,24 @@ def check_folder(folder: Path, resume: bool, overwrite: bool, extras: Mapping[st
     for name, harmless in {WEIGHTS: None, CARD: None, **extras}.items():
         if (folder / name).exists() and (folder / name).read_bytes() != harmless:
             raise LarcError(f"training would replace {name}; choose another --out, or pass --overwrite")
+
+
+def begin_run(folder: Path, overwrite: bool) -> None:
+    with at(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        if overwrite:
+            (folder / _OVERWRITING).touch()
+
+
+def kept_file(folder: Path, name: str) -> Path | None:
+    """The run's own file of that name, which the user may have edited since it was written."""
+    return folder / name if (folder / name).is_file() and not (folder / _OVERWRITING).exists() else None
+
+
+def end_run(folder: Path) -> None:
+    """Call this once the model is saved."""
+    with at(folder):
+        (folder / _OVERWRITING).unlink(missing_ok=True)
 
 
 def check_resumable(earlier: Any, settings: Any, finished_epochs: int) -> None:

@@ -14,8 +14,16 @@ from larc.files import PathLike, at
 from larc.formats.datasets import Inputs, Paths
 from larc.language.llm import LLM
 from larc.language.rules import Rules, read_rules
-from larc.learning.card import write_card
-from larc.learning.checkpoints import check_folder, check_resumable, read_checkpoint, write_checkpoint
+from larc.learning.card import keeping_edits, write_card
+from larc.learning.checkpoints import (
+    begin_run,
+    check_folder,
+    check_resumable,
+    end_run,
+    kept_file,
+    read_checkpoint,
+    write_checkpoint,
+)
 from larc.learning.dataset import Lesson, find_concepts, held_out, make_lessons
 from larc.learning.loop import Trainer
 from larc.learning.objective import GroundingTask
@@ -86,8 +94,8 @@ def train(
         raise LarcError(f"{folder}: this run began with other data or rules; give the same files, or another --out")
 
     trainer, judge = Trainer(task, recipe.schedule()), Validation(validation, task.vocabulary)
+    begin_run(folder, overwrite)
     with at(folder):
-        folder.mkdir(parents=True, exist_ok=True)
         if earlier:
             trainer.restore(tensors)
 
@@ -99,10 +107,13 @@ def train(
 
     trainer.run(after_epoch, len(progress.history), quiet)
     network = trainer.average if base else judge.calibrated(trainer.average)
-    model = Model(str(out), network, task.vocabulary, base.sharpness if base else judge.sharpness(network))
+    edited_rules = kept_file(folder, storage.RULES)
+    vocabulary = Vocabulary(task.vocabulary.concepts, read_rules(edited_rules)) if edited_rules else task.vocabulary
+    model = Model(str(out), network, vocabulary, base.sharpness if base else judge.sharpness(network))
     if team.leads:
         card = write_card(folder.resolve().name, inputs, training, validation, task.vocabulary.concepts, progress, base)
-        storage.save(model, folder, card)
+        storage.save(model, folder, keeping_edits(folder, card))
+        end_run(folder)
         if base and len(inputs.triples) <= FEW_ROWS and not (quiet or inputs.detections):
             print(outcome(model, inputs), file=sys.stderr)
     team.wait()
