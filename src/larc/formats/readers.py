@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from larc.errors import LarcError
 from larc.files import PathLike, at
 from larc.formats.box_files import one_room, stated_axes
-from larc.formats.scan_readers import DECLARED, SCAN_SUFFIXES, read_cloud
+from larc.formats.scan_readers import SCAN_SUFFIXES, declared_axes, read_cloud
 from larc.points.upright import decide_axes, upright_points
 from larc.scene.axes import Axes
 from larc.scene.instances import with_points
@@ -46,7 +46,7 @@ def read_scene(
         up, units = up or stated.up, units or stated.units
     with at(scan):
         cloud = read_cloud(scan)
-        axes = decide_axes(cloud, up, units, DECLARED.get(scan.suffix.lower(), (None, None)))
+        axes = decide_axes(cloud, up, units, declared_axes(scan))
         if is_scan:
             from larc.points.scans import scene_from_cloud
 

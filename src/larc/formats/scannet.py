@@ -13,7 +13,8 @@ import numpy as np
 
 from larc.errors import LarcError
 from larc.files import at, parse_json, read_text
-from larc.formats.scan_readers import read_cloud, read_ply_vertices, reading
+from larc.formats.scan_readers import read_cloud, reading
+from larc.formats.scans import ply
 from larc.scene.axes import Axes
 from larc.scene.cloud import Cloud
 from larc.scene.instances import instance_scene
@@ -59,7 +60,7 @@ def import_scans(source: Path) -> Iterator[tuple[Scene, Cloud]]:
 
 def _released(mesh: Path, scan_id: str) -> tuple[Cloud, dict[int, str]]:
     with at(mesh), reading(mesh):
-        cloud = read_ply_vertices(mesh)[0]
+        cloud = ply.read_vertices(mesh)
     with at(path := mesh.with_name(f"{scan_id}_vh_clean_2.0.010000.segs.json")):
         segments = np.array(_decoded(path, _Segments).seg_indices)
         if len(segments) != len(cloud):

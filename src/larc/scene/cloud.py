@@ -13,6 +13,10 @@ from larc.scene.geometry import Array, turn
 VOXEL = 0.05  # metres
 MAX_POINTS = 100_000_000
 _FARTHEST = 20_000  # voxels from the middle; beyond it, a point is a stray return
+_LARGEST_COORDINATE = 1e12  # beyond it, a number stands for "no point"
+_COLOR_SAMPLE = 100_000
+_OVERSHOOT = 2  # exposure and resampling take colours past the top of their range, but not this many times
+_SIGNED_COLORS = -0.25  # nor this far under 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,17 +39,19 @@ class Cloud:
             rgb = _numbers("rgb", rgb)
             if rgb.shape not in ((len(xyz), 3), (len(xyz), 4)):
                 raise LarcError(f"rgb must have shape {xyz.shape}, not {rgb.shape}")
-            rgb = _as_bytes(rgb[:, :3])
+            rgb = as_color_bytes(rgb[:, :3])
         if owner is not None:
             owner = _numbers("object_ids", owner)
             if owner.shape not in ((len(xyz),), (len(xyz), 1)):
                 raise LarcError(f"object_ids must have shape ({len(xyz)},), not {owner.shape}")
             owner = np.nan_to_num(owner.ravel(), nan=-1).astype(np.int64)
-        finite = (np.abs(xyz) < 1e12).all(1)
+        cloud = cls(xyz, rgb, owner)
+        if -_LARGEST_COORDINATE < float(xyz.min()) <= float(xyz.max()) < _LARGEST_COORDINATE:
+            return cloud
+        finite = (np.abs(xyz) < _LARGEST_COORDINATE).all(1)
         if not finite.any():
             raise LarcError("the cloud has no points that are finite")
-        cloud = cls(xyz, rgb, owner)
-        return cloud if finite.all() else cloud[finite]
+        return cloud[finite]
 
     def __len__(self) -> int:
         return len(self.xyz)
@@ -127,12 +133,22 @@ def _numbers(name: str, values: Any) -> Array:
     return array
 
 
-def _as_bytes(rgb: Array) -> Array | None:
-    rgb = np.nan_to_num(rgb) if rgb.dtype.kind == "f" else rgb
-    if (rgb == rgb[0]).all():
-        return None  # what exporters write when there is no colour
-    most = rgb.max()
-    if rgb.dtype == np.uint8:
-        return rgb
-    scale = 255 if most <= 1 and rgb.dtype.kind == "f" else 1 if most <= 255 else 1 / 257
-    return (rgb * scale).round().clip(0, 255).astype(np.uint8)
+def as_color_bytes(rgb: Array) -> Array | None:
+    """Colours [P, 3] from 0 to 255, or None if all are the same, which is what exporters write for no colour.
+
+    They may be bytes, 16-bit integers, or floats from 0 to 255, from 0 to 1 or from -1 to 1.
+    """
+    rgb = np.nan_to_num(rgb, posinf=0, neginf=0) if rgb.dtype.kind == "f" else rgb
+    sample = rgb[:: 1 + len(rgb) // _COLOR_SAMPLE]
+    if (sample == rgb[0]).all() and (rgb == rgb[0]).all():
+        return None
+    if rgb.dtype.itemsize == 1:
+        return rgb.view(np.uint8)
+    lit = sample[sample > 0]
+    bright = np.percentile(lit, 99) if len(lit) else rgb.max()
+    if rgb.dtype.kind == "f" and bright <= _OVERSHOOT:
+        is_signed = np.percentile(sample, 5) < _SIGNED_COLORS
+        scaled = (rgb + 1) * 127.5 if is_signed else rgb * 255
+    else:
+        scaled = rgb if bright <= 255 * _OVERSHOOT else rgb / 257
+    return scaled.round().clip(0, 255).astype(np.uint8)
