@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-import safetensors.torch
+import safetensors.numpy
 
 import larc
 from larc.files import write_whole
@@ -16,7 +16,7 @@ from larc.learning.detection.training import read_source
 from larc.learning.detection.up_task import UpTask, up_examples
 from larc.learning.loop import Schedule, Trainer
 from larc.points.detector import BUNDLED_DETECTOR, save_detector
-from larc.points.upright import UP_WEIGHTS
+from larc.points.up_network import UP_WEIGHTS
 
 EPOCHS = 14
 UP_EXAMPLES = 1_500
@@ -34,7 +34,7 @@ def rebuild(part: str, data: Path) -> None:
         examples = up_examples(read_source(scans, layouts)[0], UP_EXAMPLES, np.random.default_rng(0))
         trainer = Trainer(UpTask(examples), Schedule(epochs=4, seed=0, learning_rate=1e-2, weight_decay=0.1))
         trainer.run(lambda _: "")
-        write_whole(UP_WEIGHTS, safetensors.torch.save(trainer.average.state_dict()))
+        write_whole(UP_WEIGHTS, safetensors.numpy.save(trainer.average.arrays()))
 
 
 if __name__ == "__main__":

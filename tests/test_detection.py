@@ -1,5 +1,8 @@
 import json
 import os
+import subprocess
+import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -12,9 +15,11 @@ from scanning import COUCH, IDS, RGB, ROOM, XYZ, best_match, write_ply
 import larc
 from larc.learning.detection.scans import box_surfaces
 from larc.learning.detection.votenet_task import votenet_loss
+from larc.networks.trainable import Trainable
 from larc.points.merging import PatchMerger
 from larc.points.proposals import best_proposals
-from larc.points.votenet import Votes
+from larc.points.votenet import VoteNet, Votes
+from larc.scene.cloud import Cloud
 from larc.scene.geometry import Boxes
 
 
@@ -70,6 +75,28 @@ def test_a_ceiling_does_not_hide_the_room(run, tmp_path):
     assert (picture < 0.9).any(-1).mean() > 0.2
 
 
+@pytest.mark.parametrize("design", ["patches", "votenet"])
+def test_a_detector_is_the_same_on_numpy_and_torch(design):
+    cloud = Cloud(XYZ + np.random.default_rng(0).normal(0, 0.005, XYZ.shape)).thinned()[:5000]
+    if design == "patches":
+        model = Trainable(PatchMerger).eval()
+        model.load_state_dict({name: torch.tensor(array) for name, array in larc.load_detector().arrays.items()})
+    else:
+        torch.manual_seed(0)
+        model = Trainable(partial(VoteNet, mean_sizes=np.ones((2, 3)))).eval()
+    on_torch, on_numpy = (network.detect(cloud, 8) for network in (model.network, model.frozen()))
+    assert len(on_numpy.scores)
+    assert on_numpy.scores == pytest.approx(on_torch.scores, abs=1e-3)
+    assert on_numpy.boxes.center == pytest.approx(on_torch.boxes.center, abs=1e-3)
+
+
+def test_detection_needs_no_torch(tmp_path):
+    scan, out = write_ply(tmp_path / "a.ply"), tmp_path / "a.json"
+    program = "import runpy, sys; sys.modules['torch'] = None; runpy.run_module('larc', run_name='__main__')"
+    subprocess.run([sys.executable, "-c", program, "detect", scan, "--out", out], check=True)
+    assert best_match(larc.read_scene(out), COUCH)[1] > 0.5
+
+
 def test_suppression_keeps_the_best_of_each_overlapping_set():
     boxes = Boxes(np.array([[0, 0, 0], [0.2, 0, 0], [0.9, 0, 0], [5, 0, 0]]), np.ones((4, 3)), np.zeros(4))
     assert best_proposals(boxes, np.array([0.8, 0.9, 0.5, 0.01]), 0.05, 0.25, 64).scores.tolist() == [0.9, 0.5]
@@ -81,7 +108,7 @@ def test_votenet_losses_on_a_case_worked_by_hand():
 
     # One object at the origin. A seed on it votes 0.3 off; one proposal is on it, 0.1 off, and one is far away.
     found = Votes(
-        seeds=torch.tensor([[0, 1]]), votes=tensor([0.1, 0.2, 0], [9, 9, 9]), clusters=tensor([0, 0, 0], [5, 0, 0]),
+        seeds=np.array([[0, 1]]), votes=tensor([0.1, 0.2, 0], [9, 9, 9]), clusters=tensor([0, 0, 0], [5, 0, 0]),
         objectness=tensor([0, 0], [0, 0]), centers=tensor([0.1, 0, 0], [5, 0, 0]), size_logits=tensor([0, 0], [0, 0]),
         sizes=tensor([[1.6, 1, 1], [9, 9, 9]], [[9, 9, 9], [9, 9, 9]]),
     )  # fmt: skip

@@ -24,6 +24,12 @@ def accelerator(name: str | None) -> torch.device | None:
     return None if device.type == "cpu" else device
 
 
+def on_device(array: Tensor, device: torch.device | None) -> Tensor:
+    import torch
+
+    return (torch.tensor(array) if isinstance(array, np.ndarray) else array).to(device)
+
+
 class Placed(Generic[Net]):
     """A callable network. Without a `device`, it runs where its weights are."""
 
@@ -43,6 +49,4 @@ class Placed(Generic[Net]):
         return self._build(self._weights.converted(self._move))
 
     def _move(self, array: Tensor) -> Tensor:
-        import torch
-
-        return (torch.tensor(array) if isinstance(array, np.ndarray) else array).to(self._device)
+        return on_device(array, self._device)

@@ -24,7 +24,7 @@ _KEPT = 200
 def remembered(detector: Detector, cloud: Cloud, most: int) -> Proposals:
     """The cache is keyed by the points and the weights themselves. One that cannot be used only costs time."""
     digest = hashlib.sha256(f"{version('larc3d')} {most}".encode())
-    for array in (cloud.xyz, *(tensor.cpu().numpy() for tensor in detector.state_dict().values())):
+    for array in (cloud.xyz, *detector.arrays.values()):
         digest.update(array.tobytes())
     folder = cache_folder()
     path = folder / f"{digest.hexdigest()}.detected"

@@ -7,9 +7,11 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor, nn
 
+from larc.networks.arrays import Tensor, clamp, like, namespace, relu, sigmoid, take, to_numpy
+from larc.networks.groups import Groups
+from larc.networks.layers import MLP, LayerNorm, Linear
+from larc.networks.weights import Weights
 from larc.points.patches import EDGE_FEATURES, SEGMENT_FEATURES, Patches, Segments, join_best
 from larc.points.proposals import Proposals, best_proposals
 from larc.scene.cloud import Cloud
@@ -24,6 +26,7 @@ _FIRST_PROPOSING = 2
 _LEAST_SCORE = 0.2
 _NMS_IOU = 0.15
 _FEWEST_POINTS = 4
+_SHIFT = 0.2  # of a box's reach, for each unit that the network moves a side by
 
 
 class Round(NamedTuple):
@@ -35,99 +38,90 @@ class Round(NamedTuple):
     corners: Tensor  # [S, 2, 3], the low and the high corner of that box
 
     def boxes(self) -> Boxes:
-        low, high = self.corners.detach().cpu().numpy().astype(float).swapaxes(0, 1)
+        low, high = to_numpy(self.corners).astype(float).swapaxes(0, 1)
         return Boxes((low + high) / 2, np.maximum(high - low, 2 * MARGIN), np.zeros(len(low)))
 
 
-def _mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
-    return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(inplace=True), nn.Linear(hidden, outputs))
-
-
-class _Exchange(nn.Module):
+class _Exchange:
     """Each segment hears from its neighbours, more from those that it attends to."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.norm = nn.LayerNorm(_WIDTH)
-        self.own, self.other, self.edge = (
-            nn.Linear(_WIDTH, _MESSAGE),
-            nn.Linear(_WIDTH, _MESSAGE),
-            nn.Linear(_MESSAGE, _MESSAGE),
-        )
-        self.attention = nn.Linear(_MESSAGE, 1)
-        self.update = _mlp(_WIDTH + _MESSAGE, _WIDTH, _WIDTH)
+    def __init__(self, weights: Weights) -> None:
+        self.norm = LayerNorm(weights / "norm", _WIDTH)
+        self.own = Linear(weights / "own", _WIDTH, _MESSAGE)
+        self.other = Linear(weights / "other", _WIDTH, _MESSAGE)
+        self.edge = Linear(weights / "edge", _MESSAGE, _MESSAGE)
+        self.attention = Linear(weights / "attention", _MESSAGE, 1)
+        self.update = MLP(weights / "update", _WIDTH + _MESSAGE, _WIDTH, _WIDTH, relu)
 
-    def forward(self, state: Tensor, edges: Tensor, edge_state: Tensor) -> tuple[Tensor, Tensor]:
+    def __call__(self, state: Tensor, edges: Array, hearers: Groups, edge_state: Tensor) -> tuple[Tensor, Tensor]:
         normed = self.norm(state)
-        messages = (
-            self.own(normed).index_select(0, edges[0])
-            + self.other(normed).index_select(0, edges[1])
-            + self.edge(edge_state)
-        ).relu_()
-        weights = self.attention(messages).sigmoid()
-        heard = _sums(messages * weights, edges[0], len(state)) / (_sums(weights, edges[0], len(state)) + 0.5)
-        return state + self.update(torch.cat([normed, heard], 1)), edge_state + messages
+        messages = self.edge(edge_state)
+        messages += take(self.own(normed), edges[0])
+        messages += take(self.other(normed), edges[1])
+        messages = relu(messages)
+        heard = hearers.means(messages, sigmoid(self.attention(messages)), spare_weight=0.5)
+        return state + self.update(namespace(state).concat([normed, heard], axis=1)), edge_state + messages
 
 
-class _Stage(nn.Module):
-    def __init__(self, exchanges: int) -> None:
-        super().__init__()
-        self.embed, self.embed_edges = _mlp(SEGMENT_FEATURES, _WIDTH, _WIDTH), _mlp(EDGE_FEATURES, _MESSAGE, _MESSAGE)
-        self.recall = nn.Sequential(nn.LayerNorm(_WIDTH), nn.Linear(_WIDTH, _WIDTH))
-        self.exchanges = nn.ModuleList(_Exchange() for _ in range(exchanges))
-        self.same_object = _mlp(_MESSAGE, _MESSAGE, 1)
-        self.judge = nn.Sequential(nn.LayerNorm(_WIDTH), _mlp(_WIDTH, _WIDTH, 7))  # a quality, and six sides' shifts
+class _Stage:
+    def __init__(self, weights: Weights, exchanges: int) -> None:
+        self.embed = MLP(weights / "embed", SEGMENT_FEATURES, _WIDTH, _WIDTH, relu)
+        self.embed_edges = MLP(weights / "embed_edges", EDGE_FEATURES, _MESSAGE, _MESSAGE, relu)
+        self.recall_norm = LayerNorm(weights / "recall" / 0, _WIDTH)
+        self.recall = Linear(weights / "recall" / 1, _WIDTH, _WIDTH)
+        self.exchanges = [_Exchange(weights / "exchanges" / number) for number in range(exchanges)]
+        self.same_object = MLP(weights / "same_object", _MESSAGE, _MESSAGE, 1, relu)
+        self.judge_norm = LayerNorm(weights / "judge" / 0, _WIDTH)
+        self.judge = MLP(weights / "judge" / 1, _WIDTH, _WIDTH, 7, relu)  # a quality, and six sides' shifts
 
-    def forward(
-        self, features: Tensor, edges: Tensor, edge_features: Tensor, parts: Tensor | None
+    def __call__(
+        self, features: Array, edges: Array, edge_features: Array, parts: Tensor | None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        state, edge_state = self.embed(features), self.embed_edges(edge_features)
-        state = state if parts is None else state + self.recall(parts)
+        """Each segment's state, each edge's logit, and each segment's judgement. `parts` is the last round's state."""
+        state = self.embed(like(features, self.recall.weight))
+        edge_state = self.embed_edges(like(edge_features, state))
+        if parts is not None:
+            state = state + self.recall(self.recall_norm(parts))
+        hearers = Groups(edges[0], len(state))
         for exchange in self.exchanges:
-            state, edge_state = exchange(state, edges, edge_state)
+            state, edge_state = exchange(state, edges, hearers, edge_state)
         half = len(edge_state) // 2
-        return state, self.same_object(edge_state[:half] + edge_state[half:])[:, 0], self.judge(state)
+        same_object = self.same_object(edge_state[:half] + edge_state[half:])[:, 0]
+        return state, same_object, self.judge(self.judge_norm(state))
 
 
-def _sums(values: Tensor, groups: Tensor, count: int) -> Tensor:
-    return values.new_zeros(count, values.shape[1]).index_add_(0, groups, values)
-
-
-class PatchMerger(nn.Module):
-    def __init__(self) -> None:
-        super().__init__()
-        self.first, self.early, self.late = _Stage(2), _Stage(3), _Stage(4)
+class PatchMerger:
+    def __init__(self, weights: Weights) -> None:
+        self.first = _Stage(weights / "first", exchanges=2)
+        self.early = _Stage(weights / "early", exchanges=3)
+        self.late = _Stage(weights / "late", exchanges=4)
 
     def rounds(self, patches: Patches) -> Iterator[Round]:
         """Judge the segments, merge them, and again."""
-        device = next(self.parameters()).device
         segments, parts = Segments.of(patches), None
         of_patch = np.arange(len(segments))
         for number, threshold in enumerate((*_THRESHOLDS, None)):
-            graph = segments.graph()
+            features, edges, edge_features = segments.graph()
             stage = self.first if number == 0 else self.early if number < 2 else self.late
-            state, same_object, judged = stage(*(torch.from_numpy(part).to(device) for part in graph), parts)
-            edges = graph[1]
+            state, same_object, judged = stage(features, edges, edge_features, parts)
             # A segment is often part of an object, or has a rim of its neighbours, so its box is corrected.
-            corners = torch.from_numpy(np.stack([segments.low - MARGIN, segments.high + MARGIN], 1)).to(state)
-            corners = corners + 0.2 * judged[:, 1:].view(-1, 2, 3) * reach(corners)
+            corners = like(np.stack([segments.low - MARGIN, segments.high + MARGIN], 1, dtype=np.float32), state)
+            corners = corners + _SHIFT * judged[:, 1:].reshape(-1, 2, 3) * reach(corners)
             yield Round(segments, of_patch, edges[:, : len(same_object)], same_object, judged[:, 0], corners)
             if threshold:
-                merits = np.tile(same_object.detach().cpu().numpy(), 2)
+                merits = np.tile(to_numpy(same_object), 2)
                 groups = join_best(len(segments), edges, merits, merits > np.log(threshold / (1 - threshold)))
-                sizes = torch.from_numpy(segments.sums[:, :1]).to(state).sqrt()
-                members, count = torch.from_numpy(groups).to(device, torch.long), int(groups.max()) + 1
-                parts = _sums(state * sizes, members, count) / _sums(sizes, members, count)
+                sizes = like(np.sqrt(segments.sums[:, :1], dtype=np.float32), state)
+                parts = Groups(groups, int(groups.max()) + 1).means(state, sizes)
                 segments, of_patch = segments.merged(groups), groups[of_patch]
 
-    @torch.no_grad()
     def detect(self, cloud: Cloud, most: int) -> Proposals:
         """Every round's segments are proposals, so an object that a late merge swallowed is not lost."""
         patches = Patches.of(cloud.xyz)
         rounds = list(islice(self.rounds(patches), _FIRST_PROPOSING, None))
         boxes = [merging.boxes() for merging in rounds]
         centers, sizes = np.concatenate([part.center for part in boxes]), np.concatenate([part.size for part in boxes])
-        scores = torch.cat([merging.quality for merging in rounds]).sigmoid().cpu().numpy()
+        scores = sigmoid(np.concatenate([to_numpy(merging.quality) for merging in rounds]))
         scores *= np.concatenate([merging.segments.sums[:, 0] for merging in rounds]) >= _FEWEST_POINTS
         everything = Boxes(centers + patches.origin, sizes, np.zeros(len(scores)))
         found = best_proposals(everything, scores, _LEAST_SCORE, _NMS_IOU, most)
@@ -138,11 +132,14 @@ class PatchMerger(nn.Module):
 def _are_pieces_of_floor(boxes: Boxes) -> Array:
     """A piece of a floor or a ceiling is so thin that it overlaps the whole too little to be suppressed."""
     is_level = is_sheet(boxes) & (boxes.size.argmin(1) == 2)
-    pairs, areas = Pairs.of(boxes[:, None], boxes), boxes.size[:, :2].prod(1)
+    level = boxes[is_level]
+    pairs, areas = Pairs.of(level[:, None], level), level.size[:, :2].prod(1)
     within = (pairs.shared[0] * pairs.shared[1] > 0.7 * areas[:, None]) & (pairs.clearance[2] < 0.05)
-    return is_level & (within & is_level & (areas > areas[:, None])).any(1)
+    is_piece = np.zeros(len(boxes), bool)
+    is_piece[is_level] = (within & (areas > areas[:, None])).any(1)
+    return is_piece
 
 
 def reach(corners: Tensor) -> Tensor:
     """The length [S, 1, 3] against which a shift of each side of a box is measured."""
-    return (corners[:, 1:] - corners[:, :1]).clamp(max=1.5) + 0.1
+    return clamp(corners[:, 1:] - corners[:, :1], high=1.5) + 0.1

@@ -27,7 +27,7 @@ def join_best(count: int, edges: Array, merits: Array, allowed: Array) -> Array:
     """New group numbers [count], once each member has joined along its best edge [2, E], if that edge is allowed."""
     best = np.full(count, -np.inf, merits.dtype)
     np.maximum.at(best, edges[0], merits)
-    first, second = edges[:, (merits == best[edges[0]]) & allowed]
+    first, second = edges.take(np.flatnonzero((merits == best.take(edges[0])) & allowed), 1)
     return connected_components(coo_array((np.ones(len(first)), (first, second)), (count, count)), directed=False)[1]
 
 
@@ -40,10 +40,12 @@ def totals(groups: Array, values: Array, count: int) -> Array:
 
 def _contract(edges: Array, values: Array, groups: Array) -> tuple[Array, Array]:
     """Edges between groups, each once, with the sums of their values."""
-    ends, count = groups[edges].astype(np.int64), groups.max() + 1
-    across = ends[0] != ends[1]
-    keys, which = np.unique(ends[:, across].min(0) * count + ends[:, across].max(0), return_inverse=True)
-    return np.stack(np.divmod(keys, count)), totals(which, values[across], len(keys))
+    (first, second), count = groups.astype(np.int64).take(edges), groups.max() + 1
+    across = np.flatnonzero(first != second)
+    keys, which = np.unique(
+        (np.minimum(first, second) * count + np.maximum(first, second))[across], return_inverse=True
+    )
+    return np.stack(np.divmod(keys, count)), totals(which, values.take(across, 0), len(keys))
 
 
 @dataclass(frozen=True)
@@ -63,13 +65,14 @@ class Patches:
         surface = Surface.of(xyz)
         around = surface.neighbours[:, :_CONTACTS]
         edges = np.stack([np.repeat(np.arange(len(xyz)), around.shape[1]), around.ravel()])
-        between = xyz[edges[1]] - xyz[edges[0]]
-        distance = np.linalg.norm(between, axis=1)
-        edges, between, distance = (part[..., distance < _TOUCHING] for part in (edges, between.T, distance))
-        first, second = surface.normals[edges].swapaxes(1, 2)
+        between = xyz.T.take(edges[1], 1) - xyz.T.take(edges[0], 1)
+        distance = np.linalg.norm(between, axis=0)
+        touching = np.flatnonzero(distance < _TOUCHING)
+        edges, between, distance = (part.take(touching, -1) for part in (edges, between, distance))
+        first, second = (surface.normals.T.take(end, 1) for end in edges)
         bend = 1 - np.abs((first * second).sum(0))
         step = np.maximum(np.abs((first * between).sum(0)), np.abs((second * between).sum(0)))
-        sums = np.stack([np.ones_like(bend), bend, step, distance, surface.roughness[edges].mean(0)], 1)
+        sums = np.stack([np.ones_like(bend), bend, step, distance, surface.roughness.take(edges).mean(0)], 1)
 
         patch = np.arange(len(xyz))
         for most, largest in _PATCH_ROUNDS:
@@ -151,20 +154,22 @@ class Segments:
 
     def _edge_features(self, edges: Array, contact: Array, center: Array, normal: Array) -> Array:
         (own, other), count = edges, self.sums[:, 0]
-        center, low, high, normal = (part.astype(np.float32) for part in (center, self.low, self.high, normal))
-        between = center[other] - center[own]
-        distance = np.linalg.norm(between, axis=1) + 1e-3
-        off_own, off_other = ((normal[end] * between).sum(1) for end in edges)
-        alike = (normal[own] * normal[other]).sum(1)
+        places = np.stack([center.T, self.low.T, self.high.T, normal.T], dtype=np.float32)
+        own_center, own_low, own_high, own_normal = places.take(own, -1)
+        other_center, other_low, other_high, other_normal = places.take(other, -1)
+        between = other_center - own_center
+        distance = np.linalg.norm(between, axis=0) + 1e-3
+        off_own, off_other = (own_normal * between).sum(0), (other_normal * between).sum(0)
+        alike = (own_normal * other_normal).sum(0)
         touching = np.maximum(contact[:, 0], 1)
         return columns(
-            *squash(between, 0.1).T, squash(distance, 0.1), 2 * np.abs(alike),
+            *squash(between, 0.1), squash(distance, 0.1), 2 * np.abs(alike),
             *(squash(np.abs(off), 0.02) / 2 for off in (off_own, off_other)),
             2 * np.abs(off_own) / distance, 2 * np.abs(off_other) / distance,
-            2 * alike * off_own * off_other / distance**2, squash(normal[own, 2] * off_own, 0.02) / 2,
-            *(squash(low[other] - low[own], 0.05) / 2).T, *(squash(high[other] - high[own], 0.05) / 2).T,
-            *(squash(np.maximum(low[other] - high[own], low[own] - high[other]), 0.05) / 2).T,
-            *np.log(np.maximum(high[own], high[other]) - np.minimum(low[own], low[other]) + 0.03).T,
+            2 * alike * off_own * off_other / distance**2, squash(own_normal[2] * off_own, 0.02) / 2,
+            *squash(other_low - own_low, 0.05) / 2, *squash(other_high - own_high, 0.05) / 2,
+            *squash(np.maximum(other_low - own_high, own_low - other_high), 0.05) / 2,
+            *np.log(np.maximum(own_high, other_high) - np.minimum(own_low, other_low) + 0.03),
             contact[:, 0] > 0, np.log1p(contact[:, 0]) / 2, np.log1p(contact[:, 0] / np.sqrt(count[own])),
             *(contact[:, 1:] / touching[:, None] * np.array([4, 40, 15, 4], np.float32)).T,
             np.log(count[other] / count[own]) / 2,

@@ -21,7 +21,7 @@ class Balls(NamedTuple):
 
 def farthest_points(xyz: Array, count: int) -> Array:
     """Indices [B, count]: the first point, then each time the one farthest from all so far."""
-    targets = _as_targets(xyz, xyz)
+    targets = _as_targets(xyz)
     sources = _as_sources(targets).reshape(-1, 1, _TERMS)
     starts = np.arange(len(xyz)) * xyz.shape[1]
     chosen = np.zeros((count, len(xyz)), np.int64)
@@ -65,7 +65,8 @@ def flat_indices(indices: Array, points: int) -> Array:
 
 def _within_by_distances(xyz: Array, centers: Array, radius: float) -> Array:
     """The sorted flat indices into [B, C, P] of the points that are in each ball."""
-    squared = _as_sources(_as_targets(centers, xyz)) @ _as_targets(xyz, xyz)
+    middle = xyz[:, 0, :, None]
+    squared = _as_sources(_as_targets(centers, middle)) @ _as_targets(xyz, middle)
     return np.flatnonzero(squared < radius**2)
 
 
@@ -77,11 +78,11 @@ def _within_by_tree(xyz: Array, centers: Array, radius: float) -> Array:
     return np.sort(pairs["i"] * xyz.shape[1] + pairs["j"])
 
 
-def _as_targets(xyz: Array, clouds: Array) -> Array:
-    """The terms [B, 5, P] of points. They are measured from their cloud's first point, which keeps them precise."""
+def _as_targets(xyz: Array, middle: Array | None = None) -> Array:
+    """The terms [B, 5, P] of points, from a `middle` [B, 3, 1] or else their mean, which keeps them precise."""
     terms = np.ones((len(xyz), _TERMS, xyz.shape[1]), xyz.dtype)
     terms[:, :3] = xyz.mT
-    terms[:, :3] -= clouds[:, 0, :, None]
+    terms[:, :3] -= terms[:, :3].mean(2, keepdims=True) if middle is None else middle
     terms[:, 4] = np.square(terms[:, :3]).sum(1)
     return terms
 

@@ -3,24 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import cache
-from pathlib import Path
 
 import numpy as np
-import safetensors.numpy
 
 from larc.errors import LarcError
+from larc.points.up_network import extents, up_odds
 from larc.scene.axes import METRES_IN, TURNS, Axes
-from larc.scene.cloud import VOXEL, Cloud, Surface, column_ends
+from larc.scene.cloud import VOXEL, Cloud, Surface
 from larc.scene.geometry import Array
 
-UP_WEIGHTS = Path(__file__).parents[1] / "bundled" / "detector" / "up.safetensors"
 _FEWEST_POINTS = 500
 _SAMPLE = 200_000
 _COARSE_VOXEL = 0.08
 _ROOM_HEIGHTS = 0.7, 6.5  # metres; taller is as likely a room in feet
 _NARROWEST_ROOM = 1.1
-_BANDS = np.array([0.1, 0.3, 0.55, 0.7, 0.82, 1.0, 1.3, 1.7, 2.1, 2.6, 3.2])
 _HABIT = {"z": 0.0, "y": 0.0, "x": -4.0, "-z": -3.0, "-y": -2.0, "-x": -4.0}  # log-odds before looking
 _DECLARED = 5.0
 _INSIST = "to take it as one, pass both --up and --units"
@@ -40,7 +36,7 @@ def decide_axes(
     sample = cloud.sample(_SAMPLE).xyz.astype(float)
     found_units = units or _units(sample, declared[1])
     xyz, normals = survey(sample * METRES_IN[found_units])
-    odds = up_odds(np.stack([up_features(xyz, normals, name) for name in TURNS]), _up_weights())
+    odds = up_odds(xyz, normals)
     odds += [_HABIT[name] + _DECLARED * (name == declared[0]) for name in TURNS]
     found_up = up or list(TURNS)[odds.argmax()]
     _require_room(*(Axes(found_up).upright(part) for part in (xyz, normals)))
@@ -67,62 +63,28 @@ def survey(metres: Array) -> tuple[Array, Array]:
     return xyz, Surface.of(xyz).normals
 
 
-def _extents(xyz: Array) -> Array:
-    return np.subtract(*np.percentile(xyz, [99.7, 0.3], axis=0))
-
-
 def _units(xyz: Array, declared: str | None) -> str:
     """A room's least extent is its height, or near it, and that fits only one of the units."""
-    extents = _extents(xyz)
+    lengths = extents(xyz)
     for units in ("m", "cm", "mm"):
-        if _ROOM_HEIGHTS[0] <= extents.min() * METRES_IN[units] <= _ROOM_HEIGHTS[1]:
+        if _ROOM_HEIGHTS[0] <= lengths.min() * METRES_IN[units] <= _ROOM_HEIGHTS[1]:
             return units
     if declared:
         return declared
-    size = " x ".join(f"{extent:.4g}" for extent in extents)
+    size = " x ".join(f"{extent:.4g}" for extent in lengths)
     raise LarcError(f"this is not a room in m, cm or mm: it measures {size}; if it is a room, pass --units")
 
 
 def _require_room(xyz: Array, normals: Array) -> None:
-    extents, rise = _extents(xyz), np.abs(normals[:, 2])
+    lengths, rise = extents(xyz), np.abs(normals[:, 2])
     level, upright = (rise > 0.9).mean(), (rise < 0.25).mean()
-    if extents[:2].min() < _NARROWEST_ROOM or extents[2] < _ROOM_HEIGHTS[0] or len(xyz) < _FEWEST_POINTS:
-        cause = "it is too small, at {:.2g} x {:.2g} x {:.2g} m".format(*extents)
+    if lengths[:2].min() < _NARROWEST_ROOM or lengths[2] < _ROOM_HEIGHTS[0] or len(xyz) < _FEWEST_POINTS:
+        cause = "it is too small, at {:.2g} x {:.2g} x {:.2g} m".format(*lengths)
     elif upright < 0.05 or level + upright < 0.5:
         cause = "it has too few level and upright surfaces"
     else:
         return
     raise LarcError(f"this is not a room: {cause}; {_INSIST}")
-
-
-def up_features(xyz: Array, normals: Array, up: str) -> Array:
-    """If this way were up: how level and upright surfaces are spread over the heights, and where columns end."""
-    xyz, rise = Axes(up).upright(xyz), np.abs(Axes(up).upright(normals)[:, 2])
-    low, high = np.percentile(xyz[:, 2], [0.5, 99.5])
-    heights, kinds = xyz[:, 2] - low, np.digitize(rise, [0.2, 0.9])
-    bottoms, tops, column = column_ends(xyz - [0, 0, low], 0.2)
-
-    def shares(values: Array, edges: Array, by_kind: bool = True) -> Array:
-        cells = np.digitize(values, edges) * 3 + kinds if by_kind else np.digitize(values, edges)
-        return np.bincount(cells, minlength=(len(edges) + 1) * (3 if by_kind else 1)) / len(values)
-
-    spreads = [
-        shares(heights, _BANDS), shares(high - low - heights, _BANDS[:3]),
-        shares(tops[column] - heights, _BANDS[:2]), shares(heights - bottoms[column], _BANDS[:2]),
-        shares(bottoms, _BANDS, by_kind=False), shares(tops - bottoms, _BANDS, by_kind=False),
-    ]  # fmt: skip
-    sizes = np.log([min(high - low, 8) + 0.01, min((high - low + 0.01) / (_extents(xyz).min() + 0.01), 4)])
-    return np.concatenate([4 * np.sqrt(np.concatenate(spreads)), sizes]).astype(np.float32)
-
-
-def up_odds(features: Array, weights: dict[str, Array]) -> Array:
-    """A small network's log-odds for each direction. It runs on numpy arrays here, and on tensors in training."""
-    return (features @ weights["hidden"] + weights["bias"]).clip(0) @ weights["output"]
-
-
-@cache
-def _up_weights() -> dict[str, Array]:
-    return safetensors.numpy.load_file(UP_WEIGHTS)
 
 
 def heading(xyz: Array) -> float:

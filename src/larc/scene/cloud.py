@@ -107,9 +107,10 @@ class Surface:
     def of(cls, xyz: Array, count: int = 9) -> Surface:
         from scipy.spatial import cKDTree
 
-        around = cKDTree(xyz, balanced_tree=False).query(xyz, range(1, min(count + 1, len(xyz)) + 1))[1]
-        offsets = (xyz[around] - xyz[:, None]).astype(np.float32)
-        offsets -= offsets.mean(1, keepdims=True)
+        ranks = range(1, min(count + 1, len(xyz)) + 1)
+        around = cKDTree(xyz, balanced_tree=False).query(xyz, ranks, workers=-1)[1]
+        offsets = (xyz.take(around.T, 0) - xyz).astype(np.float32, copy=False)  # long rows are the quickest to sum
+        offsets = (offsets - offsets.mean(0)).swapaxes(0, 1)
         spreads, directions = np.linalg.eigh(offsets.swapaxes(1, 2) @ offsets)
         return cls(around[:, 1:], directions[:, :, 0], np.sqrt(3 * spreads[:, 0].clip(0) / (spreads.sum(1) + 1e-9)))
 

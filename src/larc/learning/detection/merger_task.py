@@ -13,6 +13,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from larc.learning.detection.scans import ScanSource
+from larc.networks.trainable import Trainable
 from larc.points.merging import MARGIN, PatchMerger, Round, reach
 from larc.points.patches import Patches, totals
 from larc.scene.cloud import Cloud
@@ -34,8 +35,8 @@ class MergerTask:
         self.source, self.batches_per_epoch, self.device = source, batches_per_epoch, device
         self.pool: list[_Cut] = []
 
-    def new_network(self) -> PatchMerger:
-        return PatchMerger().to(self.device)
+    def new_network(self) -> Trainable[PatchMerger]:
+        return Trainable(PatchMerger, self.device)
 
     def batches(self, random: np.random.Generator) -> Iterator[list[_Cut]]:
         for step in range(self.batches_per_epoch):
@@ -43,14 +44,14 @@ class MergerTask:
                 self.pool = [*self.pool[-_POOL:], _cut(self.source.draw(random), random)]
             yield [self.pool[random.integers(len(self.pool))]]
 
-    def loss(self, network: PatchMerger, batch: list[_Cut], random: np.random.Generator) -> Tensor:
+    def loss(self, model: Trainable[PatchMerger], batch: list[_Cut], random: np.random.Generator) -> Tensor:
         [(patches, owner)] = batch
         patches = _mirrored(patches, random)
         truth = instance_boxes(Cloud(patches.xyz, None, owner))
         truth = replace(truth, size=truth.size + 2 * MARGIN)
         # Column 0 is clutter.
         shares = csr_array((np.ones(len(owner)), (patches.patch, owner + 1))).toarray()
-        rounds = [_round_losses(merging, shares, truth) for merging in network.rounds(patches)]
+        rounds = [_round_losses(merging, shares, truth) for merging in model.network.rounds(patches)]
         joining, edge_weight, scoring, segment_weight = torch.stack(rounds).sum(0)
         return 3 * joining / (edge_weight + 1) + 2 * scoring / segment_weight
 

@@ -71,9 +71,10 @@ def train_detector(
     trainer = Trainer(
         _TASKS[design](source, steps_per_epoch, place), Schedule(epochs, seed, learning_rate=2e-3, weight_decay=0.05)
     )
-    trainer.run(lambda _: _recalls(trainer.average, validation), quiet=quiet)
-    save_detector(trainer.average, Path(out))
-    return trainer.average
+    trainer.run(lambda _: _recalls(Detector(trainer.average.arrays()), validation), quiet=quiet)
+    detector = Detector(trainer.average.arrays(), device)
+    save_detector(detector, Path(out))
+    return detector
 
 
 def _recalls(detector: Detector, scans: list[Cloud]) -> str:

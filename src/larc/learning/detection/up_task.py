@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from larc.learning.detection.scans import ScanSource, box_surfaces
-from larc.points.upright import survey, up_features, up_odds
+from larc.networks.trainable import Trainable
+from larc.points.up_network import UpNetwork, up_features
+from larc.points.upright import survey
 from larc.scene.axes import TURNS
 from larc.scene.geometry import Array
 from larc.scene.instances import instance_boxes, is_sheet
 from larc.synthetic.rooms import generate_room
-
-_HIDDEN = 48
 
 
 def up_examples(source: ScanSource, count: int, random: np.random.Generator) -> Array:
@@ -43,13 +42,12 @@ class UpTask:
     def __init__(self, examples: Array) -> None:
         self.examples = torch.from_numpy(examples)
 
-    def new_network(self) -> nn.ParameterDict:
-        shapes = {"hidden": (self.examples.shape[-1], _HIDDEN), "bias": (_HIDDEN,), "output": (_HIDDEN,)}
-        return nn.ParameterDict({name: 0.1 * torch.randn(shape) for name, shape in shapes.items()})
+    def new_network(self) -> Trainable[UpNetwork]:
+        return Trainable(UpNetwork)
 
     def batches(self, random: np.random.Generator) -> Iterator[Tensor]:
         return (self.examples[random.integers(len(self.examples), size=64)] for _ in range(self.batches_per_epoch))
 
-    def loss(self, network: Any, batch: Any, random: np.random.Generator) -> Tensor:
-        odds: Any = up_odds(batch + 0.1 * torch.randn_like(batch), network)
+    def loss(self, model: Trainable[UpNetwork], batch: Tensor, random: np.random.Generator) -> Tensor:
+        odds = model.network(batch + 0.1 * torch.randn_like(batch))
         return -odds.log_softmax(1)[:, 0].mean()

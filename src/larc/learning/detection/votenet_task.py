@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import torch
@@ -11,8 +12,10 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy, smooth_l1_loss
 
 from larc.learning.detection.scans import ScanSource
-from larc.points.votenet import VoteNet, Votes, network_inputs, sample_indices
-from larc.reasoning.old_sampling import group
+from larc.networks.arrays import to_numpy
+from larc.networks.trainable import Trainable
+from larc.points.sampling import group
+from larc.points.votenet import VoteNet, Votes, heights_above_floor, sample_indices
 from larc.scene.cloud import Cloud
 from larc.scene.instances import instance_boxes
 
@@ -39,7 +42,7 @@ def votenet_loss(found: Votes, owner: Tensor, centers: Tensor, sizes: Tensor, me
     centring = mean(squared.amin(1), is_object) + squared.amin(0).mean()
     kind = torch.cdist(sizes.log(), mean_sizes.log()).argmin(1)[nearest]
     size_class = mean(cross_entropy(found.size_logits[0], kind, reduction="none"), is_object)
-    error = (group(found.sizes[0], kind) - sizes[nearest]) / mean_sizes[kind]
+    error = (group(found.sizes[0], to_numpy(kind)) - sizes[nearest]) / mean_sizes[kind]
     size_residual = mean(smooth_l1_loss(error, torch.zeros_like(error), reduction="none").mean(1), is_object)
     return voting + 0.5 * objectness + centring + 0.1 * size_class + size_residual
 
@@ -48,18 +51,18 @@ class VoteNetTask:
     def __init__(self, source: ScanSource, batches_per_epoch: int, device: torch.device) -> None:
         self.source, self.batches_per_epoch, self.device = source, batches_per_epoch, device
 
-    def new_network(self) -> VoteNet:
+    def new_network(self) -> Trainable[VoteNet]:
         """With no classes to average over, the mean sizes are clusters of the objects' own."""
         sizes = np.log(np.concatenate([instance_boxes(scan).size for scan in self.source.scans]) + 0.02)
         means = kmeans2(sizes, min(_SIZE_CLUSTERS, len(np.unique(sizes, axis=0))), minit="++", rng=0)[0]
-        return VoteNet(torch.from_numpy(np.exp(means))).to(self.device)
+        return Trainable(partial(VoteNet, mean_sizes=np.exp(means)), self.device)
 
     def batches(self, random: np.random.Generator) -> Iterator[list[Cloud]]:
         return ([self.source.draw(random)] for _ in range(self.batches_per_epoch))
 
-    def loss(self, network: VoteNet, batch: list[Cloud], random: np.random.Generator) -> Tensor:
-        [scan], means = batch, network.mean_sizes
+    def loss(self, model: Trainable[VoteNet], batch: list[Cloud], random: np.random.Generator) -> Tensor:
+        [scan], means = batch, model.network.mean_sizes
         boxes, scan = instance_boxes(scan), scan[sample_indices(len(scan), random, _TRAINING_POINTS)]
-        found = network(*network_inputs(scan.xyz[None], means.device))
+        found = model.network(scan.xyz[None], heights_above_floor(scan.xyz[None]))
         centers, sizes = (torch.from_numpy(part).to(means) for part in (boxes.center, boxes.size + 0.02))
         return votenet_loss(found, torch.from_numpy(scan.owner).to(means.device), centers, sizes, means)
