@@ -6,6 +6,7 @@ from larc.lazy import lazy_names
 
 if TYPE_CHECKING:
     from larc import joint as joint
+    from larc.constructors import Scene as Scene
     from larc.errors import LarcError as LarcError
     from larc.evaluation.accuracy import Report as Report
     from larc.evaluation.accuracy import evaluate as evaluate
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from larc.reasoning.answer import Answer as Answer
     from larc.reasoning.model import Model as Model
     from larc.reasoning.storage import load as load
-    from larc.scene.scene import Scene as Scene
     from larc.synthetic.rooms import generate_room as generate_room
     from larc.synthetic.sentences import generate_sentences as generate_sentences
 
@@ -38,7 +38,7 @@ _HOMES = {
     "Model": "reasoning.model",
     "Program": "language.program",
     "Report": "evaluation.accuracy",
-    "Scene": "scene.scene",
+    "Scene": "constructors",
     "load_detector": "points.detector",
     "train_detector": "learning.detection.training",
     "evaluate": "evaluation.accuracy",

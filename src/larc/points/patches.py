@@ -42,9 +42,8 @@ def _contract(edges: Array, values: Array, groups: Array) -> tuple[Array, Array]
     """Edges between groups, each once, with the sums of their values."""
     (first, second), count = groups.astype(np.int64).take(edges), groups.max() + 1
     across = np.flatnonzero(first != second)
-    keys, which = np.unique(
-        (np.minimum(first, second) * count + np.maximum(first, second))[across], return_inverse=True
-    )
+    pairs = np.minimum(first, second) * count + np.maximum(first, second)
+    keys, which = np.unique(pairs[across], return_inverse=True)
     return np.stack(np.divmod(keys, count)), totals(which, values.take(across, 0), len(keys))
 
 

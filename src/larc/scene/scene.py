@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import msgspec
 import numpy as np
 
 from larc.errors import LarcError
-from larc.files import PathLike, at
+from larc.files import at
 from larc.scene.axes import Axes
 from larc.scene.cloud import Cloud
 from larc.scene.geometry import Boxes
-
-if TYPE_CHECKING:
-    from larc.points.detector import Detector
 
 MAX_OBJECTS = 5_000
 MAX_LABEL_LENGTH = 200
@@ -67,6 +64,8 @@ class Scene:
     axes: Axes = field(default_factory=Axes)
     points: Cloud | None = None  # the room's scan, thinned, in metres with z up
 
+    from_points: ClassVar[Callable[..., Scene]]  # it detects objects, so the package's top level supplies it
+
     @classmethod
     def from_dict(
         cls, data: Mapping[str, Any], *, default_id: str = "scene", up: str | None = None, units: str | None = None
@@ -79,24 +78,6 @@ class Scene:
         placed = ((f"objects[{index}]", record) for index, record in enumerate(records))
         axes = Axes(up or fields.get("up", "z"), units or fields.get("units", "m"))
         return cls.from_records(str(fields.get("id", default_id)), placed, axes)
-
-    @classmethod
-    def from_points(
-        cls,
-        xyz: Any,
-        rgb: Any = None,
-        object_ids: Any = None,
-        *,
-        up: str | None = None,
-        units: str | None = None,
-        detector: Detector | PathLike | None = None,
-    ) -> Scene:
-        """The objects in a cloud [P, 3]: those of `object_ids` (negative for none), or else those that are detected."""
-        from larc.points.scans import scene_from_cloud
-        from larc.points.upright import decide_axes
-
-        cloud = Cloud.checked(xyz, rgb, object_ids)
-        return scene_from_cloud("scan", cloud, decide_axes(cloud, up, units), detector, cache=False)
 
     @classmethod
     def from_records(cls, scene_id: str, records: Iterable[tuple[str, Any]], axes: Axes) -> Scene:
