@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import csv
-import io
 import json
 import os
 import re
 import shutil
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -19,6 +19,7 @@ from larc.errors import LarcError
 
 PathLike = str | os.PathLike[str]
 MAX_FILE_BYTES = 1_000_000_000
+OTHER_COLUMN = "+"
 _HEADER_SEARCH_ROWS = 30
 
 
@@ -55,16 +56,21 @@ def parse_json(text: str, first_line: int = 1) -> Any:
         raise LarcError(f"line {first_line}: the JSON is nested too deeply, or a number is too long") from None
 
 
+def _lines(text: str) -> Iterator[str]:
+    """One at a time, so that a file which is refused early is never split."""
+    return (line[0] for line in re.finditer(r".*\n|.+", text))
+
+
 def json_lines(text: str) -> Iterator[tuple[str, Any]]:
     """Each record, with its place."""
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(_lines(text), 1):
         if line.strip():
-            yield f"line {number}", parse_json(line, number)
+            yield f"line {number}", parse_json(line.removesuffix("\n"), number)
 
 
 def field_name(heading: str) -> str:
     """One spelling for `Scan ID`, `scan-id` and `scanId`."""
-    return re.sub(r"[\W_]+", "", heading.lower())
+    return re.sub(r"[\W_]+", "", heading.lower().replace("\N{DEGREE SIGN}", "deg"))
 
 
 def typed_id(cell: str) -> int | str:
@@ -74,12 +80,15 @@ def typed_id(cell: str) -> int | str:
 
 
 def table_rows(
-    text: str, names: Mapping[str, str], missing: Callable[[Collection[str]], list[str]]
+    text: str, names: Mapping[str, str], missing: Callable[[Collection[str]], list[str]], keep_others: bool = False
 ) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each row's place and filled cells. `names` maps `field_name`s to keys; `missing` lists what a header lacks."""
+    """Each row's place and filled cells. `names` maps `field_name`s to keys; `missing` lists what a header lacks.
+
+    With `keep_others`, any other column's key is `OTHER_COLUMN` and its heading.
+    """
 
     def rows(separator: str) -> Any:
-        return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=separator == chosen)
+        return csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=separator == chosen)
 
     def keys(row: list[str]) -> dict[int, str]:
         return {column: names[name] for column, cell in enumerate(row) if (name := field_name(cell)) in names}
@@ -102,19 +111,31 @@ def table_rows(
         columns = keys(header)
         if twice := [key for key in columns.values() if list(columns.values()).count(key) > 1]:
             raise LarcError(f"line {reader.line_num}: two columns give {twice[0]}")
+        others = _other_columns(header, columns) if keep_others else {}
         for row in reader:
             if any(cell.strip() for cell in row[len(header) :]):
                 raise LarcError(
                     f"line {reader.line_num}: {len(row)} cells under {len(header)} headings; "
                     f"put quotes round text that holds {chosen!r}"
                 )
-            cells = {
-                key: cell for column, key in columns.items() if column < len(row) and (cell := row[column].strip())
-            }
-            if cells and row != header:
-                yield f"line {reader.line_num}", cells
+            if (cells := _filled_cells(row, columns)) and row != header:
+                yield f"line {reader.line_num}", cells | _filled_cells(row, others)
     except csv.Error as error:
         raise LarcError(f"line {reader.line_num if reader else 1}: not valid CSV ({error})") from None
+
+
+def _other_columns(header: list[str], known: Collection[int]) -> dict[int, str]:
+    """A heading that comes again is numbered, as in `note 2`."""
+    keys, seen = {}, Counter[str]()
+    for column, cell in enumerate(header):
+        if (heading := cell.strip().lower()) and column not in known:
+            seen[heading] += 1
+            keys[column] = OTHER_COLUMN + (heading if seen[heading] == 1 else f"{heading} {seen[heading]}")
+    return keys
+
+
+def _filled_cells(row: list[str], keys: Mapping[int, str]) -> dict[str, str]:
+    return {key: cell for column, key in keys.items() if column < len(row) and (cell := row[column].strip())}
 
 
 def read_records(
@@ -164,8 +185,12 @@ def write_together(contents: Mapping[Path, bytes]) -> None:
                 partial.unlink()
 
 
+def as_json_lines(records: Iterable[Any]) -> bytes:
+    return "".join(f"{json.dumps(record)}\n" for record in records).encode()
+
+
 def write_json_lines(path: Path, records: Iterable[Any]) -> None:
-    write_whole(path, "".join(f"{json.dumps(record)}\n" for record in records).encode())
+    write_whole(path, as_json_lines(records))
 
 
 def cache_folder() -> Path:

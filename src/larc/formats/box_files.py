@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
+from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +13,20 @@ from larc.errors import LarcError
 from larc.files import PathLike, at, json_lines, parse_json, read_text
 from larc.formats.box_tables import read_table
 from larc.formats.scan_readers import SCAN_SUFFIXES
-from larc.scene.axes import Axes
-from larc.scene.scene import Scene
+from larc.scene.axes import TURNS, Axes
+from larc.scene.conventions import UNIT_WORDS
+from larc.scene.scene import MAX_OBJECTS, Scene
 
 BOX_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv")
 
 
 def read_scenes(*paths: PathLike, up: str | None = None, units: str | None = None) -> dict[str, Scene]:
-    """Every room in the files of boxes, by id."""
+    """Every room in the files of boxes, by id. `up` and `units` overrule what the files say."""
     scenes: dict[str, Scene] = {}
     for path in map(Path, paths):
         with at(path):
             for scene in _scenes_in(path, up, units):
-                if scenes.setdefault(scene.id, scene) != scene:
+                if scenes.setdefault(scene.id, replace(scene, source=path.resolve())) != scene:
                     raise LarcError(f"duplicate room id {scene.id!r}")
     return scenes
 
@@ -47,27 +51,51 @@ def stated_axes(path: PathLike, room: str | None) -> Axes | None:
 
 
 def _scenes_in(path: Path, up: str | None, units: str | None) -> Iterator[Scene]:
-    axes = Axes.given(up, units)
+    Axes.given(up, units)  # refuse a bad flag before the file is read
     match path.suffix.lower():
         case ".csv" | ".tsv":
-            yield from (
-                Scene.from_records(room, boxes, axes) for room, boxes in read_table(read_text(path), path.stem).items()
-            )
+            table = read_table(read_text(path), path.stem, units)
+            for room, boxes in table.rooms.items():
+                with at(f"room {room!r}") if len(table.rooms) > 1 else nullcontext():
+                    scene = _of_bare_boxes(room, boxes, up, units or table.units)
+                yield scene
             return
         case ".jsonl" | ".ndjson":
-            records: list[tuple[str, Any]] = list(json_lines(read_text(path)))
+            records = json_lines(read_text(path))
         case ".json":
             if not isinstance(data := parse_json(read_text(path)), list):
                 yield Scene.from_dict(data, default_id=path.stem, up=up, units=units)
                 return
-            records = [(f"item {index}", record) for index, record in enumerate(data)]
+            records = ((f"item {index}", record) for index, record in enumerate(data))
         case _:
             raise LarcError(f"boxes must be .json, .jsonl or .csv, and a scan {', '.join(SCAN_SUFFIXES)}")
     # The records are whole rooms, or else the boxes of one.
-    if not any(isinstance(record, dict) and "objects" in map(str.lower, record) for _, record in records):
-        yield Scene.from_records(path.stem, records, axes)
+    first = list(islice(records, 1))
+    if not any(isinstance(record, dict) and "objects" in map(str.lower, record) for _, record in first):
+        yield _of_bare_boxes(path.stem, first + list(islice(records, MAX_OBJECTS)), up, units)
         return
-    for place, record in records:
+    for place, record in chain(first, records):
         with at(place):
             scene = Scene.from_dict(record, default_id=path.stem, up=up, units=units)
         yield scene
+
+
+def _of_bare_boxes(room: str, records: list[tuple[str, Any]], up: str | None, units: str | None) -> Scene:
+    """With no scene round them, the boxes themselves may say which way is up, and what the units are."""
+    stated_up = _take_stated(records, ("up",), {axis: axis for axis in TURNS})
+    stated_units = _take_stated(records, ("units", "unit"), UNIT_WORDS)
+    return Scene.from_boxes(room, records, up or stated_up, units or stated_units)
+
+
+def _take_stated(records: list[tuple[str, Any]], names: tuple[str, ...], meanings: Mapping[str, str]) -> str | None:
+    """What a field says of the whole room. One that holds anything else, such as `units: 12`, is an attribute."""
+    boxes = (record for _, record in records if isinstance(record, dict))
+    found = [(box, key) for box in boxes for key in box if key.strip().lower() in names]
+    stated = {meanings.get(str(box[key]).strip().lower(), "") for box, key in found}
+    if not stated or "" in stated:
+        return None
+    if len(stated) > 1:
+        raise LarcError(f"the boxes differ in {names[0]} ({', '.join(sorted(stated))}), which a room's must share")
+    for box, key in found:
+        del box[key]
+    return stated.pop()

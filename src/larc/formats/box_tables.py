@@ -2,80 +2,173 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Collection
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 from larc.errors import LarcError
-from larc.files import at, table_rows, typed_id
+from larc.files import OTHER_COLUMN, at, table_rows, typed_id
+from larc.scene.axes import METRES_IN
+from larc.scene.conventions import UNIT_WORDS
+from larc.scene.records import LEVEL_SIZES
+from larc.scene.scene import MAX_OBJECTS, TOO_MANY_OBJECTS
+
+Row = dict[str, str]
 
 _VECTORS = {"center": "xyz", "size": "xyz", "centroid": "xyz", "front": "xy", "color": "rgb"}
-_SIZE_WORDS = ("length", "width", "depth")
-_TEXT_COLUMNS = ("room", "id", "label", "name")
+_LENGTHS = ("center", "size", "centroid")
+_SIZE_WORDS = (*LEVEL_SIZES, "height")
+_PREFIXES = {
+    "center": ("center", "centre", "c", ""),
+    "size": ("size", "extent", "s", "d"),
+    "centroid": ("centroid",),
+    "front": ("front",),
+    "color": ("color", "colour", ""),
+}
+_TEXTS = {
+    "room": "room roomid scene sceneid scanid",
+    "id": "id objectid",
+    "label": "label",
+    "class": "class",
+    "class_name": "classname",
+    "category": "category",
+    "name": "name",
+    "region": "region",
+}
+_NUMBERS = {
+    "score": "score confidence",
+    "yaw": "yaw heading",
+    "yaw_rad": "yawrad yawradians headingrad",
+    "yaw_deg": "yawdeg yawdegree yawdegrees yawindegrees headingdeg headingdegrees rotationdeg",
+}
+_BOOLEANS = {"true": True, "false": False}
 
 
+class Table(NamedTuple):
+    rooms: dict[str, list[tuple[str, Any]]]  # each room's boxes, as (place, fields)
+    units: str | None  # as the headings give them
+
+
+def read_table(text: str, default_id: str, units: str | None) -> Table:
+    """The boxes in a table's text. `units` are those of the lengths whose headings give none."""
+    rooms = _rows_by_room(text, default_id)
+    rows = [row for listed in rooms.values() for _, row in listed]
+    numbers = [cell for row in rows for key, cell in row.items() if key not in _TEXTS and key[0] != OTHER_COLUMN]
+    decimal_comma = not any("." in cell for cell in numbers)
+    headed, factors = _length_units({key for row in rows for key in row}, units)
+    reader = _RowReader(factors, decimal_comma, decimal_comma and any("," in cell for cell in numbers))
+    return Table({room: [reader.placed(*row) for row in listed] for room, listed in rooms.items()}, headed)
+
+
+@cache
 def _column_names() -> dict[str, str]:
-    spellings = {
-        "room": "room roomid scene sceneid scanid", "id": "id objectid", "label": "label class classname category",
-        "name": "name", "score": "score confidence", "yaw": "yaw yawrad heading", "degrees": "yawdeg yawdegrees",
-        "center": "center centre", "size": "size", "centroid": "centroid", "front": "front", "color": "color colour",
-    }  # fmt: skip
-    prefixes: dict[str, tuple[str, ...]] = {
-        "center": ("center", "centre", "c", ""),
-        "size": ("size", "extent", "s", "d"),
-    }
-    prefixes |= {"centroid": ("centroid",), "front": ("front",), "color": ("color", "colour", "")}
+    """Each heading's key. That of a length with a unit is like `size_x cm`."""
+    spellings = _TEXTS | _NUMBERS | {f"size_{word}": word for word in _SIZE_WORDS}
+    spellings |= {vector: vector for vector in _VECTORS} | {"center": "center centre", "color": "color colour"}
     for vector, axes in _VECTORS.items():
         for axis in axes:
-            spellings[f"{vector}_{axis}"] = " ".join(f"{word}{axis} {axis}{word}" for word in prefixes[vector])
-    spellings |= {word: word for word in _SIZE_WORDS}
-    spellings["size_z"] += " height"
-    names = {name + unit: key for key, listed in spellings.items() for name in listed.split() for unit in ("m", "")}
-    return names | {"red": "color_r", "green": "color_g", "blue": "color_b"}
-
-
-_COLUMNS = _column_names()
-
-
-def read_table(text: str, default_id: str) -> dict[str, list[tuple[str, Any]]]:
-    """Each room's boxes, as (place, fields)."""
-    rows = list(table_rows(text, _COLUMNS, _missing_columns))
-    if not rows:
-        raise LarcError("there are no rows under the header")
-    decimal_comma = not any("." in cell for _, row in rows for key, cell in row.items() if key not in _TEXT_COLUMNS)
-    has_rooms = any("room" in row for _, row in rows)
-    rooms: dict[str, list[tuple[str, Any]]] = {}
-    for place, row in rows:
-        with at(place):
-            if has_rooms and "room" not in row:
-                raise LarcError("the room is missing")
-            rooms.setdefault(row.get("room", default_id), []).append((place, _object_fields(row, decimal_comma)))
-    return rooms
+            spellings[f"{vector}_{axis}"] = " ".join(f"{word}{axis} {axis}{word}" for word in _PREFIXES[vector])
+    names = {name: key for key, listed in spellings.items() for name in listed.split()}
+    with_units = {
+        f"{name}{joint}{word}": f"{key} {unit}"
+        for name, key in names.items()
+        if key.startswith(_LENGTHS)
+        for word, unit in UNIT_WORDS.items()
+        for joint in ("", "in")
+    }
+    return with_units | names | {"red": "color_r", "green": "color_g", "blue": "color_b"}
 
 
 def _missing_columns(keys: Collection[str]) -> list[str]:
-    found = set(keys) | ({"size_x", "size_y"} if sum(word in keys for word in _SIZE_WORDS) == 2 else set())
-    needed = (f"{vector}_{axis}" for vector in ("center", "size") if vector not in keys for axis in "xyz")
-    return [key for key in needed if key not in found]
+    found = {key.partition(" ")[0] for key in keys}
+    centers, sizes = (
+        [] if vector in found else [key for axis in "xyz" if (key := f"{vector}_{axis}") not in found]
+        for vector in ("center", "size")
+    )
+    worded = min(sum(f"size_{word}" in found for word in LEVEL_SIZES), 2)
+    return centers + sizes[worded : max(len(sizes) - ("size_height" in found), 0)]
 
 
-def _object_fields(row: dict[str, str], decimal_comma: bool) -> dict[str, Any]:
-    def number(key: str, cell: str) -> float:
+def _rows_by_room(text: str, default_id: str) -> dict[str, list[tuple[str, Row]]]:
+    rooms: dict[str | None, list[tuple[str, Row]]] = {}
+    for place, row in table_rows(text, _column_names(), _missing_columns, keep_others=True):
+        listed = rooms.setdefault(row.pop("room", None), [])
+        listed.append((place, row))
+        if len(listed) > MAX_OBJECTS:
+            raise LarcError(TOO_MANY_OBJECTS)
+    if not rooms:
+        raise LarcError("there are no rows under the header")
+    if None in rooms and len(rooms) > 1:
+        raise LarcError(f"{rooms[None][0][0]}: the room is missing")
+    return {room or default_id: listed for room, listed in rooms.items()}
+
+
+def _length_units(keys: Collection[str], given: str | None) -> tuple[str | None, dict[str, float]]:
+    """The units that the centre's headings give, and what brings each length's column to the centre's units."""
+    lengths = {key: key.partition(" ")[2] for key in sorted(keys) if key.startswith(_LENGTHS)}
+    columns = [key.partition(" ")[0] for key in lengths]
+    if twice := [column for column in columns if columns.count(column) > 1]:
+        raise LarcError(f"two columns give {twice[0]}")
+    vector_of = {key: re.split("[_ ]", key)[0] for key in lengths}
+    of_vector = {vector_of[key]: unit for key, unit in lengths.items() if unit}
+    stated = set(of_vector.values()) - {"m"}
+    if stated and not given and (bare := [vector for vector in ("center", "size") if vector not in of_vector]):
+        raise LarcError(f"some headings say {min(stated)}, and those of the {bare[0]} give no unit; add one to them")
+    own = of_vector.get("center") or given or "m"
+    units = {key: unit or of_vector.get(vector_of[key], own) for key, unit in lengths.items()}
+    return of_vector.get("center"), {key: METRES_IN[unit] / METRES_IN[own] for key, unit in units.items()}
+
+
+class _RowReader(NamedTuple):
+    factors: dict[str, float]
+    decimal_comma: bool  # a box's numbers may have one
+    shows_decimal_comma: bool  # and do, so an attribute's may too
+
+    def placed(self, place: str, row: Row) -> tuple[str, dict[str, Any]]:
+        with at(place):
+            return place, self._box(row)
+
+    def _box(self, row: Row) -> dict[str, Any]:
+        fields: dict[str, Any] = {}
+        parts: dict[str, dict[str, float]] = {}
+        for key, cell in row.items():
+            column, factor = key.partition(" ")[0], self.factors.get(key, 1)
+            vector, _, part = column.partition("_")
+            if key[0] == OTHER_COLUMN:
+                fields.setdefault(key[1:], self._attribute(cell))
+            elif key in _TEXTS:
+                fields[key] = cell if key in ("label", "region") else typed_id(cell)
+            elif key in _NUMBERS:
+                fields[key] = self._number(key, cell)
+            elif part:
+                parts.setdefault(vector, {})[part] = self._number(column, cell) * factor
+            elif key == "color" and re.search("[#a-zA-Z]", cell):
+                fields[key] = cell
+            else:
+                fields[vector] = [self._number(vector, its) * factor for its in re.findall(r"[^\s,;\[\]()]+", cell)]
+        for vector, named in parts.items():
+            if vector == "size" and named.keys() & _SIZE_WORDS:  # the up axis decides where these lie
+                if len(named) >= 3 or vector not in fields:
+                    fields[vector] = named
+            elif lacking := [axis for axis in _VECTORS[vector] if axis not in named]:
+                raise LarcError(f"{vector}_{lacking[0]} must be a number, not ''")
+            else:
+                fields[vector] = [named[axis] for axis in _VECTORS[vector]]
+        return fields
+
+    def _number(self, key: str, cell: str) -> float:
+        written = cell.replace("\N{MINUS SIGN}", "-").replace(",", "." if self.decimal_comma else ",")
         try:
-            written = cell.replace("\N{MINUS SIGN}", "-").replace(",", "." if decimal_comma else ",")
             return float(written[:-1]) / 100 if key == "score" and written.endswith("%") else float(written)
         except ValueError:
             raise LarcError(f"{key} must be a number, not {cell!r:.80}") from None
 
-    row = dict(zip(("size_x", "size_y"), (row[word] for word in _SIZE_WORDS if word in row), strict=False)) | row
-    fields: dict[str, Any] = {key: number(key, row[key]) for key in ("yaw", "score") if key in row}
-    if "degrees" in row:
-        fields["yaw"] = math.radians(number("yaw", row["degrees"]))
-    for vector, axes in _VECTORS.items():
-        keys = [f"{vector}_{axis}" for axis in axes]
-        if any(key in row for key in keys):
-            fields[vector] = [number(key, row.get(key, "")) for key in keys]
-        elif vector in row:
-            fields[vector] = [number(vector, part) for part in re.findall(r"[^\s,;\[\]()]+", row[vector])]
-    return fields | {"id": typed_id(row["id"]) if "id" in row else None, "label": row.get("label", row.get("name"))}
+    def _attribute(self, cell: str) -> str | float | bool:
+        """Text, unless it is plainly a number or a boolean. A serial number such as 007 stays as it is."""
+        written = cell.replace("\N{MINUS SIGN}", "-").replace(",", "." if self.shows_decimal_comma else ",")
+        if re.fullmatch(r"-?(0|[1-9][0-9]{0,17})", written):
+            return int(written)
+        if re.fullmatch(r"-?(0|[1-9][0-9]{0,17})?\.[0-9]+([eE][-+]?[0-9]{1,2})?", written):
+            return float(written)
+        return _BOOLEANS.get(cell.lower(), cell)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Annotated, Any, ClassVar
+from itertools import islice
+from pathlib import Path
+from typing import Any, ClassVar
 
 import msgspec
 import numpy as np
@@ -15,44 +16,17 @@ from larc.errors import LarcError
 from larc.files import at
 from larc.scene.axes import Axes
 from larc.scene.cloud import Cloud
+from larc.scene.conventions import UNIT_WORDS, likelier_units, likelier_up, settled
 from larc.scene.geometry import Boxes
+from larc.scene.objects import NO_ATTRIBUTES, ObjectId, SceneObject
+from larc.scene.records import ReadObject, plain_fields, read_object
+from larc.scene.regions import Region, checked_regions, regions_holding
 
 MAX_OBJECTS = 5_000
-MAX_LABEL_LENGTH = 200
+TOO_MANY_OBJECTS = f"the room is over the limit of {MAX_OBJECTS:,} objects"
 _MAX_TYPICAL_SIZE = 15.0  # metres; a room whose median object is larger is in other units
 
-ObjectId = int | str
-# The bounds refuse NaN and infinity too.
-_Coordinate = Annotated[float, msgspec.Meta(ge=-1e12, le=1e12)]
-_Extent = Annotated[float, msgspec.Meta(ge=0, le=1e6)]
-_Channel = Annotated[float, msgspec.Meta(ge=0, le=255)]
-_EXPECTED = {
-    "id": "an integer or a string",
-    "center": "3 finite numbers",
-    "size": "3 finite numbers, none negative",
-    "yaw": "a finite number of radians",
-    "label": f"text of at most {MAX_LABEL_LENGTH} characters",
-    "score": "a number from 0 to 1",
-    "color": "3 numbers from 0 to 255",
-    "centroid": "3 finite numbers",
-    "front": "2 or 3 finite numbers",
-}
-
-
-class SceneObject(msgspec.Struct, frozen=True, omit_defaults=True):
-    id: ObjectId
-    center: tuple[_Coordinate, _Coordinate, _Coordinate]
-    size: tuple[_Extent, _Extent, _Extent]
-    yaw: _Coordinate = 0.0
-    label: Annotated[str, msgspec.Meta(max_length=MAX_LABEL_LENGTH)] | None = None
-    score: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None
-    color: tuple[_Channel, _Channel, _Channel] | None = None
-    centroid: tuple[_Coordinate, _Coordinate, _Coordinate] | None = None
-    front: Annotated[tuple[_Coordinate, ...], msgspec.Meta(min_length=2, max_length=3)] | None = None
-
-    def to_dict(self) -> dict[str, Any]:
-        fields = msgspec.to_builtins(self)
-        return {key: list(value) if isinstance(value, tuple) else value for key, value in fields.items()}
+Records = Iterable[tuple[str, Any]]  # each object's place in its file, and its fields
 
 
 @dataclass(frozen=True)
@@ -63,6 +37,8 @@ class Scene:
     objects: tuple[SceneObject, ...]
     axes: Axes = field(default_factory=Axes)
     points: Cloud | None = None  # the room's scan, thinned, in metres with z up
+    regions: tuple[Region, ...] = ()
+    source: Path | None = field(default=None, compare=False)  # the file that it was read from
 
     from_points: ClassVar[Callable[..., Scene]]  # it detects objects, so the package's top level supplies it
 
@@ -70,42 +46,63 @@ class Scene:
     def from_dict(
         cls, data: Mapping[str, Any], *, default_id: str = "scene", up: str | None = None, units: str | None = None
     ) -> Scene:
-        """Check and take `{"id": ..., "objects": [{"center": ..., "size": ...}, ...]}`."""
-        fields = _plain_fields(data) if isinstance(data, Mapping) else {}
+        """Check and take `{"id": ..., "objects": [{"center": ..., "size": ...}, ...], "regions": [...]}`.
+
+        Args:
+            data: The scene, as docs/scenes.md describes it. Vectors may be lists, numpy arrays or tensors.
+            default_id: The scene's id, if `data` has none.
+            up: The up axis, in place of the one that `data` gives.
+            units: The units, likewise.
+        """
+        fields = plain_fields(data) if isinstance(data, Mapping) else {}
         records = fields.get("objects")
-        if not isinstance(records, list | tuple):
+        if not isinstance(records, list):
             raise LarcError('a scene needs a list of "objects"')
         placed = ((f"objects[{index}]", record) for index, record in enumerate(records))
-        axes = Axes(up or fields.get("up", "z"), units or fields.get("units", "m"))
-        return cls.from_records(str(fields.get("id", default_id)), placed, axes)
+        up, units = up or fields.get("up"), units or fields.get("units")
+        scene = cls.from_boxes(str(fields.get("id", default_id)), placed, up, units)
+        return replace(scene, regions=checked_regions(fields["regions"])) if "regions" in fields else scene
 
     @classmethod
-    def from_records(cls, scene_id: str, records: Iterable[tuple[str, Any]], axes: Axes) -> Scene:
-        """Like `from_dict`, from (place, fields) pairs; errors name the place."""
-        objects: list[SceneObject] = []
-        places: dict[str, str] = {}
-        for place, record in records:
-            if len(objects) == MAX_OBJECTS:
-                raise LarcError(f"the room is over the limit of {MAX_OBJECTS:,} objects")
-            with at(place):
-                objects.append(item := _checked_object(record, len(objects)))
-                if (first := places.setdefault(str(item.id), place)) != place:
-                    raise LarcError(f"duplicate id {item.id!r}, already used at {first}")
-        if not objects:
-            raise LarcError("the room has no objects")
-        scene = cls(scene_id, tuple(objects), axes)
-        if (typical := np.median(scene.boxes.size.max(1))) > _MAX_TYPICAL_SIZE:
-            raise LarcError(f"a typical object would be {typical:g} m long; pass --units cm or --units mm")
+    def restored(cls, data: Mapping[str, Any]) -> Scene:
+        """The scene that `to_dict` gave, exactly: nothing about it is judged again."""
+        placed = ((f"objects[{index}]", record) for index, record in enumerate(data["objects"]))
+        scene = cls.from_records(data["id"], placed, Axes.given(data.get("up"), data.get("units")))
+        return replace(scene, regions=checked_regions(data.get("regions", [])))
+
+    @classmethod
+    def from_boxes(cls, scene_id: str, records: Records, up: str | None, units: str | None) -> Scene:
+        """A user's boxes. Where `up` or `units` is None, the boxes must look as if z is up, or as if in metres."""
+        spelled = UNIT_WORDS.get(units.strip().lower(), units) if isinstance(units, str) else units
+        axes = Axes.given(up.strip().lower() if isinstance(up, str) else up, spelled)
+        read = _read_objects(records, axes)
+        scene = cls(scene_id, settled(read), axes)
+        if not units and (likelier := likelier_units(scene.objects)):
+            raise LarcError(f"the boxes are too large to be in metres; {_advice('units', likelier, 'm')}")
+        scene._require_usual_sizes()
+        named_heights = any(its.has_named_height for its in read)
+        if not up and (likelier := likelier_up(scene.objects, axes.units, named_heights)):
+            raise LarcError(f"the boxes stand as if {likelier} were up, not z; {_advice('up', likelier, 'z')}")
+        return scene
+
+    @classmethod
+    def from_records(cls, scene_id: str, records: Records, axes: Axes) -> Scene:
+        """Boxes whose conventions are known, such as those that larc made. Errors name the place."""
+        scene = cls(scene_id, tuple(its.item for its in _read_objects(records, axes)), axes)
+        scene._require_usual_sizes()
         return scene
 
     def to_dict(self) -> dict[str, Any]:
-        axes = {} if self.axes == Axes() else {"up": self.axes.up, "units": self.axes.units}
-        return {"id": self.id, **axes, "objects": [item.to_dict() for item in self.objects]}
+        """The scene as `from_dict` takes it, without its points."""
+        goes_unsaid = self.axes == Axes() and not (likelier_units(self.objects) or likelier_up(self.objects, "m"))
+        axes = {} if goes_unsaid else {"up": self.axes.up, "units": self.axes.units}
+        regions = {"regions": [region.to_dict() for region in self.regions]} if self.regions else {}
+        return {"id": self.id, **axes, **regions, "objects": [item.to_dict() for item in self.objects]}
 
     def without_labels(self) -> Scene:
-        """The same room with no `label`, `score` or `front`."""
-        bare = (msgspec.structs.replace(item, label=None, score=None, front=None) for item in self.objects)
-        return replace(self, objects=tuple(bare))
+        """The same room with no `label`, `score`, `front` or attributes."""
+        unsaid = {"label": None, "score": None, "front": None, "attributes": NO_ATTRIBUTES}
+        return replace(self, objects=tuple(msgspec.structs.replace(item, **unsaid) for item in self.objects))
 
     def position(self, object_id: ObjectId, *spellings: ObjectId) -> int:
         """Where the object is in `objects`. 7 and "7" are one id."""
@@ -123,8 +120,32 @@ class Scene:
         return Boxes(self.axes.upright(center), np.abs(self.axes.upright(size)), yaw)
 
     @cached_property
+    def object_regions(self) -> tuple[str | None, ...]:
+        """Each object's region: its own `region`, or else the smallest of `regions` that holds its centre."""
+        holding = regions_holding(self.regions, self.axes, self.boxes.center)
+        return tuple(item.region or name for item, name in zip(self.objects, holding, strict=True))
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.id, self.objects, self.axes, self.points, self.regions))
+
+    @cached_property
     def _positions(self) -> dict[str, int]:
         return {str(item.id): index for index, item in enumerate(self.objects)}
+
+    def _require_usual_sizes(self) -> None:
+        if (typical := np.median(self.boxes.size.max(1))) > _MAX_TYPICAL_SIZE:
+            raise LarcError(
+                f"a typical object would be {typical:g} m long; pass --units cm, mm or in, "
+                'or give a file of boxes a "units" field'
+            )
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process hashes text differently."""
+        return {name: value for name, value in vars(self).items() if name != "_hash"}
 
     def __len__(self) -> int:
         return len(self.objects)
@@ -133,34 +154,21 @@ class Scene:
         return f"Scene({self.id!r}, {len(self)} objects)"
 
 
-def _plain_fields(record: Mapping[str, Any]) -> dict[str, Any]:
-    return {str(key).strip().lower(): _plain(value) for key, value in record.items() if value is not None}
+def _read_objects(records: Records, axes: Axes) -> list[ReadObject]:
+    listed = list(islice(records, MAX_OBJECTS + 1))
+    if len(listed) > MAX_OBJECTS:
+        raise LarcError(TOO_MANY_OBJECTS)
+    if not listed:
+        raise LarcError("the room has no objects")
+    read: list[ReadObject] = []
+    places: dict[str, str] = {}
+    for place, record in listed:
+        with at(place):
+            read.append(its := read_object(record, len(read), axes.up))
+            if (first := places.setdefault(str(its.item.id), place)) != place:
+                raise LarcError(f"duplicate id {its.item.id!r}, already used at {first}")
+    return read
 
 
-def _plain(value: Any) -> Any:
-    """Callers hand over numpy and torch values as readily as lists."""
-    if isinstance(value, list | tuple):
-        return [part.tolist() if hasattr(part, "tolist") else part for part in value]
-    return value.tolist() if hasattr(value, "tolist") else value
-
-
-def _checked_object(record: Any, position: int) -> SceneObject:
-    if not isinstance(record, Mapping):
-        raise LarcError('an object needs a "center" and a "size"')
-    fields = {"id": position} | _plain_fields(record)
-    for british, key in (("centre", "center"), ("colour", "color")):
-        if british in fields:
-            fields.setdefault(key, fields[british])
-    if isinstance(label := fields.get("label"), str):
-        fields["label"] = label.strip() or None
-    for key in ("center", "size"):
-        if key not in fields:
-            raise LarcError(f'"{key}" is missing')
-    try:
-        item = msgspec.convert(fields, SceneObject, strict=False)
-    except msgspec.ValidationError as error:
-        key = re.findall(r"\$\.(\w+)", str(error))[-1]
-        raise LarcError(f"{key} must be {_EXPECTED[key]}, not {fields[key]!r:.80}") from None
-    if item.front and not any(item.front):
-        raise LarcError("front must be a direction, not [0, 0]")
-    return item
+def _advice(name: str, likelier: str, usual: str) -> str:
+    return f'pass --{name} {likelier} (or {usual}, if that is right), or give the file a field "{name}": "{likelier}"'

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from larc.errors import LarcError
-from larc.files import at, write_json_lines
+from larc.files import as_json_lines, at, write_together
 from larc.language.wording import RELATION_TYPES, word_reference
 from larc.language.words import plain_name
 from larc.scene.scene import Scene
@@ -47,6 +47,5 @@ def write_data_set(folder: Path, scenes: list[Scene], sentences_per_room: int, s
         raise LarcError("no sentence can be made: a room needs 2 to 6 objects with one label, and 1 with another")
     with at(folder):
         folder.mkdir(parents=True, exist_ok=True)
-    write_json_lines(paths[0], (scene.to_dict() for scene in scenes))
-    write_json_lines(paths[1], rows)
+    write_together({paths[0]: as_json_lines(scene.to_dict() for scene in scenes), paths[1]: as_json_lines(rows)})
     return len(rows)
