@@ -66,7 +66,7 @@ def survey(metres: Array) -> tuple[Array, Array]:
 def _units(xyz: Array, declared: str | None) -> str:
     """A room's least extent is its height, or near it, and that fits only one of the units."""
     lengths = extents(xyz)
-    for units in ("m", "cm", "mm"):
+    for units in filter(None, (declared, "m", "cm", "mm")):
         if _ROOM_HEIGHTS[0] <= lengths.min() * METRES_IN[units] <= _ROOM_HEIGHTS[1]:
             return units
     if declared:

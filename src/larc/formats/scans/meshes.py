@@ -22,7 +22,7 @@ class Samples:
     weights: Array  # [P, 3], barycentric
 
     @classmethod
-    def of(cls, vertices: Array, faces: Array, count: int = MESH_SAMPLES) -> Samples | None:
+    def of(cls, vertices: Array, faces: Array, count: int) -> Samples | None:
         """`count` places on the triangles `faces` [F, 3], or None if these have no area."""
         areas = face_areas(vertices, faces)
         if not areas.sum():

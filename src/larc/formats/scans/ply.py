@@ -8,7 +8,7 @@ import numpy as np
 
 from larc.errors import LarcError
 from larc.formats.scans import columns, splats
-from larc.formats.scans.meshes import Samples, file_beside, texels, tiled
+from larc.formats.scans.meshes import MESH_SAMPLES, Samples, file_beside, texels, tiled
 from larc.formats.scans.ply_elements import Lists, Table, places_in_runs, read_tables
 from larc.scene.cloud import Cloud, as_color_bytes
 from larc.scene.geometry import Array
@@ -28,7 +28,7 @@ def read(path: Path) -> Cloud:
     if polygons.values.size and not 0 <= polygons.values.min() <= polygons.values.max() < len(xyz):
         raise LarcError(f"a face names a vertex that is not among the file's {len(xyz):,}")
     polygon, corners = _fans(polygons)
-    samples = Samples.of(xyz, polygons.values.astype(np.int64)[corners])
+    samples = Samples.of(xyz, polygons.values.astype(np.int64)[corners], MESH_SAMPLES)
     if samples is None:
         return columns.from_fields(vertices)
 
