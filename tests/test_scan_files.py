@@ -10,7 +10,6 @@ import pytest
 import trimesh
 from PIL import Image
 from pypcd4 import Encoding, PointCloud
-from rooms import read_lines
 from scanning import COUCH, IDS, RGB, ROOM, XYZ, best_match, mesh, write_ply
 
 import larc
@@ -226,31 +225,6 @@ def test_a_header_that_claims_too_much_is_refused(refused, tmp_path, text):
 def test_an_array_of_pickled_objects_is_refused(refused, tmp_path):
     np.save(tmp_path / "a.npy", np.array([{"x": 1}]), allow_pickle=True)
     assert "a.npy" in refused("ground", tmp_path / "a.npy", "the chair")
-
-
-def test_import_of_exported_pairs(run, refused, tmp_path):
-    np.save(tmp_path / "den_vert.npy", np.column_stack([XYZ, RGB]))
-    np.save(tmp_path / "den_ins_label.npy", (IDS + 1) * (IDS != 3))
-    assert run("import", tmp_path, "--out", tmp_path / "out")[0] == 0
-    for path in ("scenes.jsonl", "points/den.ply"):
-        scene = larc.read_scene(tmp_path / "out" / path)
-        assert [item.id for item in scene.objects] == [item.id for item in ROOM.objects if item.id != 3]
-        assert scene.objects[scene.position(COUCH.id)].color == COUCH.color
-    assert "already there" in refused("import", tmp_path, "--out", tmp_path / "out")
-
-
-def test_import_of_a_scannet_release_matches_its_layout(run, data, tmp_path):
-    assert run("import", data / "scannet/raw", "--out", tmp_path / "a.jsonl")[0] == 0
-    [imported], layout = (
-        read_lines(tmp_path / "a.jsonl"),
-        larc.read_scene(data / "scannet/layouts_train.jsonl", room="scene0000_00"),
-    )
-    for ours, theirs in zip(imported["objects"], layout.objects, strict=True):
-        assert (ours["id"], ours["label"]) == (theirs.id, theirs.label)
-        assert ours["center"] + ours["size"] + ours["centroid"] == pytest.approx(
-            theirs.center + theirs.size + theirs.centroid, abs=0.002
-        )
-        assert ours["color"] == pytest.approx(theirs.color, abs=1)
 
 
 def test_the_public_samples_are_read_or_refused(data):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -47,17 +48,33 @@ def write_ply(path: Path, cloud: Cloud) -> None:
     write_whole(path, trimesh.exchange.ply.export_ply(mesh))
 
 
-def write_import(source: Path, out: Path, points: Path | None, overwrite: bool) -> int:
-    """Write the scenes under `source`, and their points if asked. Return how many there were."""
+def write_import(source: Path, out: Path, points: Path | None, overwrite: bool) -> tuple[int, list[str]]:
+    """Write the scenes under `source`, and their points if asked.
+
+    Return how many there were, and the ids of the scans that were left out for having no annotations.
+    """
     require_scene_path(out, overwrite)
-    scenes = []
-    for scene, cloud in import_scans(source):
-        scenes.append(scene)
-        for folder in filter(None, (out.parent, points)):
-            with at(folder):
-                folder.mkdir(parents=True, exist_ok=True)
-        if points:
-            require_new(path := points / f"{scene.id}.ply", overwrite)
-            write_ply(path, cloud)
-    write_scenes(out, scenes)
-    return len(scenes)
+    scenes, unannotated = [], []
+    with ExitStack() as on_failure:  # new files are taken back, or they would block the next try
+        for scan_id, scan in import_scans(source):
+            if scan is None:
+                unannotated.append(scan_id)
+                continue
+            scene, cloud = scan
+            scenes.append(scene)
+            for folder in filter(None, (out.parent, points)):
+                with at(folder):
+                    folder.mkdir(parents=True, exist_ok=True)
+            if points:
+                require_new(path := points / f"{scene.id}.ply", overwrite)
+                if not path.exists():
+                    on_failure.callback(path.unlink, missing_ok=True)
+                write_ply(path, cloud)
+        if not scenes:
+            raise LarcError(
+                f"{source}: no scan has annotations (an .aggregation.json, or ids in an _ins_label.npy); "
+                "larc detect finds the objects in such a scan"
+            )
+        write_scenes(out, scenes)
+        on_failure.pop_all()
+    return len(scenes), unannotated

@@ -11,6 +11,7 @@ from larc.errors import LarcError
 from larc.scene.axes import METRES_IN, Axes
 from larc.scene.cloud import Cloud
 from larc.scene.geometry import Array, Boxes, turn
+from larc.scene.registration import are_registered
 from larc.scene.scene import MAX_OBJECTS, ObjectId, Scene
 
 _SLACK = 0.02  # metres outside a box that still count as in it
@@ -100,6 +101,9 @@ def boxed_scene(scene_id: str, ids: Iterable[ObjectId], boxes: Boxes, cloud: Clo
 
 def with_points(scene: Scene, points: Cloud) -> Scene:
     """The user's boxes over their scan, which is upright and thinned."""
-    if len(np.unique(owners_by_box(scene.boxes, points.sample(50_000).xyz))) - 1 < len(scene) / 5:
-        raise LarcError("hardly any box holds a point; the boxes and the scan must be in the same coordinates")
+    if not are_registered(scene.boxes, points.sample(200_000).xyz):
+        raise LarcError(
+            "the boxes do not lie on the scan's points; the two must be in the same coordinates "
+            "(for a ScanNet mesh, larc import applies its axisAlignment)"
+        )
     return replace(scene, points=points)

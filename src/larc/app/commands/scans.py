@@ -55,4 +55,6 @@ def import_scans(
 
     if not out.suffix:
         out, points = out / "scenes.jsonl", points or out / "points"
-    print(f"{out}: {write_import(source, out, points, overwrite):,} rooms")
+    count, unannotated = write_import(source, out, points, overwrite)
+    left_out = f"; left out {len(unannotated):,} with no annotations, such as {unannotated[0]}" if unannotated else ""
+    print(f"{out}: {count:,} rooms{left_out}")
