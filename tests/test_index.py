@@ -3,13 +3,18 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
+import pillow_heif
 import pytest
 import toy_world
+from PIL import Image
 from rooms import box, walled, write_lines
+from scanning import IDS, XYZ
 from toy_world import KINDS, features
 
 import larc
 from larc import joint
+from larc.formats.writers import write_ply
+from larc.scene.cloud import Cloud
 
 BOARD = (1.8, 0.06, 1.1)
 
@@ -57,6 +62,66 @@ def test_objects_are_found_across_rooms(run, tmp_path):
     assert (len(labels), "bed" in labels, "toilet" in labels) == (len(index), False, True)
     index.add_captions(["a white toilet in the corner", "a whiteboard on the wall", "an office chair"])
     assert index.captions_for((ROOMS[0], "whiteboard"))[0]["caption"] == "a whiteboard on the wall"
+
+
+def rooms_in(folder):
+    found = {}
+    for hit in joint.Index(folder).search("a thing", 100, rerank=False):
+        found.setdefault(hit["scan_id"], set()).add(hit["label"])
+    return found
+
+
+def table(path, label, x):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(f"label,x,y,z,dx,dy,dz,owner\n{label},{x},0,0.5,1,1,1,Tom\n")
+    return path
+
+
+@pytest.mark.parametrize("calls", [[["a", "b"]], [["a"], ["b"], ["a", "b"]]])
+def test_files_of_one_name_are_rooms_of_their_own(run, tmp_path, calls):
+    files = {"a": table(tmp_path / "a/boxes.csv", "desk", 0), "b": table(tmp_path / "b/boxes.csv", "stove", 1)}
+    index = ("index", "--out", tmp_path / "index")
+    assert [run(*index, *map(files.get, call))[0] for call in calls] == [0] * len(calls)
+    assert rooms_in(tmp_path / "index") == {"boxes": {"desk"}, "b/boxes": {"stove"}}
+    assert "'b/boxes' has changed" in run(*index, table(files["b"], "sink", 2))[2]
+    assert run(*index, (tmp_path / "a").rename(tmp_path / "moved") / "boxes.csv")[0] == 0
+    assert rooms_in(tmp_path / "index") == {"boxes": {"desk"}, "b/boxes": {"sink"}}
+
+
+def test_scans_of_one_name_are_rooms_of_their_own(tmp_path):
+    for name, shift in (("a", 0), ("b", 1)):
+        (tmp_path / name).mkdir()
+        write_ply(tmp_path / name / "scan.ply", Cloud.checked(XYZ + shift, None, IDS))
+        joint.Index(tmp_path / "index", "objects").add_rooms([larc.read_scene(tmp_path / name / "scan.ply")])
+    assert set(rooms_in(tmp_path / "index")) == {"scan", "b/scan"}
+    with pytest.raises(larc.LarcError, match="two different rooms have the id 'bed'"):
+        joint.Index(tmp_path / "index").add_rooms([ROOMS[2], office("bed")])
+
+
+def test_a_failed_start_does_not_block_the_retry(run, refused, space, room_file, tmp_path):
+    np.save(tmp_path / "narrow.npy", np.ones((2, 3)))
+    space.save(tmp_path / "space")
+    assert "takes 8" in refused(
+        "index", tmp_path / "narrow.npy", "--model", tmp_path / "space", "--out", tmp_path / "i"
+    )
+    assert "not of objects" in refused("index", room_file, "--model", tmp_path / "space", "--out", tmp_path / "i")
+    assert run("index", room_file, "--out", tmp_path / "i")[0] == 0
+
+
+def test_heic_and_16_bit_photos_are_seen_as_their_plain_twins(pretrained, tmp_path):
+    greys = np.tile(np.arange(0, 256, 4, np.uint8), (64, 1))
+    Image.fromarray(greys).save(tmp_path / "plain.png")
+    Image.fromarray(greys.astype(np.uint16) * 257).save(tmp_path / "deep.png")
+    pillow_heif.from_pillow(Image.fromarray(greys)).save(tmp_path / "phone.HEIC", quality=-1)
+    space = joint.load(pretrained / "joint")
+    plain, deep, phone = (space.embed(tmp_path / name) for name in ("plain.png", "deep.png", "phone.HEIC"))
+    assert min(plain @ deep, plain @ phone) > 0.999
+
+
+def test_a_joint_models_text_is_lower_cased(pretrained, tmp_path):
+    space = joint.train_space(toy_world.pairs(1), tmp_path, text_encoder=pretrained / "joint", epochs=1, quiet=True)
+    capitals, plain = space.embed_texts(["A Red Cube", "a red cube"])
+    assert capitals @ plain == pytest.approx(1, abs=1e-5)
 
 
 def test_an_index_grows_without_being_rebuilt(run, space, tmp_path):

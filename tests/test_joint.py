@@ -168,4 +168,5 @@ assert main(["index", {str(room_file)!r}, "--out", "rooms"]) == main(["search", 
 assert main(["index", ".", "--out", "photos"]) == 2
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert "pip install '.[joint]'" in done.stderr
+    assert "joint extra; run: pip install " in done.stderr
+    assert "'transformers>=5'" in done.stderr

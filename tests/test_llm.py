@@ -27,7 +27,7 @@ DISTILLED = [
 
 
 class Script(BaseHTTPRequestHandler):
-    """Each step is a reply, an HTTP status, a pause in seconds, a (reply, finish reason), or a raw body."""
+    """Each step is a reply, an HTTP status, an objection, a pause, a (reply, finish reason), or a raw body."""
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -35,6 +35,8 @@ class Script(BaseHTTPRequestHandler):
         step, status = self.server.steps.pop(0), 200
         if isinstance(step, float):
             return time.sleep(step)
+        if isinstance(step, dict):
+            status, step = 400, json.dumps(step).encode()
         if isinstance(step, int):
             status, step = step, json.dumps({"error": {"message": f"no: {self.headers['Authorization']}"}}).encode()
         if not isinstance(step, bytes):
@@ -96,6 +98,25 @@ def test_a_fault_gets_a_retry_and_then_a_clear_error(server, fault, cause):
     assert KEY not in str(raised.value) + repr(llm)
     server.steps = [fault, PROGRAM]
     assert str(larc.LLM(timeout=0.3 if cause == "timed out" else 30).parse("a sentence")) == PROGRAM
+
+
+def test_a_reasoning_models_draft_is_not_its_answer(server):
+    server.steps = [f"Perhaps filter(scene(), couch)\n</think>\n{PROGRAM}"]
+    assert str(larc.LLM().parse("a sentence")) == PROGRAM
+
+
+def test_a_reply_with_no_content_fails_alone(server):
+    server.steps = [(None, "length"), (None, "stop"), PROGRAM]
+    first, second = larc.LLM(retries=1).parse_each(["one", "another"])
+    assert (type(first), str(second)) == (larc.LarcError, PROGRAM)
+    assert server.seen[1]["max_tokens"] > server.seen[0]["max_tokens"]
+
+
+def test_options_that_a_server_objects_to_are_changed(server):
+    objections = ["'max_tokens' is not supported. Use 'max_completion_tokens' instead.", "'temperature' must be 1"]
+    server.steps = [*({"error": {"message": message}} for message in objections), PROGRAM, PROGRAM]
+    assert list(map(str, larc.LLM(retries=0).parse_each(["one", "another"]))) == [PROGRAM] * 2
+    assert server.seen[-1].keys() == {"model", "messages", "key", "max_completion_tokens"}
 
 
 def test_openais_key_does_not_go_to_another_server(server, monkeypatch):

@@ -1,5 +1,11 @@
+"""The error for bad input, and the advice for a library that is not installed."""
+
+import re
+import shlex
 from importlib import import_module
 from typing import Any
+
+_DISTRIBUTION = "larc3d"
 
 
 class LarcError(Exception):
@@ -7,8 +13,35 @@ class LarcError(Exception):
 
 
 def optional(module: str, extra: str) -> Any:
-    """A library that the core install leaves out."""
+    """A library that the plain install leaves out, and that `extra` holds."""
     try:
         return import_module(module)
     except ImportError:
-        raise LarcError(f"this needs {module}; in larc's checkout, run: pip install '.[{extra}]'") from None
+        raise _not_installed(module, extra) from None
+
+
+def missing_torch(error: ImportError) -> LarcError | None:
+    """What to tell the user, if it is for want of torch that an import failed."""
+    is_torch = re.search(r"\btorch\b", error.name or str(error))
+    return _not_installed("torch", "train") if is_torch else None
+
+
+def _not_installed(module: str, extra: str) -> LarcError:
+    # larc is not on PyPI, so the command names the extra's own packages.
+    command = shlex.join(["pip", "install", *(_packages_of(extra) or [module])])
+    return LarcError(f"this needs {module}, from larc's {extra} extra; run: {command}")
+
+
+def _packages_of(extra: str) -> list[str]:
+    from importlib import metadata
+
+    try:
+        requirements = metadata.requires(_DISTRIBUTION) or []
+    except metadata.PackageNotFoundError:
+        return []
+    packages = []
+    for package, _, marker in (requirement.partition(";") for requirement in requirements):
+        if re.search(rf"extra == .{re.escape(extra)}\b", marker):
+            further = re.fullmatch(rf"{_DISTRIBUTION}\[(\w+)\]", package.strip())
+            packages += _packages_of(further[1]) if further else [package.strip()]
+    return packages

@@ -3,14 +3,17 @@
 import io
 import os
 import sys
+import traceback
 from collections.abc import Callable
+from contextlib import suppress
 
 import typer
 
 from larc.app.commands import grounding, joint, learning, retrieval, scans
 from larc.app.options import BAD_INPUT, command_group, complain
-from larc.errors import LarcError
+from larc.errors import LarcError, missing_torch
 
+_CRASHED, _INTERRUPTED = 3, 130
 _COMMANDS: dict[str, Callable[..., None]] = {
     "demo": grounding.demo, "ground": grounding.ground, "view": grounding.view, "describe": grounding.describe,
     "parse": grounding.parse, "detect": scans.detect, "import": scans.import_scans, "train": learning.train,
@@ -37,14 +40,42 @@ def main(arguments: list[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a label must not crash a terminal that cannot show it
     try:
-        return _application(arguments[0])(arguments, prog_name="larc", standalone_mode=False) or 0
+        return _run(arguments)
     except LarcError as error:
-        complain(str(error))
+        message = str(error)
     except typer.TyperException as error:
-        complain(" ".join(error.format_message().split()))
+        message = " ".join(error.format_message().split())
     except typer.Abort:
-        return 130
+        return _INTERRUPTED
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_output()
         return 0
+    except OSError as error:
+        _drop_output()
+        message = f"{error.filename or 'the output cannot be written'}: {error.strerror or error}"
+    except MemoryError:
+        message = "there is not enough memory"
+    except Exception:  # Python's own exit code would say that nothing was found
+        traceback.print_exc()
+        return _CRASHED
+    with suppress(OSError):
+        complain(message)
     return BAD_INPUT
+
+
+def _run(arguments: list[str]) -> int:
+    try:
+        code = _application(arguments[0])(arguments, prog_name="larc", standalone_mode=False) or 0
+    except ImportError as error:
+        raise missing_torch(error) or error from None
+    if sys.stdout:
+        sys.stdout.flush()  # a full disk must show now, while the exit code can still say so
+    return code
+
+
+def _drop_output() -> None:
+    """If what is waiting cannot be written, Python must not try again as it exits."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

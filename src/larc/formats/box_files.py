@@ -25,8 +25,9 @@ def read_scenes(*paths: PathLike, up: str | None = None, units: str | None = Non
     scenes: dict[str, Scene] = {}
     for path in map(Path, paths):
         with at(path):
+            source = path.parent.resolve() / path.name
             for scene in _scenes_in(path, up, units):
-                if scenes.setdefault(scene.id, replace(scene, source=path.resolve())) != scene:
+                if scenes.setdefault(scene.id, replace(scene, source=source)) != scene:
                     raise LarcError(f"duplicate room id {scene.id!r}")
     return scenes
 

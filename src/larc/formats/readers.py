@@ -50,7 +50,8 @@ def read_scene(
         if is_scan:
             from larc.points.scans import scene_from_cloud
 
-            return scene_from_cloud(scan.stem, cloud, axes, detector, cache=True, device=device)
+            scene = scene_from_cloud(scan.stem, cloud, axes, detector, cache=True, device=device)
+            return replace(scene, source=scan.parent.resolve() / scan.name)
     scene = replace(one_room(path, room, axes.up, axes.units), axes=axes)
     with at(scan):
         return with_points(scene, upright_points(cloud, axes))

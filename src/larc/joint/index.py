@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -25,6 +26,7 @@ from larc.joint.pairs import checked_texts
 from larc.joint.photos import PHOTO_SUFFIXES, see_photos
 from larc.joint.pretrained import encoder_named
 from larc.joint.reranking import SHORTLIST, Reranker
+from larc.joint.room_ids import identified
 from larc.joint.shelves import FORMAT_VERSION, MANIFEST, Manifest, Part, PartEntry, Side
 from larc.joint.sight import Thing, feature_array
 from larc.joint.space import Space
@@ -44,6 +46,7 @@ class Added:
     added: int = 0
     unchanged: int = 0  # already in the index
     unreadable: list[str] = field(default_factory=list)  # each names a file and the cause
+    replaced: list[str] = field(default_factory=list)  # the ids of rooms that took the place of earlier ones
 
 
 class _Found(NamedTuple):
@@ -53,21 +56,35 @@ class _Found(NamedTuple):
 
 
 class Index:
-    def __init__(self, folder: PathLike, model: Space | PathLike | None = None, *, device: str | None = None) -> None:
-        """Open the index in `folder`; or start one there, in the joint space `model`, which it then keeps."""
+    def __init__(
+        self, folder: PathLike, model: Space | PathLike | None = None, *, device: str | None = None, lazy: bool = False
+    ) -> None:
+        """Open an index, or start one.
+
+        Args:
+            folder: Where the index is, or is to be.
+            model: The joint space of a new index, which then keeps it: a `Space`, or what `joint.load` takes.
+            device: Where any pretrained encoder runs.
+            lazy: Write a new index only with the first things that are added, so that a failure leaves none.
+        """
         self.folder, self._part = Path(folder), lru_cache(None)(lambda number: Part.numbered(Path(folder), number))
-        self._room = lru_cache(_ROOMS_KEPT)(lambda part, row: Scene.from_dict(part.record("rooms", row)))
+        self._room = lru_cache(_ROOMS_KEPT)(lambda part, row: Scene.restored(part.record("rooms", row)))
         given = None if model is None else load_as(Space, model, device)
-        if given and not (self.folder / MANIFEST).exists():
-            self._start(given)
-        if not (self.folder / MANIFEST).exists():
-            raise LarcError(f"{folder}: there is no index here; make one with larc index")
-        self._manifest = Manifest.read(self.folder)
-        self.space = load_as(Space, self._manifest.pretrained or self.folder / _SPACE, device)
-        if given and given.identity != self.space.identity:
-            raise LarcError(
-                f"{folder}: the index was made with another model; leave the model out, or start a new index"
+        self._is_on_disk = (self.folder / MANIFEST).exists()
+        if self._is_on_disk:
+            self._manifest = Manifest.read(self.folder)
+            self.space = self._stored_space(self._manifest, given, device)
+        elif given:
+            self._require_own_folder()
+            self.space, self._manifest = (
+                given,
+                Manifest(FORMAT_VERSION, "" if given.config else given.sight.encoder, []),
             )
+            if not lazy:
+                with self._writing() as manifest:
+                    self._commit(manifest)
+        else:
+            raise LarcError(f"{folder}: there is no index here; make one with larc index")
         grounding = self.space.sight.grounding
         self._reranker = Reranker(grounding, self.space.scale, _ROOMS_KEPT) if grounding else None
 
@@ -95,18 +112,29 @@ class Index:
         return total
 
     def add_rooms(self, scenes: Iterable[Scene]) -> Added:
-        """Every object of each room. A room takes the place of any earlier one with its id."""
+        """Every object of each room.
+
+        A room takes the place of any earlier one with its id. One that is only named after its file takes the place
+        of none but that file's, and gets an id such as `kitchen/boxes` if its own is taken.
+        """
         self._require("objects")
         assert self.space.sight.grounding
-        rooms, vectors, items, sources = list({scene.id: scene for scene in scenes}.values()), [], [], []
-        for number, room in enumerate(rooms):
-            vectors.append(self.space.embed_features(object_features(self.space.sight.grounding, room)))
-            items += [
-                {"scan_id": room.id, "object_id": item.id, "label": item.label, "center": item.center, "room": number}
-                for item in room.objects
-            ]
-            sources += [(room.id, hashlib.sha256(msgspec.json.encode(room.to_dict())).hexdigest()[:16])] * len(room)
-        return self._add("things", torch.cat(vectors), items, sources, rooms) if rooms else Added()
+        if not (scenes := list(scenes)):
+            return Added()
+        with self._writing() as manifest:
+            held = {name: place for name, _, place in self._held(manifest, "things")}
+            rooms = identified(
+                scenes, manifest.room_files, lambda room_id: self._room_at(*held[room_id]) if room_id in held else None
+            )
+            vectors, items, sources = [], [], []
+            for number, room in enumerate(rooms):
+                vectors.append(self.space.embed_features(object_features(self.space.sight.grounding, room)))
+                items += [
+                    {"scan_id": room.id, "object_id": its.id, "label": its.label, "center": its.center, "room": number}
+                    for its in room.objects
+                ]
+                sources += [(room.id, hashlib.sha256(msgspec.json.encode(room.to_dict())).hexdigest()[:16])] * len(room)
+            return self._append(manifest, "things", torch.cat(vectors), items, sources, rooms)
 
     def add_features(self, features: Any, source: str | None = None) -> Added:
         """The rows of an array or a .npy file. They take the place of any earlier ones from the same `source`."""
@@ -169,41 +197,84 @@ class Index:
         if self.space.sight.kind != kind:
             raise LarcError(f"{self.folder}: this is an index of {self.space.sight.kind}, not of {kind}")
 
-    def _start(self, space: Space) -> None:
+    def _stored_space(self, manifest: Manifest, given: Space | None, device: str | None) -> Space:
+        space = load_as(Space, manifest.pretrained or self.folder / _SPACE, device)
+        if given and given.identity != space.identity:
+            raise LarcError(
+                f"{self.folder}: the index was made with another model; leave the model out, or start a new index"
+            )
+        return space
+
+    def _require_own_folder(self) -> None:
         with at(self.folder):
-            self.folder.mkdir(parents=True, exist_ok=True)
-            names = {path.name for path in self.folder.iterdir()}  # one look, as another writer may be starting too
+            # One look, as another writer may be starting too.
+            names = {path.name for path in self.folder.iterdir()} if self.folder.exists() else set()
             if names and names.isdisjoint((_LOCK, MANIFEST)):
                 raise LarcError("the folder holds other files; choose an empty or a new one")
-            with FileLock(self.folder / _LOCK):
-                if not (self.folder / MANIFEST).exists():
-                    if space.config:
-                        space.save(self.folder / _SPACE)
-                    else:
-                        space.embed_texts(["a"])  # a name that does not load must not be kept
-                    Manifest(FORMAT_VERSION, "" if space.config else space.sight.encoder, []).write(self.folder)
 
-    def _add(
-        self, side: Side, vectors: Tensor, items: list[Hit], sources: list[tuple[str, str]], rooms: Sequence[Scene] = ()
+    @contextmanager
+    def _writing(self) -> Iterator[Manifest]:
+        """The manifest as it now is, with other writers kept out."""
+        with ExitStack() as locked:
+            with at(self.folder):
+                self.folder.mkdir(parents=True, exist_ok=True)
+                locked.enter_context(FileLock(self.folder / _LOCK))
+            if not (self.folder / MANIFEST).exists():
+                yield Manifest(FORMAT_VERSION, self._manifest.pretrained, [])
+                return
+            manifest = Manifest.read(self.folder)
+            if not self._is_on_disk:  # another writer has started it meanwhile
+                self._stored_space(manifest, self.space, None)
+            yield manifest
+
+    def _commit(self, manifest: Manifest) -> None:
+        if not (self.folder / MANIFEST).exists():
+            if self.space.config:
+                self.space.save(self.folder / _SPACE)
+            else:
+                self.space.embed_texts(["a"])  # a name that does not load must not be kept
+        manifest.write(self.folder)
+        self._manifest, self._is_on_disk = manifest, True
+
+    def _held(self, manifest: Manifest, side: Side) -> Iterator[tuple[str, str, tuple[PartEntry, int]]]:
+        """Each current row's source, that source's version, and its place."""
+        for entry in (entry for entry in manifest.parts if entry.side == side):
+            replaced = set(entry.replaced)
+            for row, (name, version) in enumerate(self._part(entry.number).sources()):
+                if row not in replaced:
+                    yield name, version, (entry, row)
+
+    def _room_at(self, entry: PartEntry, row: int) -> Scene:
+        part = self._part(entry.number)
+        return self._room(part, part.record("items", row)["room"])
+
+    def _add(self, side: Side, vectors: Tensor, items: list[Hit], sources: list[tuple[str, str]]) -> Added:
+        with self._writing() as manifest:
+            return self._append(manifest, side, vectors, items, sources, [])
+
+    def _append(
+        self,
+        manifest: Manifest,
+        side: Side,
+        vectors: Tensor,
+        items: list[Hit],
+        sources: list[tuple[str, str]],
+        rooms: list[Scene],
     ) -> Added:
-        with at(self.folder), FileLock(self.folder / _LOCK):
-            manifest, versions, held = Manifest.read(self.folder), dict(sources), set()
-            for entry in (entry for entry in manifest.parts if entry.side == side):
-                replaced = set(entry.replaced)
-                for row, (name, version) in enumerate(self._part(entry.number).sources()):
-                    if name in versions and row not in replaced:
-                        if versions[name] == version:
-                            held.add(name)
-                        else:
-                            entry.replaced.append(row)
-            if new := [row for row, (name, _) in enumerate(sources) if name not in held]:
-                manifest.parts.append(PartEntry(len(manifest.parts) + 1, side))
-                Part.numbered(self.folder, len(manifest.parts)).write(
-                    vectors[new], [items[row] for row in new], [sources[row] for row in new], list(rooms)
-                )
-                manifest.write(self.folder)
-            self._manifest = manifest
-        return Added(len(new), len(sources) - len(new))
+        versions, unchanged, replaced = dict(sources), set(), set()
+        for name, version, (entry, row) in self._held(manifest, side):
+            if versions.get(name) == version:
+                unchanged.add(name)
+            elif name in versions:
+                entry.replaced.append(row)
+                replaced.add(name)
+        if new := [row for row, (name, _) in enumerate(sources) if name not in unchanged]:
+            manifest.parts.append(PartEntry(len(manifest.parts) + 1, side))
+            Part.numbered(self.folder, len(manifest.parts)).write(
+                vectors[new], [items[row] for row in new], [sources[row] for row in new], rooms
+            )
+        self._commit(manifest)
+        return Added(len(new), len(sources) - len(new), replaced=[room.id for room in rooms if room.id in replaced])
 
 
 def kind_of(path: Path) -> str:

@@ -6,10 +6,11 @@ import hashlib
 import sqlite3
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import safetensors.torch
 import torch
 from PIL import Image, ImageOps
@@ -17,14 +18,17 @@ from rich.console import Console
 from rich.progress import track
 from torch import Tensor
 
-from larc.errors import LarcError
+from larc.errors import LarcError, optional
 from larc.files import at, cache_folder
 from larc.joint.pretrained import Encoder
 
-PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".gif", ".tif", ".tiff", ".avif", ".heic")
+_HEIF_SUFFIXES = (".heic", ".heif")
+PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".gif", ".tif", ".tiff", ".avif", *_HEIF_SUFFIXES)
 MAX_PHOTO_BYTES = 200_000_000
 _AT_ONCE = 16
 _LARGEST_SIDE = 1_024
+_DEEP_MODES = ("I", "F")  # greys of more than 8 bits, such as I;16
+_UNREADABLE = (OSError, EOFError, ValueError, SyntaxError, RuntimeError, Image.DecompressionBombError)
 
 
 class Seen(NamedTuple):
@@ -37,7 +41,11 @@ def photo_digest(path: Path) -> str:
     with at(path):
         if path.stat().st_size > MAX_PHOTO_BYTES:
             raise LarcError(f"the photo is over the limit of {MAX_PHOTO_BYTES // 1_000_000} MB")
-        return hashlib.sha256(path.read_bytes()).hexdigest()
+        digest = hashlib.sha256(path.read_bytes()).hexdigest()
+    # Features are kept by digest, so it says where the pixels were scaled.
+    with suppress(*_UNREADABLE), Image.open(path) as image:
+        digest += "-scaled" * image.mode.startswith(_DEEP_MODES)
+    return digest
 
 
 def see_photos(paths: Sequence[Path], encoder: Encoder) -> Iterator[Seen | LarcError]:
@@ -78,12 +86,25 @@ def _batch(paths: Sequence[Path], encoder: Encoder, cache: sqlite3.Connection) -
 
 
 def _opened(path: Path) -> Any:
+    if path.suffix.lower() in _HEIF_SUFFIXES:
+        with at(path):
+            optional("pillow_heif", "joint").register_heif_opener()
     try:
-        with Image.open(path) as image:
+        with Image.open(path) as stored:
+            image = _in_8_bits(stored) if stored.mode.startswith(_DEEP_MODES) else stored
             image.thumbnail((_LARGEST_SIDE, _LARGEST_SIDE))
             return ImageOps.exif_transpose(image).convert("RGB")
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+    except _UNREADABLE as error:
         cause = (
             "it is in no image format that Pillow reads" if isinstance(error, Image.UnidentifiedImageError) else error
         )
         raise LarcError(f"{path}: not a readable image ({cause})") from None
+
+
+def _in_8_bits(image: Image.Image) -> Image.Image:
+    """Pillow's own conversion cuts off at 255, which makes nearly all of a 16-bit photo white."""
+    values = np.nan_to_num(np.asarray(ImageOps.exif_transpose(image), np.float32))
+    brightest = values.max()
+    whites = (1, 255, 65_535) if image.mode == "F" else (255, 65_535)
+    white = next((white for white in whites if brightest <= white), brightest)
+    return Image.fromarray((values.clip(0) * (255 / white)).round().astype(np.uint8))

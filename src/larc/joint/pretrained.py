@@ -87,6 +87,8 @@ class Encoder:
 
     @torch.no_grad()
     def texts(self, texts: Sequence[str]) -> Tensor:
+        if self.is_joint:  # they learn from lower case, and SigLIP 2's tokenizer does not see to that
+            texts = [text.lower() for text in texts]
         order = sorted(range(len(texts)), key=lambda index: len(texts[index]))
         parts = []
         for start in range(0, len(order), _TEXTS_AT_ONCE):

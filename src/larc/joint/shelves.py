@@ -33,6 +33,7 @@ class Manifest(msgspec.Struct):
     format_version: int
     pretrained: str  # the joint model's name; empty if the index holds a copy of its space
     parts: list[PartEntry]
+    room_files: dict[str, str] = {}  # by id, of the rooms that are named after their files
 
     @classmethod
     def read(cls, folder: Path) -> Manifest:

@@ -129,7 +129,7 @@ class Space:
     def read(self, texts: Sequence[str]) -> Tensor:
         """What the trained part takes: frozen features, or word numbers."""
         if not self.config:
-            return self._pretrained().texts([text.lower() for text in texts])
+            return self._pretrained().texts(texts)
         if self.config.text_encoder:
             return encoder_named(self.config.text_encoder, self.sight.device).texts(texts)
         return self._numbering(map(split_words, texts), _MOST_WORDS)

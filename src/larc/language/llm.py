@@ -23,6 +23,7 @@ Read = TypeVar("Read")
 
 _OPENAI = "api.openai.com"
 _MOST_TOKENS = 2_048
+_MOST_TOKENS_TO_THINK = 8_192
 _MALFORMED = "is malformed: it is not a chat completion"
 
 
@@ -61,6 +62,8 @@ class LLM:
         if not (self._key.isascii() and self._key.isprintable()):
             raise LarcError("the LLM's key holds a character that no key has")
         self.timeout, self.retries, self.cache = timeout, retries, Path(cache) if cache else cache_folder() / "replies"
+        # OpenAI's newer models take neither of the options that most other servers know.
+        self._options: tuple[str, ...] = () if urlsplit(self.url).netloc == _OPENAI else ("max_tokens", "temperature")
 
     def __repr__(self) -> str:
         return f"LLM({self.url!r}, {self.model!r})"
@@ -83,12 +86,12 @@ class LLM:
         """What `read` makes of the reply. If it raises a LarcError, the model is told why and asked again."""
         file = self.cache / f"{hashlib.sha256(json.dumps([self.url, self.model, messages]).encode()).hexdigest()}.txt"
         with suppress(OSError, UnicodeDecodeError, LarcError):
-            return read(file.read_text(encoding="utf-8"))
+            return read(_without_thoughts(file.read_text(encoding="utf-8")))
         correction: Messages = []
         for _ in range(1 + self.retries):
             reply, fault = self._reply(messages + correction, most_tokens)
             if fault:
-                most_tokens *= 2
+                most_tokens = min(4 * most_tokens, _MOST_TOKENS_TO_THINK)
                 continue
             try:
                 found = read(reply)
@@ -114,12 +117,10 @@ class LLM:
 
     def _reply(self, messages: Messages, most_tokens: int) -> tuple[str, str]:
         """The text, or else what is wrong with it. The client itself retries time-outs and rate limits."""
-        openai, client = optional("openai", "llm"), self._client
-        # OpenAI's newer models take neither of the options that every other server knows.
-        options = {} if urlsplit(self.url).netloc == _OPENAI else {"max_tokens": most_tokens, "temperature": 0}
+        openai = optional("openai", "llm")
         try:
-            choice = client.chat.completions.create(model=self.model, messages=messages, **options).choices[0]
-            text = re.sub(r"(?s)<think>.*?</think>", "", choice.message.content)
+            choice = self._completion(messages, most_tokens).choices[0]
+            text = _without_thoughts(choice.message.content or "")
         except openai.APITimeoutError:
             raise self._failure(f"timed out after {self.timeout:g} s, {1 + self.retries} times") from None
         except openai.APIConnectionError:
@@ -129,7 +130,24 @@ class LLM:
             raise self._failure(f"{cause} (HTTP {error.status_code}: {self._scrubbed(error.message)[:200]})") from None
         except (openai.APIError, AttributeError, LookupError, TypeError, ValueError):
             return "", _MALFORMED
-        return self._scrubbed(text), "is cut off" if choice.finish_reason == "length" else ""
+        if choice.finish_reason == "length":
+            return "", "is cut off"
+        return self._scrubbed(text), "" if text.strip() else "is malformed: it holds no answer"
+
+    def _completion(self, messages: Messages, most_tokens: int) -> Any:
+        """An option that the server objects to is renamed or left out, from then on."""
+        openai, sent = optional("openai", "llm"), self._options
+        options = {name: 0 if name == "temperature" else most_tokens for name in sent}
+        try:
+            return self._client.chat.completions.create(model=self.model, messages=messages, **options)
+        except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
+            if "max_tokens" in sent and "max_completion_tokens" in error.message:
+                self._options = tuple(name.replace("max_tokens", "max_completion_tokens") for name in sent)
+            elif objected := [name for name in sent if name in error.message]:
+                self._options = tuple(name for name in sent if name not in objected)
+            else:
+                raise
+        return self._completion(messages, most_tokens)
 
     def _scrubbed(self, text: str) -> str:
         """Some servers repeat the key. One too short to be a secret would only spoil the text."""
@@ -137,3 +155,8 @@ class LLM:
 
     def _failure(self, cause: str) -> EndpointError:
         return EndpointError(f"{self.url}: {' '.join(cause.split())}; the replies so far are kept for the next run")
+
+
+def _without_thoughts(reply: str) -> str:
+    """A reasoning model's answer follows its last `</think>`. Some servers put the opening tag in the prompt."""
+    return reply.rpartition("</think>")[2].partition("<think>")[0]

@@ -20,6 +20,8 @@ from larc.app.options import (
     RoomId,
     Scenes,
     Seed,
+    Units,
+    Up,
     command_group,
     complain,
     settings_from,
@@ -144,13 +146,16 @@ def tree(
     room: RoomId = None,
     object_id: ObjectId = None,
     row: Row = None,
+    up: Up = None,
+    units: Units = None,
     as_json: AsJson = False,
 ) -> None:
     """Print a caption's tree, and how concrete each word and span is."""
     from larc.joint.models import load_as
 
     grammar = load_as(larc.joint.Grammar, model)
-    found = grammar.parse(text, thing and read_thing(grammar.sight.kind, thing, room, object_id, row)).to_dict()
+    seen = thing and read_thing(grammar.sight.kind, thing, object_id, row, room=room, up=up, units=units)
+    found = grammar.parse(text, seen).to_dict()
     lines = [found["tree"], *(f"{span['concreteness']:6.2f}  {span['text']}" for span in found["spans"])]
     print(json.dumps(found) if as_json else "\n".join(map(printable, lines)))
 

@@ -27,6 +27,8 @@ from larc.app.options import (
     Resume,
     Scenes,
     Seed,
+    Units,
+    Up,
     Utterances,
     chosen_llm,
     command_group,
@@ -106,12 +108,14 @@ def generate(
     rooms: Annotated[int, typer.Option(min=1, max=100_000, help="How many rooms to furnish.")] = 100,
     sentences: Annotated[int, typer.Option(min=1, help="The most sentences for each room.")] = 40,
     seed: Annotated[int, typer.Option(min=0)] = 0,
+    up: Up = None,
+    units: Units = None,
 ) -> None:
     """Generate furnished rooms, and Sr3D-style sentences about them."""
     from larc.synthetic.sentences import write_data_set
 
     made = (
-        larc.read_scenes(*scenes).values()
+        larc.read_scenes(*scenes, up=up, units=units).values()
         if scenes
         else (larc.generate_room(seed * 100_000 + index) for index in range(rooms))
     )

@@ -11,6 +11,8 @@ from larc.app.options import (
     AsJson,
     Device,
     RoomId,
+    Units,
+    Up,
     complain,
     read_room,
 )
@@ -32,10 +34,11 @@ def index(
     model: Annotated[
         str | None, typer.Option(help="A joint space. [default: objects for rooms, and SigLIP for photos]")
     ] = None,
+    up: Up = None,
+    units: Units = None,
     device: Device = None,
 ) -> None:
     """Index photos, the objects of rooms, feature rows or captions, for larc search."""
-    from larc.formats.scan_readers import SCAN_SUFFIXES
     from larc.joint.index import kind_of
     from larc.joint.pairs import read_captions
     from larc.joint.shelves import MANIFEST
@@ -45,18 +48,18 @@ def index(
     if len(kinds) > 1 or not (paths or captions):
         raise LarcError("give photos, or rooms, or .npy files, or --captions; an index holds one kind of thing")
     texts = [text for path in captions or () for text in read_captions(path)]
-    scans = [path for path in paths if kinds == {"objects"} and path.suffix.lower() in SCAN_SUFFIXES]
-    rooms = larc.read_scenes(*(path for path in paths if kinds == {"objects"} and path not in scans))
+    rooms = [room for path in paths if kinds == {"objects"} for room in _rooms_in(path, up, units, device)]
     if not (model or (out / MANIFEST).exists()):
         if not kinds - {"features"}:
             raise LarcError("name the joint space with --model")
         [model] = kinds
-    opened = larc.joint.Index(out, model, device=device)
-    results = [opened.add_captions(texts)]
-    if kinds == {"objects"}:
-        results.append(opened.add_rooms([*rooms.values(), *(read_room(path, device=device) for path in scans)]))
+    opened = larc.joint.Index(out, model, device=device, lazy=True)
+    results = [opened.add_rooms(rooms)] if kinds == {"objects"} else []
     results += [opened.add_photos(paths)] if kinds == {"photos"} else []
     results += [opened.add_features(path) for path in paths if kinds == {"features"}]
+    results.append(opened.add_captions(texts))
+    for room_id in (room_id for result in results for room_id in result.replaced):
+        complain(f"room {room_id!r} has changed, and takes the place of the earlier one")
     for cause in (unreadable := [cause for result in results for cause in result.unreadable]):
         complain(f"left out: {cause}")
     added, unchanged = sum(result.added for result in results), sum(result.unchanged for result in results)
@@ -74,6 +77,8 @@ def search(
     room: RoomId = None,
     object_id: ObjectId = None,
     row: Row = None,
+    up: Up = None,
+    units: Units = None,
     top: Annotated[int, typer.Option(min=1)] = 10,
     rerank: Annotated[bool, typer.Option(help="Rank objects by running the sentence in their rooms.")] = True,
     as_json: AsJson = False,
@@ -84,7 +89,8 @@ def search(
         raise LarcError("give either a text or --like")
     opened = larc.joint.Index(folder, device=device)
     if like:
-        hits = opened.captions_for(read_thing(opened.space.sight.kind, like, room, object_id, row), top)
+        seen = read_thing(opened.space.sight.kind, like, object_id, row, room=room, up=up, units=units)
+        hits = opened.captions_for(seen, top)
     else:
         hits = opened.search(text or "", top, rerank=rerank)
     print(json.dumps(hits) if as_json else "\n".join(map(hit_text, hits)))
@@ -96,11 +102,14 @@ def caption(
     room: RoomId = None,
     object_id: ObjectId = None,
     row: Row = None,
+    up: Up = None,
+    units: Units = None,
     device: Device = None,
 ) -> None:
     """Caption a photo, an object or a row of features."""
     captioner = _captioner(model, device)
-    print(printable(captioner.caption(read_thing(captioner.sight.kind, thing, room, object_id, row))))
+    seen = read_thing(captioner.sight.kind, thing, object_id, row, room=room, up=up, units=units)
+    print(printable(captioner.caption(seen)))
 
 
 def ask(
@@ -110,21 +119,24 @@ def ask(
     room: RoomId = None,
     object_id: ObjectId = None,
     row: Row = None,
+    up: Up = None,
+    units: Units = None,
     device: Device = None,
 ) -> None:
     """Answer a question about a room, a photo or a row of features."""
     captioner = _captioner(model, device)
-    print(printable(captioner.ask(read_thing(captioner.sight.kind, thing, room, object_id, row), question)))
+    seen = read_thing(captioner.sight.kind, thing, object_id, row, room=room, up=up, units=units)
+    print(printable(captioner.ask(seen, question)))
 
 
-def read_thing(kind: str, path: Path, room: str | None, object_id: str | None, row: int | None) -> Any:
+def read_thing(kind: str, path: Path, object_id: str | None, row: int | None, **room_options: Any) -> Any:
     from larc.joint.index import kind_of
     from larc.joint.sight import feature_array
 
     if kind_of(path) != kind:
         raise LarcError(f"{path}: the model was trained on {kind}, and this is not a file of those")
     if kind == "objects":
-        scene = read_room(path, room=room)
+        scene = read_room(path, **room_options)
         return scene if object_id is None else (scene, object_id)
     if kind == "features":
         rows = feature_array(path)
@@ -134,7 +146,16 @@ def read_thing(kind: str, path: Path, room: str | None, object_id: str | None, r
     return path
 
 
+def _rooms_in(path: Path, up: str | None, units: str | None, device: str | None) -> list["larc.Scene"]:
+    from larc.formats.scan_readers import SCAN_SUFFIXES
+
+    if path.suffix.lower() in SCAN_SUFFIXES:
+        return [read_room(path, up=up, units=units, device=device)]
+    return list(larc.read_scenes(path, up=up, units=units).values())
+
+
 def _captioner(folder: Path, device: str | None) -> "larc.joint.Captioner":
+    from larc.joint.captioner import Captioner
     from larc.joint.models import load_as
 
-    return load_as(larc.joint.Captioner, folder, device)
+    return load_as(Captioner, folder, device)
