@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import larc
-from larc.formats.scan_readers import SCAN_SUFFIXES
 
 
 def faults(model, path, expected):
@@ -31,7 +30,7 @@ def faults(model, path, expected):
 def test_every_file_gives_its_values(model, data):
     folder = data / "ordinary_files"
     files = json.loads((folder / "expected.json").read_text())
-    files = {name: values for name, values in files.items() if name.endswith(SCAN_SUFFIXES) and name != "tilted.ply"}
+    files.pop("tilted.ply")
     found = {name: faults(model, folder / name, expected) for name, expected in files.items()}
     assert found
     assert {name: wrong for name, wrong in found.items() if wrong} == {}

@@ -116,7 +116,16 @@ def test_text_that_does_not_add_up_is_refused(tmp_path, text, cause):
         read_cloud(tmp_path / "a.pts")
 
 
-@pytest.mark.parametrize(("kind", "packed"), [("U", PACKED | 255 << 24), ("F", PACKED), ("F", PACKED.view("f4"))])
+@pytest.mark.parametrize(
+    ("kind", "packed"),
+    [
+        ("U", PACKED | 255 << 24),
+        ("F", PACKED | 255 << 24),
+        ("F", PACKED),
+        ("F", PACKED.view("f4")),
+        ("F", (PACKED | 0x4B << 24).view("f4")),
+    ],
+)
 def test_text_pcd_with_each_way_to_pack_a_colour(tmp_path, kind, packed):
     header = (
         f"VERSION .7\nFIELDS x y z rgb \nSIZE 4 4 4 4\nTYPE F F F {kind}\nCOUNT 1 1 1 1\n"

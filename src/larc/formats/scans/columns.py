@@ -47,6 +47,7 @@ _OWNERS = (
     "instancelabel",
     "instancelabels",
 )
+_OPAQUE = 0xFF000000
 _SAMPLE_ROWS = 10_000
 _COLOR_RANGE = -0.25, 65_535  # resampled floats may dip under 0
 _CHANNEL_RATIO = 3  # no channel's brightest values are this many times another's
@@ -111,8 +112,12 @@ def _are_whole(values: Array) -> bool:
 
 def _unpacked(packed: Array) -> Array:
     """PCL's colours: four bytes in one number, which is an integer, or a float that has the integer's bits."""
-    if packed.dtype.kind == "f" and not (_are_whole(packed) and 0 <= packed.min() <= packed.max() < 2**32):
-        packed = packed.astype(np.float32).view(np.uint32)
+    if packed.dtype.kind == "f":
+        bits = packed.astype(np.float32).view(np.uint32)
+        # Some writers put the integer itself under the float's type. Its bits would give no one alpha for all.
+        may_be_integers = _are_whole(packed) and 0 <= packed.min() <= packed.max() < 2**32
+        are_integers = may_be_integers and (np.ptp(bits >> 24) or packed.min() >= _OPAQUE)
+        packed = packed if are_integers else bits
     return packed.astype("<u4").view(np.uint8).reshape(-1, 4)[:, 2::-1]
 
 

@@ -24,8 +24,10 @@ def read(path: Path) -> Cloud:
         if not header.points:
             raise LarcError("the cloud has no points")
         if header.data == Encoding.ASCII:
-            # Any white space parts the numbers, and doubles keep a packed colour whole under either of its types.
-            rows = np.loadtxt(file, [(name, float) for name in header.build_dtype().names or ()], ndmin=1)
+            # Any white space parts the numbers, and 64 bits keep a packed colour whole under either of its types.
+            kinds = header.build_dtype()
+            wide = [(name, float if kinds[name].kind == "f" else np.int64) for name in kinds.names or ()]
+            rows = np.loadtxt(file, wide, ndmin=1)
         else:
             rows = np.atleast_1d(PointCloud.from_path(path).pc_data)
     require_count(header.points, len(rows))
