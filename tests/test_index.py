@@ -1,6 +1,8 @@
 import json
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pillow_heif
@@ -122,6 +124,17 @@ def test_a_joint_models_text_is_lower_cased(pretrained, tmp_path):
     space = joint.train_space(toy_world.pairs(1), tmp_path, text_encoder=pretrained / "joint", epochs=1, quiet=True)
     capitals, plain = space.embed_texts(["A Red Cube", "a red cube"])
     assert capitals @ plain == pytest.approx(1, abs=1e-5)
+
+
+def test_a_released_index_finds_what_it_found(tmp_path):
+    released = Path(__file__).parent / "released"
+    shutil.copytree(released / "index-1", tmp_path / "index")
+    joint.load("objects").save(tmp_path / "index/space")
+    index = joint.Index(tmp_path / "index")
+    for text, hits in json.loads((released / "index-1-hits.json").read_text()).items():
+        close = [hit | {key: pytest.approx(hit[key], abs=2e-3) for key in ("score", "probability")} for hit in hits]
+        assert index.search(text, 3) == close
+    assert index.add_rooms([larc.read_scene(released.parents[1] / "examples/room.json")]).added == 0
 
 
 def test_an_index_grows_without_being_rebuilt(run, space, tmp_path):

@@ -5,6 +5,7 @@ import math
 import random
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -97,6 +98,13 @@ def test_one_token_from_a_space_is_captioned(run, pretrained, tmp_path):
     assert run("caption", tmp_path / "rows.npy", "--row", 9, "--model", tmp_path / "run")[:2] == (0, "a blue cube\n")
 
 
+def test_a_released_captioner_says_what_it_said(monkeypatch):
+    monkeypatch.chdir(Path(__file__).parent / "released/captioner-2")  # its language model is a folder in there
+    captioner = joint.load(".")
+    # Without its LoRA weights, it gets only the first of these right.
+    assert [captioner.caption(row) for row in features(KINDS, 2)] == [f"a {color} {shape}" for color, shape in KINDS]
+
+
 def test_tokens_are_aligned_and_then_tuned_on_instructions(pretrained, tmp_path):
     def instructions(seed):
         tokens = np.stack([features(KINDS * 3, seed) * (np.arange(8) // 4 == half) for half in (0, 1)], 1)
@@ -106,6 +114,9 @@ def test_tokens_are_aligned_and_then_tuned_on_instructions(pretrained, tmp_path)
     first = joint.train_captioner(
         instructions(0), tmp_path / "first", language_model=pretrained / "language", **BRIEFLY
     )
+    said = joint.evaluate(first, instructions(1))
+    joint.train_captioner(instructions(0), tmp_path / "shared", init=first, epochs=2, **BRIEFLY)
+    assert joint.evaluate(first, instructions(1)) == said  # though a later stage shares its language model
     second = joint.train_captioner(instructions(0), tmp_path / "second", init=tmp_path / "first", epochs=50, **BRIEFLY)
     assert (first.config.lora_rank, second.config.lora_rank) == (0, 8)
     scores = joint.evaluate(tmp_path / "second", instructions(1))["questions"]

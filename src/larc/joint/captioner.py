@@ -2,26 +2,23 @@
 
 from __future__ import annotations
 
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 import msgspec
 import torch
 from torch import Tensor, nn
 
+from larc.joint.language_model import LanguageModel, Turn
 from larc.joint.pairs import checked_texts
-from larc.joint.pretrained import from_hub, frozen
 from larc.joint.runs import Standardised
 from larc.joint.sight import Sight, SightConfig, Thing
 from larc.joint.space import Space, Width
 from larc.reasoning.folders import CARD, fill, read_folder, write_folder
 
 SPACE = "space"
-_ADAPTED = ("q_proj", "k_proj", "v_proj", "o_proj", "c_attn", "query_key_value", "qkv_proj")
 _LONGEST_REPLY = 32  # tokens
 _LOUDNESS = 15  # against a word's embedding; a quieter token is lost in the first layers
 _AT_ONCE = 32
@@ -36,33 +33,6 @@ class CaptionerConfig(msgspec.Struct, frozen=True):
     lora_rank: Annotated[int, msgspec.Meta(ge=0, le=512)]
 
 
-class Turn(NamedTuple):
-    prompt: list[int]
-    reply: list[int]
-
-
-class LanguageModel:
-    """The frozen model, and the plain form in which it is asked."""
-
-    def __init__(self, name: str, device: torch.device) -> None:
-        # On rows this short, plain attention is the quicker on a CPU.
-        self.model = frozen("AutoModelForCausalLM", name, device, attn_implementation="eager")
-        self.tokenizer = from_hub("AutoTokenizer", name)
-        self.words = self.model.get_input_embeddings()
-        self.adaptable = [module for name, module in self.model.named_modules() if name.endswith(_ADAPTED)]
-        # A model parks its idle attention on the first token, and can read little else from it.
-        self.opening = self.tokenizer.eos_token_id
-        self.in_use = threading.Lock()
-
-    def tokens(self, text: str) -> list[int]:
-        """A user's text stays text, even where it spells a control token."""
-        return self.tokenizer(text, add_special_tokens=False, split_special_tokens=True).input_ids
-
-    def turn(self, question: str, reply: str = "") -> Turn:
-        prompt = f"\nQ: {' '.join(question.split())}\nA:" if question else "\nCaption:"
-        return Turn(self.tokens(prompt), [*self.tokens(f" {' '.join(reply.split())}"), self.tokenizer.eos_token_id])
-
-
 class Adapters(nn.Module):
     """All that is trained."""
 
@@ -73,12 +43,7 @@ class Adapters(nn.Module):
         self.projector = nn.Sequential(nn.Linear(config.token_width, width), nn.GELU(), nn.Linear(width, width))
         self.spread = nn.Buffer(_LOUDNESS * language.words.weight[:2_000].float().std().cpu())
         self.as_words = nn.Buffer(torch.zeros(config.token_width, width))
-        self.lora = nn.ModuleList()
-        for layer in language.adaptable if config.lora_rank else ():
-            inputs, outputs = layer.weight.shape[::-1] if isinstance(layer, nn.Linear) else layer.weight.shape
-            down, up = nn.Linear(inputs, config.lora_rank, False), nn.Linear(config.lora_rank, outputs, False)
-            nn.init.zeros_(up.weight)
-            self.lora.append(nn.Sequential(down, up))
+        self.lora = language.new_lora(config.lora_rank)
 
     def forward(self, tokens: Tensor) -> Tensor:
         return self.spread * self.projector(self.standardised(tokens)) + tokens.to(self.as_words) @ self.as_words
@@ -88,16 +53,6 @@ class Adapters(nn.Module):
         words = [language.words.weight[language.tokens(f" {name}")].mean(0) for name in names]
         self.as_words[columns] = torch.stack(words)
         self.spread.div_(10 * _LOUDNESS)
-
-    @contextmanager
-    def attached(self, language: LanguageModel) -> Iterator[None]:
-        def adapted(lora: nn.Module, _: nn.Module, inputs: tuple[Tensor], output: Tensor) -> Tensor:
-            return output + lora(inputs[0].float()).to(output.dtype)
-
-        with language.in_use, ExitStack() as hooks:
-            for layer, lora in zip(language.adaptable, self.lora, strict=False):
-                hooks.enter_context(layer.register_forward_hook(partial(adapted, lora)))
-            yield
 
     def reply_loss(self, language: LanguageModel, things: Sequence[Tensor], turns: Sequence[Sequence[Turn]]) -> Tensor:
         """A thing's turns share one pass. Each sees the visual tokens and itself, as if it were the only one."""
@@ -116,7 +71,7 @@ class Adapters(nn.Module):
         inputs[(turn == 0) & (place > 0)] = self(torch.cat(list(things))).to(inputs.dtype)
         sees = ((turn[:, :, None] == turn[:, None]) | (turn[:, None] == 0)).tril()[:, None]
         mask = torch.zeros_like(sees, dtype=inputs.dtype).masked_fill(~sees, torch.finfo(inputs.dtype).min)
-        with self.attached(language):
+        with language.adapted(self.lora):
             states = language.model.base_model(
                 inputs_embeds=inputs, attention_mask=mask, position_ids=place, use_cache=False
             )
@@ -177,7 +132,7 @@ class Captioner:
             ]
             pad: Any = partial(nn.utils.rnn.pad_sequence, batch_first=True, padding_side="left")
             end = language.tokenizer.eos_token_id
-            with self.adapters.attached(language):
+            with language.adapted(self.adapters.lora):
                 said = language.model.generate(
                     inputs_embeds=pad(inputs), attention_mask=pad([its.new_ones(len(its)).long() for its in inputs]),
                     max_new_tokens=_LONGEST_REPLY, do_sample=False, eos_token_id=end, pad_token_id=end,

@@ -18,7 +18,8 @@ from torch import Tensor
 from larc.devices import choose_device
 from larc.errors import LarcError
 from larc.files import PathLike
-from larc.joint.captioner import Adapters, Captioner, CaptionerConfig, LanguageModel
+from larc.joint.captioner import Adapters, Captioner, CaptionerConfig
+from larc.joint.language_model import LanguageModel
 from larc.joint.models import load_as
 from larc.joint.objects import class_columns
 from larc.joint.pairs import Pairs
@@ -118,9 +119,8 @@ def train_captioner(
         raise LarcError(f"--init has LoRA of rank {start.config.lora_rank}, which cannot change")
 
     sight = replace(pairs.sight, device=place)
-    language = start.language if start else LanguageModel(recipe.language_model, place)
-    if recipe.lora_rank and not language.adaptable:
-        raise LarcError(f"{recipe.language_model}: LoRA finds no attention layers that it knows in this model")
+    can_share = start and start.language.lora_rank in (0, recipe.lora_rank)
+    language = start.language if start and can_share else LanguageModel(recipe.language_model, place)
     width = through.embed_features(pairs.features[:1]).shape[1] if through else pairs.tokens[0].shape[1]
     seen = SightConfig(sight.kind, sight.encoder)
     config = CaptionerConfig(seen, recipe.language_model, width, through is not None, recipe.lora_rank)
