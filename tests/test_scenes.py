@@ -28,6 +28,7 @@ SEMICOLONS = "id;label;x;y;z;dx;dy;dz\n7;chair;1,5;-2;0,45;0,5;0,6;0,9\nb-2;desk
             CSV.replace("id,label,x,y,z,size_x,size_y,size_z", "ID, Class, X (m), Y (m), Z (m), Width, Depth, Height"),
         ),
         ("room.csv", SEMICOLONS),
+        ("room.csv", CSV + "Total,,1.5,-1,0.85,1.75,1.3,1.7\n"),
         ("room.csv", CSV.replace("7,chair", "7.0,chair")),
         ("room.tsv", SEMICOLONS.replace(";", "\t")),
         (

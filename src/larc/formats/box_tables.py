@@ -42,6 +42,7 @@ _NUMBERS = {
     "yaw_rad": "yawrad yawradians headingrad",
     "yaw_deg": "yawdeg yawdegree yawdegrees yawindegrees headingdeg headingdegrees rotationdeg",
 }
+_TOTALS = ("total", "totals", "grand total", "subtotal", "sum")  # a spreadsheet's last row, which is no box
 _BOOLEANS = {"true": True, "false": False}
 
 
@@ -93,6 +94,8 @@ def _missing_columns(keys: Collection[str]) -> list[str]:
 def _rows_by_room(text: str, default_id: str) -> dict[str, list[tuple[str, Row]]]:
     rooms: dict[str | None, list[tuple[str, Row]]] = {}
     for place, row in table_rows(text, _column_names(), _missing_columns, keep_others=True):
+        if next(iter(row.values())).lower().rstrip(":") in _TOTALS:
+            continue
         listed = rooms.setdefault(row.pop("room", None), [])
         listed.append((place, row))
         if len(listed) > MAX_OBJECTS:
