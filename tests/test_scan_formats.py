@@ -53,6 +53,8 @@ BARE_COLUMNS = {
     "wide label": ((XYZ, RGB, INTENSITY), RGB),
     "intensity": ((XYZ, INTENSITY, RGB), RGB),
     "brightness": ((XYZ, RGB.mean(1).round(), RGB), RGB),
+    "brightness last": ((XYZ, RGB, RGB.mean(1).round()), RGB),
+    "like brightness last": ((XYZ, RGB, (0.7 * RGB.mean(1) + INTENSITY / 3).round()), RGB),
     "intensity and label": ((XYZ, INTENSITY, RGB, LABEL), RGB),
     "two labels": ((XYZ, RGB, LABEL, LABEL * 3), RGB),
     "fractions and label": ((XYZ, RGB / 255, LABEL), RGB),

@@ -51,7 +51,8 @@ _OPAQUE = 0xFF000000
 _SAMPLE_ROWS = 10_000
 _COLOR_RANGE = -0.25, 65_535  # resampled floats may dip under 0
 _CHANNEL_RATIO = 3  # no channel's brightest values are this many times another's
-_CLEARLY_CLOSER = 0.15  # in correlation
+_GAP_MARGIN, _GAP_RATIO = 0.15, 1.5  # how much further from full correlation colours in their usual place may be
+_NEARLY_ALWAYS = 0.98
 
 
 def require_count(claimed: int, held: int, things: str = "points") -> None:
@@ -127,9 +128,22 @@ def _first_color_column(rows: Array) -> int | None:
     sample = np.nan_to_num(sample[np.isfinite(sample[:, :3]).all(1)])
     # The usual place comes first. Seven columns are, as a rule, x y z intensity r g b.
     starts = (4, 3) if rows.shape[1] == 7 else range(3, rows.shape[1] - 2)
-    threes = {start: sample[:, start : start + 3] for start in starts}
-    likeness = {start: np.corrcoef(three.T).min() for start, three in threes.items() if _may_be_colors(three)}
-    return next((start for start in likeness if likeness[start] >= max(likeness.values()) - _CLEARLY_CLOSER), None)
+    gaps = {
+        start: 1 - np.corrcoef(sample[:, start : start + 3].T).min()
+        for start in starts
+        if _may_be_colors(sample[:, start : start + 3])
+    }
+    for start in gaps:
+        others = [column for column in (start - 1, start + 3) if 3 <= column < rows.shape[1]]
+        if any(_is_brightness(sample[:, column], sample[:, start : start + 3]) for column in others):
+            return start
+    least = max(min(gaps.values(), default=0), 0) + np.finfo(float).eps
+    return next((start for start in gaps if gaps[start] <= min(least + _GAP_MARGIN, least * _GAP_RATIO)), None)
+
+
+def _is_brightness(column: Array, colors: Array) -> bool:
+    """An intensity that was made from the colours always lies between their least and their most."""
+    return bool(((colors.min(1) <= column) & (column <= colors.max(1))).mean() > _NEARLY_ALWAYS)
 
 
 def _may_be_colors(three: Array) -> bool:
