@@ -10,9 +10,8 @@ from collections.abc import Sequence
 from itertools import chain, pairwise
 
 import torch
+from larc.concepts.old_sampling import ball_query, farthest_points, group
 from torch import Tensor, nn
-
-from larc.reasoning.old_sampling import ball_query, farthest_points, group
 
 POINTS, WIDTH = 1_024, 128
 _NOUNS, _RELATIONS = 607, 11

@@ -12,6 +12,7 @@ from statistics import median
 import numpy as np
 import torch
 from browsing import chromium, serving
+from larc.concepts.old_sampling import ball_query, farthest_points
 from literal import POINTS, LiteralNetwork
 from parts import run_parts
 from timing import command, peak_gigabytes, seconds, show
@@ -20,7 +21,6 @@ import larc
 from larc.files import write_json_lines
 from larc.learning.detection.scans import box_surfaces
 from larc.points.votenet import VoteNet, network_inputs
-from larc.reasoning.old_sampling import ball_query, farthest_points
 from larc.scene.cloud import Cloud
 
 # A timer set during a frame runs once that frame has been painted.

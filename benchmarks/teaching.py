@@ -17,6 +17,7 @@ from parts import run_parts
 import larc
 from larc.files import write_json_lines
 from larc.formats.utterances import read_utterances
+from larc.language.program.nodes import Noun
 from larc.language.rules import read_rules
 from larc.language.taxonomy import Taxonomy
 
@@ -58,7 +59,7 @@ def mentioned(text: str) -> set[str]:
         steps = larc.parse(text).steps()
     except larc.LarcError:
         return set()
-    return {word for step in steps if step.names_a_noun for word in TAXONOMY.lineage(step.concept)} & set(NOUNS)
+    return {word for step in steps if isinstance(step, Noun) for word in TAXONOMY.lineage(step.concept)} & set(NOUNS)
 
 
 def about(noun: str, file: Path) -> Rows:

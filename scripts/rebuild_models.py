@@ -14,13 +14,13 @@ import numpy as np
 from plain_sentences import plain_sentences
 
 import larc
+from larc import storage
 from larc.files import write_json_lines
 from larc.formats.scan_readers import read_cloud
 from larc.formats.utterances import read_utterances
 from larc.joint.models import OBJECT_SPACE
 from larc.learning.detection.scans import ScanSource
-from larc.reasoning import storage
-from larc.reasoning.folders import CARD, CONFIG, WEIGHTS
+from larc.networks.folders import CARD, CONFIG, WEIGHTS
 
 SCENES, SCANS = "scannet/layouts_train.jsonl", "scannet/points"
 PUBLISHED = ("referit3d/sr3d_train.csv", "referit3d/nr3d_train.csv", "scanrefer/train.json")

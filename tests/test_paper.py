@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -13,18 +14,20 @@ from hypothesis import strategies as st
 from rooms import box, read_lines, room
 
 import larc
+from larc.concepts.config import Concepts, ModelConfig
+from larc.concepts.paper_network import PaperNetwork
+from larc.concepts.room import Room
+from larc.concepts.scores import ConceptScores
+from larc.concepts.vocabulary import Vocabulary
+from larc.execution.executor import execute
+from larc.execution.plan import Plan
 from larc.language.rules import read_rules
 from larc.learning.regularisers import exclusivity_loss, sparsity_loss, symmetry_loss
 from larc.learning.settings import PRESETS
+from larc.networks.trainable import Trainable
 from larc.paper import runs
 from larc.paper.data import noisy
 from larc.paper.page import page
-from larc.reasoning.executor import execute
-from larc.reasoning.network import Network
-from larc.reasoning.pair_table import PairTable
-from larc.reasoning.plan import Plan
-from larc.reasoning.room import Room
-from larc.reasoning.vocabulary import Concepts, Vocabulary
 
 PROB = torch.tensor([[9.0, 2.0, -1.0], [3.0, 9.0, 4.0], [-2.0, -0.5, 9.0]])
 NOUNS, RELATIONS = ["chair", "desk", "lamp"], ["behind", "front", "left", "right"]
@@ -46,21 +49,22 @@ class Scores:
         self.y = dict(zip(NOUNS, random.normal(0, 3, (3, count)), strict=True))
         self.prob = dict(zip(RELATIONS, random.normal(0, 3, (4, count, count)), strict=True))
         self.terms = random.normal(0, 3, (3, count, count))
-        self.vocabulary = Vocabulary(Concepts(NOUNS, [], RELATIONS, list(ternary), []), read_rules())
-        self.network = Network(PRESETS[preset].shape, self.vocabulary.concepts)
+        config = ModelConfig(preset, PRESETS[preset].shape, Concepts(NOUNS, [], RELATIONS, list(ternary), []))
+        network = Trainable(partial(PaperNetwork, config=config)).frozen()
         layout = Room(room(*(box(f"thing {index}", index, index**2) for index in range(count)))).layout
-        logits, binary, terms = (
-            torch.tensor(np.array(part).T).float()[None]
-            for part in ([*self.y.values(), np.zeros(count)], [*self.prob.values()], self.terms)
+        spare = np.zeros((count, count))
+        terms = [score for term in self.terms for score in (*[term] * len(ternary), spare)]
+        logits, pairs = (
+            np.array(part, np.float32).T[None]
+            for part in ([*self.y.values(), np.zeros(count)], [*terms, *self.prob.values(), spare])
         )
-        encoded = self.network.encode(layout, [None], [None])
-        self.room = replace(encoded, class_logits=logits, pairs=PairTable(binary, terms[..., None]))
+        encoding = replace(network.encode(layout, [None]), class_logits=logits, pair_logits=pairs)
+        self.scores = ConceptScores(network, Vocabulary(config, read_rules()), encoding)
 
     def check(self, program, expected):
-        plan = Plan(self.vocabulary, self.network.shape, [False])
+        plan = Plan(self.scores)
         number = plan.add(0, larc.parse(program))
-        found = execute(plan, self.network, self.room).values[number].detach()
-        assert found.softmax(0).numpy() == pytest.approx(softmax(np.array(expected)), abs=1e-4)
+        assert softmax(execute(plan).values[number]) == pytest.approx(softmax(np.array(expected)), abs=1e-4)
 
     def binary(self, name):
         prob = np.where(np.eye(len(self.prob[name])), -10, self.prob[name])
@@ -133,11 +137,11 @@ def test_the_papers_encoders_read_points(data_set, tmp_path):
     np.save(tmp_path / f"{scene.id}.npy", box_surfaces(scene.boxes, np.random.default_rng(0)).xyz)
     options = {"preset": "larc", "epochs": 1, "quiet": True, "settings": {"validation_share": 0}}
     model = larc.train(*files, tmp_path / "run", points=tmp_path, **options)
-    assert model.network.shape.points == "paper"
+    assert model.config.shape.points == "paper"
     scanned = larc.read_scene(files[0], room=scene.id, points=tmp_path / f"{scene.id}.npy")
-    with_points, without = (model.encoded(its)[1] for its in (scanned, scene))
-    assert not torch.allclose(with_points.pairs.binary, without.pairs.binary, atol=1e-2)
-    assert not torch.allclose(with_points.class_logits, without.class_logits, atol=1e-2)
+    with_points, without = (model.encoded(its).scores.encoding for its in (scanned, scene))
+    assert not np.allclose(with_points.pair_logits, without.pair_logits, atol=1e-2)
+    assert not np.allclose(with_points.class_logits, without.class_logits, atol=1e-2)
 
 
 def test_box_noise_is_a_share_of_the_size():

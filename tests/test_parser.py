@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 import larc
 from larc.language import lexicon
-from larc.language.program import SIGNATURES
-from larc.language.wording import RELATION_TYPES, word_reference
+from larc.language.english.wording import RELATION_TYPES, word_reference
+from larc.language.program.nodes import Everything
+from larc.language.program.syntax import SIGNATURES
 
 
 def noun(name):
@@ -94,14 +95,14 @@ def test_generated_sentences_parse_back(nouns, relation, seed, shouted):
 
 def programs_over(inputs):
     def build(op):
-        arity, has_concept = SIGNATURES[op]
-        concept = st.from_regex(r"[a-z]{1,6}( [a-z0-9]{1,6})?", fullmatch=True) if has_concept else st.just("")
-        return st.builds(larc.Program, st.just(op), st.tuples(*[inputs] * arity), concept)
+        arity, has_concept, node = SIGNATURES[op]
+        concept = st.from_regex(r"(not )?(second )?[a-z]{1,6}( [a-z0-9]{1,6}| two| or red)?", fullmatch=True)
+        return st.builds(node, *[inputs] * arity, *[concept] * has_concept)
 
     return st.sampled_from([op for op in SIGNATURES if op != "scene"]).flatmap(build)
 
 
-@given(st.recursive(st.just(larc.Program("scene")), programs_over, max_leaves=12))
+@given(st.recursive(st.just(Everything()), programs_over, max_leaves=12))
 def test_a_printed_program_parses_back(program):
     assert larc.parse(str(program)) == program
 

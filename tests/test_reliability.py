@@ -17,6 +17,7 @@ from rooms import SMALL
 from scanning import IDS, XYZ
 
 import larc
+from larc.concepts.designs import frozen_network
 
 HERE = Path(__file__).parent
 TORCHRUN = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--rdzv-backend=c10d"]
@@ -105,7 +106,8 @@ def test_the_encoders_run_on_a_device(model, device, train):
     except larc.LarcError as error:
         assert "is not available" in str(error)
         pytest.skip(str(error))
-    elsewhere.network.device = torch.device(device)  # on a CPU too, take the path that lends the weights out
+    # On a CPU too, take the path through torch.
+    elsewhere.network = frozen_network(elsewhere.config, elsewhere.network.arrays, torch.device(device))
     scene = larc.Scene.from_points(XYZ, object_ids=IDS)
     here, there = (its.ground(scene, "the chair near the table") for its in (model, elsewhere))
     assert (there.best, there.probability) == (here.best, pytest.approx(here.probability, abs=1e-2))

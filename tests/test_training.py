@@ -78,7 +78,7 @@ def test_resume_refuses_other_data(train, data_set, tmp_path):
 @pytest.mark.parametrize("rule", ["symmetric", "exclusive", "synonyms"])
 def test_each_rule_drives_training(train, tmp_path, rule):
     (tmp_path / "none.toml").write_text("[relations]\n")
-    words = '[["above", "on"]]' if rule == "synonyms" else '["Above"]'
+    words = '[["closest", "on"]]' if rule == "synonyms" else '["Above"]'
     (tmp_path / "one.toml").write_text(f"[relations]\n{rule} = {words}\n")
     assert train("none", rules=tmp_path / "none.toml") != train("one", rules=tmp_path / "one.toml")
     assert (tmp_path / "one/rules.toml").read_text() == (tmp_path / "one.toml").read_text()
@@ -138,7 +138,7 @@ def edit_config(**changes):
     ],
 )
 def test_a_damaged_model_is_refused(refused, room_file, tmp_path, file, damage, cause):
-    shutil.copytree(larc.reasoning.storage.BUNDLED["natural"], tmp_path / "model")
+    shutil.copytree(larc.storage.BUNDLED["natural"], tmp_path / "model")
     damage(tmp_path / "model" / file)
     message = refused("ground", room_file, "the chair", "--model", tmp_path / "model")
     assert file in message

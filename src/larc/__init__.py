@@ -6,37 +6,37 @@ from larc.lazy import lazy_names
 
 if TYPE_CHECKING:
     from larc import joint as joint
+    from larc.answers.answer import Answer as Answer
     from larc.constructors import Scene as Scene
     from larc.errors import LarcError as LarcError
     from larc.evaluation.accuracy import Report as Report
     from larc.evaluation.accuracy import evaluate as evaluate
     from larc.formats.box_files import read_scenes as read_scenes
     from larc.formats.readers import read_scene as read_scene
+    from larc.language.english.parser import parse as parse
     from larc.language.llm import LLM as LLM
-    from larc.language.parser import parse as parse
-    from larc.language.program import Program as Program
+    from larc.language.program.nodes import Program as Program
     from larc.learning.detection.training import train_detector as train_detector
     from larc.learning.distillation import distill_rules as distill_rules
     from larc.learning.rule_checks import check_rules as check_rules
     from larc.learning.training import train as train
+    from larc.model import Model as Model
     from larc.paper.reproduction import reproduce as reproduce
     from larc.points.detector import load_detector as load_detector
-    from larc.reasoning.answer import Answer as Answer
-    from larc.reasoning.model import Model as Model
-    from larc.reasoning.storage import load as load
+    from larc.storage import load as load
     from larc.synthetic.rooms import generate_room as generate_room
     from larc.synthetic.sentences import generate_sentences as generate_sentences
 
 _HOMES = {
-    "Answer": "reasoning.answer",
+    "Answer": "answers.answer",
     "LLM": "language.llm",
     "check_rules": "learning.rule_checks",
     "distill_rules": "learning.distillation",
     "joint": "joint",
     "reproduce": "paper.reproduction",
     "LarcError": "errors",
-    "Model": "reasoning.model",
-    "Program": "language.program",
+    "Model": "model",
+    "Program": "language.program.nodes",
     "Report": "evaluation.accuracy",
     "Scene": "constructors",
     "load_detector": "points.detector",
@@ -44,8 +44,8 @@ _HOMES = {
     "evaluate": "evaluation.accuracy",
     "generate_room": "synthetic.rooms",
     "generate_sentences": "synthetic.sentences",
-    "load": "reasoning.storage",
-    "parse": "language.parser",
+    "load": "storage",
+    "parse": "language.english.parser",
     "read_scene": "formats.readers",
     "read_scenes": "formats.box_files",
     "train": "learning.training",

@@ -24,7 +24,7 @@ from larc.scene.geometry import Array, turn
 from larc.scene.scene import Scene
 
 if TYPE_CHECKING:
-    from larc.reasoning.answer import Answer
+    from larc.answers.answer import Answer
 
 _FORMATS = ("png", "jpg", "jpeg", "svg", "pdf")
 _COLORS = {"target": "#009e73", "contender": "#e69f00", "anchor": "#0072b2", "other": "#8a8a8a"}

@@ -6,8 +6,8 @@ import math
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from larc.answers.answer import Answer
     from larc.evaluation.accuracy import Report
-    from larc.reasoning.answer import Answer
     from larc.scene.scene import ObjectId, Scene
 
 _SHOWN = 3

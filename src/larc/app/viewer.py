@@ -17,9 +17,9 @@ import msgspec
 from larc.app.corrections import Corrections
 from larc.errors import LarcError
 from larc.files import at
+from larc.model import Model
 from larc.pages.answers import answer_data
 from larc.pages.document import document, room_data, room_middle
-from larc.reasoning.model import Model
 from larc.scene.scene import Scene
 
 _MOST_BYTES = 100_000
@@ -62,7 +62,9 @@ class Viewer(ThreadingHTTPServer):
 
     def _ground(self, request: _Request) -> dict[str, Any]:
         viewer = request.viewer and self.scene.axes.in_file(room_middle(self.scene) + request.viewer).tolist()
-        return answer_data(self.scene, self.model.ground(self.scene, request.text, viewer=viewer))
+        return answer_data(
+            self.scene, request.text, self.model.ground(self.scene, request.text, viewer=viewer).to_dict()
+        )
 
     def _describe(self, request: _Request) -> dict[str, Any]:
         return {"text": self.model.describe(self.scene, self.scene.objects[self._position(request)].id)}

@@ -10,17 +10,17 @@ from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
+from larc.answers.answer import Answer
 from larc.errors import LarcError
 from larc.evaluation.failures import Failures
 from larc.files import PathLike, write_whole
 from larc.formats.datasets import Inputs, Paths
 from larc.language.llm import LLM
+from larc.model import Model
 from larc.pages.document import require_page_path
-from larc.reasoning.answer import Answer
-from larc.reasoning.model import Model
-from larc.reasoning.storage import loaded
 from larc.scene.geometry import Array, Pairs
 from larc.scene.scene import Scene
+from larc.storage import loaded
 
 LabelUse = Literal["hidden", "given"]
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import msgspec
 
+from larc.answers.answer import Answer
 from larc.errors import LarcError
 from larc.language.taxonomy import ANY_OBJECT, Match, Taxonomy
 from larc.language.words import plain_name
 from larc.pages.document import document, room_data
-from larc.reasoning.answer import Answer
 from larc.scene.geometry import Pairs
 from larc.scene.scene import Scene
 
@@ -44,9 +44,7 @@ class Failures:
                 room["names"].append(f"{beside['names'][target]} (true box)")
                 room["boxes"].append(beside["boxes"][target])
         for text, relation, target, answer in rows:
-            nouns = (
-                [] if isinstance(answer, LarcError) else [(noun, shown.position(its)) for noun, its in answer.nouns()]
-            )
+            nouns = [] if isinstance(answer, LarcError) else [(noun, shown.position(its)) for noun, its in answer.nouns]
             self.found.append({
                 "room": len(self.rooms), "text": text, "relation": relation, "meant": meant[target],
                 "program": str(answer) if isinstance(answer, LarcError) else answer.program,

@@ -16,7 +16,8 @@ from larc.joint.pairs import checked_texts
 from larc.joint.runs import Standardised
 from larc.joint.sight import Sight, SightConfig, Thing
 from larc.joint.space import Space, Width
-from larc.reasoning.folders import CARD, fill, read_folder, write_folder
+from larc.networks.folders import CARD, read_folder, write_folder
+from larc.networks.trainable import fill
 
 SPACE = "space"
 _LONGEST_REPLY = 32  # tokens

@@ -15,7 +15,6 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from larc.devices import choose_device
 from larc.errors import LarcError
 from larc.files import PathLike
 from larc.joint.captioner import Adapters, Captioner, CaptionerConfig
@@ -28,6 +27,7 @@ from larc.joint.runs import Count, Recipe, Run
 from larc.joint.sight import SightConfig
 from larc.joint.space import Space
 from larc.learning.checkpoints import end_run
+from larc.networks.devices import choose_device
 from larc.scene.geometry import Array
 
 _LORA_RANK = 8

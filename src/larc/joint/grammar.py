@@ -19,7 +19,8 @@ from larc.joint.runs import Standardised
 from larc.joint.sight import Sight, SightConfig, Thing
 from larc.joint.space import Width
 from larc.joint.words import PADDING, Numbering, split_words
-from larc.reasoning.folders import CARD, fill, read_folder, write_folder
+from larc.networks.folders import CARD, read_folder, write_folder
+from larc.networks.trainable import fill
 
 SAMPLE_THINGS = 256
 _BEST_OF_SAMPLE = 5

@@ -12,8 +12,8 @@ import numpy as np
 from larc.language.lexicon import BACKDROPS
 from larc.language.words import plain_name, singular
 from larc.scene.geometry import Pairs
+from larc.scene.relations import MARGIN
 from larc.scene.scene import Scene
-from larc.scene.sr3d import MARGIN
 
 _NUMBERS = ("none", "one", "two", "three", "four", "five")
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any, TypeVar
 
-from larc.devices import choose_device
 from larc.errors import LarcError
 from larc.files import PathLike, at, parse_json, read_text
 from larc.joint.caption_scores import caption_scores
@@ -16,7 +15,8 @@ from larc.joint.pretrained import PHOTO_SPACE, lasting_name
 from larc.joint.retrieval_scores import retrieval_scores
 from larc.joint.sight import Sight
 from larc.joint.space import Space
-from larc.reasoning.folders import CONFIG
+from larc.networks.devices import choose_device
+from larc.networks.folders import CONFIG
 
 JointModel = Space | Captioner | Grammar
 Wanted = TypeVar("Wanted", Space, Captioner, Grammar)

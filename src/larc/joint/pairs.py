@@ -13,7 +13,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from larc.devices import choose_device
 from larc.errors import LarcError
 from larc.files import PathLike, at, read_records, read_text, typed_id
 from larc.formats.box_files import read_scenes
@@ -23,10 +22,11 @@ from larc.joint.photos import see_photos
 from larc.joint.pretrained import PHOTO_ENCODER, encoder_named, lasting_name
 from larc.joint.sight import Sight, feature_array
 from larc.learning.dataset import held_out
-from larc.reasoning.model import Model
-from larc.reasoning.storage import loaded
+from larc.model import Model
+from larc.networks.devices import choose_device
 from larc.scene.geometry import Array
 from larc.scene.scene import Scene
+from larc.storage import loaded
 
 MAX_TEXT_LENGTH = 1_000
 _COLUMNS = {

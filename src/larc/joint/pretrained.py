@@ -11,8 +11,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from larc.devices import quickest_type
 from larc.errors import LarcError, optional
+from larc.networks.devices import quickest_type
 
 PHOTO_SPACE = "google/siglip-base-patch16-224"
 PHOTO_ENCODER = "facebook/dinov2-small"

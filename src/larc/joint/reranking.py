@@ -7,8 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from larc.errors import LarcError
-from larc.reasoning.model import Model
+from larc.model import Model
 from larc.scene.scene import Scene
 
 SHORTLIST = 60
@@ -19,7 +18,7 @@ _LEAST_PROBABILITY = 0.03
 
 class Reranker:
     def __init__(self, model: Model, scale: float, rooms_kept: int) -> None:
-        self.model, self.scale = Model(model.name, model.network, model.vocabulary, model.sharpness, rooms_kept), scale
+        self.model, self.scale = Model(model.name, model.network, model.vocabulary, rooms_kept), scale
 
     def __call__(
         self, texts: Sequence[str], hits: list[list[dict[str, Any]]], rooms: list[list[Scene]]
@@ -30,11 +29,10 @@ class Reranker:
             for hit, room in zip(its_hits, its_rooms, strict=True):
                 by_room.setdefault(room.id, (room, defaultdict(list)))[1][text].append(hit)
         for room, by_text in by_room.values():
-            for answer, its_hits in zip(self.model.attempt(room, by_text), by_text.values(), strict=True):
-                if isinstance(answer, LarcError):
-                    continue
-                for hit in its_hits:
-                    probability, truth = answer.evidence_for(hit["object_id"])
+            for text, (probabilities, truths) in self.model.evidence(room, by_text).items():
+                for hit in by_text[text]:
+                    position = room.position(hit["object_id"])
+                    probability, truth = float(probabilities[position]), float(truths[position])
                     evidence = _PROBABILITY_WEIGHT * math.log(probability + _LEAST_PROBABILITY) + _TRUTH_WEIGHT * truth
                     hit |= {"score": hit["score"] + evidence / self.scale, "probability": probability}
         return [sorted(its_hits, key=lambda hit: -hit["score"]) for its_hits in hits]

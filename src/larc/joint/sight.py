@@ -8,18 +8,17 @@ from typing import Any, Literal
 
 import msgspec
 import numpy as np
-import safetensors.torch
 import torch
 from torch import Tensor
 
+from larc import storage
 from larc.errors import LarcError
 from larc.files import PathLike, at, read_text
 from larc.joint.objects import object_features
 from larc.joint.photos import see_photos
 from larc.joint.pretrained import encoder_named
-from larc.reasoning import storage
-from larc.reasoning.folders import CARD
-from larc.reasoning.model import Model
+from larc.model import Model
+from larc.networks.folders import CARD, weights_bytes
 from larc.scene.scene import ObjectId, Scene
 
 Kind = Literal["photos", "objects", "features"]
@@ -61,7 +60,7 @@ class Sight:
         return (
             self.kind,
             self.encoder,
-            safetensors.torch.save(self.grounding.network.state_dict()) if self.grounding else b"",
+            weights_bytes(self.grounding.network.arrays) if self.grounding else b"",
         )
 
     def see(self, thing: Thing) -> tuple[Tensor, Tensor]:

@@ -19,7 +19,8 @@ from larc.joint.pretrained import Encoder, encoder_named
 from larc.joint.runs import Standardised
 from larc.joint.sight import Sight, SightConfig, Thing
 from larc.joint.words import PADDING, Numbering, split_words, trimmed
-from larc.reasoning.folders import CARD, fill, read_folder, write_folder
+from larc.networks.folders import CARD, read_folder, write_folder
+from larc.networks.trainable import fill
 
 Width = Annotated[int, msgspec.Meta(ge=1, le=65_536)]
 

@@ -14,7 +14,6 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from larc.devices import choose_device
 from larc.errors import LarcError
 from larc.files import PathLike
 from larc.joint.losses import contrastive_loss, hardest_loss, triplet_loss
@@ -26,6 +25,7 @@ from larc.joint.sight import SightConfig
 from larc.joint.space import Space, SpaceConfig, SpaceNetwork
 from larc.joint.words import common_words
 from larc.learning.checkpoints import end_run
+from larc.networks.devices import choose_device
 from larc.scene.geometry import Array
 
 Loss = Literal["contrastive", "triplet", "hardest"]

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from larc.errors import LarcError
-from larc.language.senses import relation_name
+from larc.language.names import relation_name
 
 MAX_TERMS = 64
 _MAX_DEPTH = 32

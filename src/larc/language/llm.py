@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 from larc.errors import LarcError, optional
 from larc.files import PathLike, cache_folder, write_whole
 from larc.language.llm_parser import parsing_messages, program_in
-from larc.language.program import Program
+from larc.language.program.nodes import Program
 
 Messages = list[dict[str, str]]
 Read = TypeVar("Read")

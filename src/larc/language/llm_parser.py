@@ -6,8 +6,9 @@ import re
 from itertools import accumulate
 
 from larc.errors import LarcError
-from larc.language.parser import MAX_PROGRAM_LENGTH, checked_sentence, nouns_first, parse
-from larc.language.program import SIGNATURES, Program, read_program
+from larc.language.english.parser import MAX_PROGRAM_LENGTH, checked_sentence, nouns_first, parse
+from larc.language.program.nodes import Program
+from larc.language.program.syntax import SIGNATURES, read_program
 
 _TASK = """Translate each sentence about a room into one program, and write nothing else. The operations are:
 scene(): every object

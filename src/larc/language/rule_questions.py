@@ -14,7 +14,7 @@ from typing import Any
 from larc.errors import LarcError
 from larc.language.formulas import read_formula
 from larc.language.llm import LLM, Messages
-from larc.language.senses import relation_name
+from larc.language.names import relation_name
 from larc.language.words import plain_name, singular
 
 _WORDS_AT_ONCE = 300

@@ -13,7 +13,7 @@ import msgspec
 from larc.errors import LarcError
 from larc.files import PathLike, at, read_text
 from larc.language.formulas import Formula, defined_name, expand, read_formula
-from larc.language.senses import relation_name
+from larc.language.names import relation_name
 from larc.language.words import RelationWords, plain_name
 
 DEFAULT_RULES = Path(__file__).parents[1] / "bundled" / "rules.toml"

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+import msgspec
 import numpy as np
-import torch
 
-from larc.language.program import Program
+from larc.concepts.layout import Layout
+from larc.concepts.object_points import ObjectPoints
+from larc.concepts.vocabulary import Vocabulary
+from larc.language.program.nodes import Noun, Program, Relate
 from larc.learning.settings import Settings
-from larc.reasoning.layout import Layout
-from larc.reasoning.shapes import Shapes
-from larc.reasoning.vocabulary import Vocabulary
 from larc.scene.geometry import Array
 
 _ROUGHEST = 0.4  # of a box's size
@@ -21,12 +21,12 @@ def with_synonym(program: Program, vocabulary: Vocabulary, nouns_only: bool, ran
     """The program with one of its words swapped for a synonym, if any has one."""
 
     def synonyms(step: Program) -> list[str]:
-        if step.names_a_noun:
+        if isinstance(step, Noun):
             taxonomy = vocabulary.taxonomy
             return [
                 noun for noun in taxonomy.look_alikes.get(taxonomy.concept(step.concept), ()) if vocabulary.knows(noun)
             ]
-        groups = vocabulary.rules.relation_synonyms if step.op.startswith("relate") and not nouns_only else []
+        groups = vocabulary.rules.relation_synonyms if isinstance(step, Relate) and not nouns_only else []
         return [word for group in groups if step.concept in group for word in group if word != step.concept]
 
     swaps = [(step, words) for step in program.steps() if (words := synonyms(step))]
@@ -36,9 +36,16 @@ def with_synonym(program: Program, vocabulary: Vocabulary, nouns_only: bool, ran
     word = words[random.integers(len(words))]
 
     def swap(step: Program) -> Program:
-        return Program(step.op, tuple(map(swap, step.inputs)), word if step == chosen else step.concept)
+        return reworded(step.map_inputs(swap), word) if step == chosen else step.map_inputs(swap)
 
     return swap(program)
+
+
+def reworded(step: Program, word: str) -> Program:
+    """A noun or a relation, with another word in the place of its own."""
+    if isinstance(step, Relate):
+        return msgspec.structs.replace(step, predicate=step.predicate._replace(word=word, alternatives=()))
+    return Noun(word)
 
 
 def disturbed(layout: Layout, settings: Settings, random: np.random.Generator) -> Layout:
@@ -79,16 +86,16 @@ def disturbed(layout: Layout, settings: Settings, random: np.random.Generator) -
     )
 
 
-def disturbed_shapes(shapes: Shapes | None, settings: Settings, random: np.random.Generator) -> Shapes | None:
-    if shapes is None or random.random() < settings.bare_share:
+def disturbed_points(
+    points: ObjectPoints | None, settings: Settings, random: np.random.Generator
+) -> ObjectPoints | None:
+    if points is None or random.random() < settings.bare_share:
         return None
     if not settings.point_noise:
-        return shapes
-    count = len(shapes.slots)
+        return points
+    count = len(points.slots)
     mirrors = np.column_stack([random.choice([-1, 1], (count, 2)), np.ones(count)]) * random.lognormal(
         0, 0.06, (count, 3)
     )
-    return shapes._replace(
-        xyz=shapes.xyz * torch.from_numpy(mirrors).float()[:, None]
-        + settings.point_noise * torch.randn_like(shapes.xyz)
-    )
+    noise = settings.point_noise * random.standard_normal(points.xyz.shape, np.float32)
+    return points._replace(xyz=points.xyz * mirrors[:, None].astype(np.float32) + noise)

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import msgspec
 
+from larc.concepts.config import Concepts
 from larc.files import at, read_text
 from larc.formats.datasets import Inputs
 from larc.learning.checkpoints import kept_file
-from larc.learning.dataset import Lesson, is_scannet
-from larc.learning.progress import Progress
-from larc.reasoning.folders import CARD
-from larc.reasoning.model import Model
-from larc.reasoning.storage import model_folder
-from larc.reasoning.vocabulary import Concepts
+from larc.learning.dataset import RoomExamples, is_scannet
+from larc.learning.run_state import RunState
+from larc.model import Model
+from larc.networks.folders import CARD
+from larc.storage import model_folder
 
 _SUPERVISION = {
     "answers": "Sentences and their answers only. No label, `front` or annotation column reached the learner.",
@@ -32,30 +32,30 @@ The rooms are from ScanNet (Dai et al. 2017), which is for non-commercial resear
 def write_card(
     name: str,
     inputs: Inputs,
-    training: list[Lesson],
-    validation: list[Lesson],
+    training: list[RoomExamples],
+    validation: list[RoomExamples],
     concepts: Concepts,
-    progress: Progress,
+    state: RunState,
     base: Model | None,
 ) -> str:
-    def size(lessons: list[Lesson]) -> str:
-        return f"{sum(len(lesson.examples) for lesson in lessons):,} sentences in {len(lessons):,} rooms"
+    def size(rooms: list[RoomExamples]) -> str:
+        return f"{sum(len(its.examples) for its in rooms):,} sentences in {len(rooms):,} rooms"
 
     files = [
         f"- {option.capitalize()}: {', '.join(f'`{name}`' for name in names)}"
         for option, names in inputs.file_names.items()
         if names
     ]
-    accuracy = progress.history[-1].validation
+    accuracy = state.history[-1].validation
     held_out = f"{size(validation)}; {accuracy:.1%} right with labels hidden" if accuracy is not None else "nothing"
     lines = "\n".join(files)
-    both = " (a room counts again with its detected boxes)" if progress.settings.true_boxes_too else ""
+    both = " (a room counts again with its detected boxes)" if state.settings.true_boxes_too else ""
     return f"""# larc model: {name}
 
 ## Training
 
-- Preset: `{progress.settings.preset}`
-- Supervision: {_SUPERVISION[progress.settings.supervision]}
+- Preset: `{state.settings.preset}`
+- Supervision: {_SUPERVISION[state.settings.supervision]}
 {lines}
 - Rows read: {len(inputs.triples):,}. Those that do not parse, or whose target no detection overlaps, are left out.
 - Trained on: {size(training)}{both}
@@ -64,7 +64,7 @@ def write_card(
 {len(concepts.relations) + len(concepts.ternary_relations)} relations, listed in `config.json`
 
 ```json
-{msgspec.json.format(msgspec.json.encode(progress.settings).decode(), indent=1)}
+{msgspec.json.format(msgspec.json.encode(state.settings).decode(), indent=1)}
 ```
 {SCANNET_TERMS if any(map(is_scannet, inputs.scenes)) else ""}{_inherited(base) if base else ""}"""
 

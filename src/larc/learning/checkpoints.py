@@ -12,7 +12,7 @@ from torch import Tensor
 
 from larc.errors import LarcError
 from larc.files import at, write_whole
-from larc.reasoning.folders import CARD, CONFIG, WEIGHTS
+from larc.networks.folders import CARD, CONFIG, WEIGHTS
 
 CHECKPOINT = "checkpoint.safetensors"
 _OVERWRITING = ".overwriting"  # while it is there, the rules and the card are those of a model that was given up

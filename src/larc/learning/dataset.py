@@ -12,19 +12,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from larc.concepts.config import Concepts
+from larc.concepts.object_points import ObjectPoints
+from larc.concepts.room import Room
 from larc.errors import LarcError
 from larc.formats.datasets import Inputs
 from larc.language import lexicon
-from larc.language.parser import nouns_first, read
-from larc.language.program import Program
+from larc.language.english.parser import nouns_first, read
+from larc.language.names import quality_name, relation_name, ternary_name
+from larc.language.program.nodes import Filter, Noun, Program, Relate
 from larc.language.rules import Rules
-from larc.language.senses import quality_name, read_sense, relation_name, ternary_name
 from larc.language.taxonomy import ANY_OBJECT, Taxonomy
 from larc.language.words import RelationWords, plain_name, speller_for
-from larc.learning.shape_store import ShapeStore
-from larc.reasoning.room import Room
-from larc.reasoning.shapes import Shapes
-from larc.reasoning.vocabulary import Concepts
+from larc.learning.point_store import PointStore
 from larc.scene.geometry import Pairs
 
 _LEAST_OVERLAP = 0.1  # a detection that overlaps the target less than this is some other object
@@ -38,12 +38,12 @@ class Example(NamedTuple):
 
 
 @dataclass
-class Lesson:
+class RoomExamples:
     """One room and all that is said of it."""
 
     room: Room
     is_detected: bool
-    shapes: Callable[[], Shapes | None]
+    points: Callable[[], ObjectPoints | None]
     examples: list[Example] = field(default_factory=list)
 
     def names(self, by_sentence: float = 1, by_label: float = 1) -> dict[tuple[int, str], float]:
@@ -64,12 +64,12 @@ class Lesson:
 
     def anchor_nouns(self) -> list[str]:
         steps = (step for program, _ in self.examples for step in program.steps() if step is not program.head)
-        return sorted({step.concept for step in steps if step.names_a_noun} - {ANY_OBJECT})
+        return sorted({step.concept for step in steps if isinstance(step, Noun)} - {ANY_OBJECT})
 
 
-def make_lessons(inputs: Inputs, keep_labels: bool, store: ShapeStore, words: RelationWords) -> list[Lesson]:
+def examples_by_room(inputs: Inputs, keep_labels: bool, store: PointStore, words: RelationWords) -> list[RoomExamples]:
     """Rows are left out if they do not parse, or if no detection overlaps their target."""
-    lessons: dict[str, Lesson] = {}
+    rooms: dict[str, RoomExamples] = {}
     scenes, detections, speller = inputs.scenes, inputs.detections, speller_for(relations=words)
     parse_once = cache(lambda text: nouns_first(read(text, speller).program))
 
@@ -85,13 +85,13 @@ def make_lessons(inputs: Inputs, keep_labels: bool, store: ShapeStore, words: Re
         except LarcError:
             continue
         if (position := detected(scan_id, target) if detections else target) is not None:
-            if scan_id not in lessons:
+            if scan_id not in rooms:
                 scene = inputs.shown(scan_id, keep_labels)
                 room = Room(scene)
                 room.scene = replace(scene, points=None)
-                lessons[scan_id] = Lesson(room, bool(detections), store.take(room))
-            lessons[scan_id].examples.append(Example(program, int(lessons[scan_id].room.slots[position])))
-    return list(lessons.values())
+                rooms[scan_id] = RoomExamples(room, bool(detections), store.take(room))
+            rooms[scan_id].examples.append(Example(program, int(rooms[scan_id].room.slots[position])))
+    return list(rooms.values())
 
 
 def held_out(scan_ids: Iterable[str], share: float) -> set[str]:
@@ -111,27 +111,27 @@ def is_scannet(scan_id: str) -> bool:
     return scan_id.startswith("scene") and len(scan_id) == 12 and scan_id[9] == "_"
 
 
-def find_concepts(lessons: list[Lesson], rules: Rules) -> Concepts:
+def find_concepts(rooms: list[RoomExamples], rules: Rules) -> Concepts:
     """The words that come up often enough to be learned."""
     taxonomy = Taxonomy(rules)
     nouns: defaultdict[str, float] = defaultdict(float)
     qualities, relations, ternary = Counter[str](), Counter[str](), Counter[str]()
-    for lesson in lessons:
-        for (_, noun), weight in lesson.names().items():
+    for its in rooms:
+        for (_, noun), weight in its.names().items():
             nouns[taxonomy.concept(noun)] += weight
-        for noun in lesson.anchor_nouns():
+        for noun in its.anchor_nouns():
             nouns[taxonomy.concept(noun)] += 0.25
-        for step in (step for program, _ in lesson.examples for step in program.steps()):
-            base = read_sense(step.concept).base
-            if " " in base and base in rules.definitions:
-                continue
-            if step.op == "relate_multi":
-                ternary[ternary_name(base)] += 1
-            elif step.op.startswith("relate"):
-                relations[relation_name(base)] += 1
-            elif base and not step.names_a_noun:
-                qualities.update(map(quality_name, base.split(" or ")))
-    least = sum(len(lesson.examples) for lesson in lessons) / _ROWS_PER_SIGHTING
+        for step in (step for program, _ in its.examples for step in program.steps()):
+            if isinstance(step, Filter):
+                qualities.update(map(quality_name, step.predicate.words))
+            elif isinstance(step, Relate) and not (
+                " " in (said := step.predicate.phrase) and said in rules.definitions
+            ):
+                if step.second_anchor:
+                    ternary[ternary_name(said)] += 1
+                else:
+                    relations[relation_name(said)] += 1
+    least = sum(len(its.examples) for its in rooms) / _ROWS_PER_SIGHTING
 
     def is_noun(noun: str, weight: float) -> bool:
         # People coin compounds freely ("work table"); most are better learned as their last word.

@@ -13,11 +13,12 @@ from larc.errors import LarcError
 from larc.files import PathLike, write_whole
 from larc.formats.datasets import Paths, listed
 from larc.formats.utterances import read_sentences
+from larc.language.english.parser import parse
 from larc.language.llm import LLM
-from larc.language.parser import parse
+from larc.language.names import relation_name, ternary_name
+from larc.language.program.nodes import Noun, Relate
 from larc.language.rule_questions import ask_antonyms, ask_compositions, ask_symmetry, ask_synonyms
 from larc.language.rules import Rules, parse_rules, read_rules
-from larc.language.senses import read_sense, relation_name, ternary_name
 from larc.language.taxonomy import ANY_OBJECT
 from larc.language.words import plain_name, singular
 
@@ -63,12 +64,12 @@ def _concepts(texts: Iterable[str]) -> tuple[list[str], list[str], list[str]]:
     for text in dict.fromkeys(texts):
         with suppress(LarcError):
             for step in parse(text).steps():
-                if step.names_a_noun and step.concept != ANY_OBJECT:
+                if isinstance(step, Noun) and step.concept != ANY_OBJECT:
                     nouns[singular(step.concept)] += 1
-                elif step.op == "relate_multi":
-                    ternary[ternary_name(read_sense(step.concept).base)] += 1
-                elif step.op.startswith("relate"):
-                    relations[relation_name(read_sense(step.concept).base)] += 1
+                elif isinstance(step, Relate) and step.second_anchor:
+                    ternary[ternary_name(step.predicate.phrase)] += 1
+                elif isinstance(step, Relate):
+                    relations[relation_name(step.predicate.phrase)] += 1
     return (
         [name for name, _ in nouns.most_common()],
         [name for name, _ in relations.most_common(_MOST_RELATIONS)],

@@ -15,9 +15,10 @@ from larc.errors import LarcError
 from larc.files import PathLike, at, read_text
 from larc.formats.datasets import Inputs, Paths
 from larc.language import lexicon
-from larc.language.parser import parse
+from larc.language.english.parser import parse
+from larc.language.names import relation_name
+from larc.language.program.nodes import Relate
 from larc.language.rules import DEFAULT_RULES, MAX_RULES_LENGTH, Rules, parse_rules
-from larc.language.senses import read_sense, relation_name
 from larc.language.taxonomy import Match, Taxonomy
 from larc.language.words import plain_name
 from larc.scene.geometry import Pairs
@@ -86,15 +87,16 @@ def _facts(inputs: Inputs, taxonomy: Taxonomy) -> dict[str, set[_Fact]]:
     facts = defaultdict(set)
     for scan_id, text, target in inputs.triples:
         with suppress(LarcError):
-            if (program := parse(text)).op in ("relate", "relate_anchor") and not read_sense(program.concept).negated:
-                noun, objects = program.inputs[1].head.concept, inputs.scenes[scan_id].objects
+            program = parse(text)
+            if isinstance(program, Relate) and not (program.second_anchor or program.predicate.negated):
+                noun, objects = program.anchor.head.concept, inputs.scenes[scan_id].objects
                 anchors = [
                     position
                     for position, item in enumerate(objects)
                     if item.label and position != target and taxonomy.match(noun, plain_name(item.label)) >= Match.SAME
                 ]
                 if len(anchors) == 1:
-                    facts[relation_name(read_sense(program.concept).base)].add(_Fact(scan_id, target, anchors[0]))
+                    facts[relation_name(program.predicate.phrase)].add(_Fact(scan_id, target, anchors[0]))
     return facts
 
 

@@ -6,12 +6,11 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
+from larc.concepts.config import Architecture, Preset
 from larc.errors import LarcError
 from larc.learning.loop import Schedule
-from larc.reasoning.network import Shape
 
 Supervision = Literal["answers", "labels"]
-Preset = Literal["probabilistic", "larc", "ns3d"]
 _Count = Annotated[int, msgspec.Meta(ge=1)]
 _Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
@@ -36,7 +35,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     seed: Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)] = 0
     supervision: Supervision = "answers"
     validation_share: _Share = 0.05
-    shape: Shape = msgspec.field(default_factory=Shape)
+    shape: Architecture = msgspec.field(default_factory=Architecture)
     weights: LossWeights = msgspec.field(default_factory=LossWeights)
     true_boxes_too: bool = False  # with detections, learn from both; then not every room needs detections
     rooms_per_batch: _Count = 8
@@ -77,7 +76,7 @@ def _overlaid(old: Any, new: Any) -> Any:
 
 _NS3D = Settings(
     preset="ns3d",
-    shape=Shape(width=128, layers=0, encoders="paper", operators="paper", composes=False),
+    shape=Architecture(width=128, layers=0, encoders="paper", operators="paper", composes=False),
     weights=LossWeights(naming=0, truth=0, sparsity=0, symmetry=0, exclusivity=0, classification=1, front=0),
     regularised_rooms=8, dropout=0, wrong_row_chance=0, synonym_rate=0, synonyms="add",
     box_noise=0, rough_share=0, color_noise=0, point_noise=0, bare_share=0, hidden_share=0, labelled_share=0,

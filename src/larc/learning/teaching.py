@@ -17,24 +17,28 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from larc.concepts.labels import Labels
+from larc.concepts.network import Network
+from larc.concepts.scores import ConceptScores
+from larc.concepts.vocabulary import Vocabulary
 from larc.errors import LarcError
+from larc.execution.executor import execute
+from larc.execution.plan import Plan
 from larc.formats.datasets import Inputs
 from larc.language.lexicon import Role
-from larc.language.program import Program
+from larc.language.names import quality_name, relation_name
+from larc.language.program.nodes import Filter, Noun, Program, Relate
+from larc.language.program.predicate import Predicate
 from larc.language.rules import Rules
-from larc.language.senses import quality_name, read_sense, relation_name
 from larc.language.words import RelationWords, speller_for
-from larc.learning.dataset import Example, Lesson, find_concepts
-from larc.learning.objective import GroundingTask, Study
+from larc.learning.augmentation import reworded
+from larc.learning.dataset import Example, RoomExamples, find_concepts
+from larc.learning.objective import GroundingTask, RoomTargets
 from larc.learning.settings import Settings
-from larc.reasoning.encoding import Encoding
-from larc.reasoning.executor import execute
-from larc.reasoning.labels import Labels
-from larc.reasoning.model import Model
-from larc.reasoning.network import Network
-from larc.reasoning.plan import Plan
-from larc.reasoning.tiles import encode_scene
-from larc.reasoning.vocabulary import Vocabulary
+from larc.model import Model
+from larc.networks.arrays import softmax, top_indices, unit
+from larc.networks.trainable import Trainable
+from larc.scene.geometry import Array
 
 FEW_ROWS = 300  # up to this many, the encoders stay as they are and no room is held out
 TEACHING = {
@@ -73,27 +77,27 @@ def relation_words_in(texts: Iterable[str], known: RelationWords) -> RelationWor
 
 class TeachingTask(GroundingTask):
     def __init__(
-        self, lessons: list[Lesson], base: Model, rules: Rules, settings: Settings, device: torch.device
+        self, rooms: list[RoomExamples], base: Model, rules: Rules, settings: Settings, device: torch.device | None
     ) -> None:
-        self.base, self.rows = base.network, sum(len(lesson.examples) for lesson in lessons)
-        known = Vocabulary(base.vocabulary.concepts, rules)
-        old, heard = known.concepts, find_concepts(lessons, rules)
+        self.base, self.rows = base.network, sum(len(its.examples) for its in rooms)
+        known = Vocabulary(base.config, rules)
+        old, heard = known.concepts, find_concepts(rooms, rules)
         relations = [
             name for name in heard.relations if known.relation(name) is None and not known.definition(name, False)
         ]
-        self.likeness = {name: _most_alike(name, lessons, self.base, known) for name in relations}
+        self.likeness = {name: _most_alike(name, rooms, self.base, known) for name in relations}
         nouns = [noun for noun in heard.nouns if not known.has_concept(noun)]
         qualities = [name for name in heard.qualities if known.quality(name) is None]
         new_words = {*nouns, *qualities, *relations}
         corrections = [
-            (lesson, said)
-            for lesson in lessons
-            if (said := [its for its in lesson.examples if new_words.isdisjoint(_names(its.program, known))])
+            (its, said)
+            for its in rooms
+            if (said := [each for each in its.examples if new_words.isdisjoint(_names(each.program, known))])
         ]
         self.corrects = bool(corrections)
-        self.objects: list[Tensor] = [] if self.base.memory is None else [self.base.memory.objects]
+        self.objects: list[Array] = [] if self.base.memory is None else [self.base.memory.objects]
         if self.rows <= FEW_ROWS:
-            self.objects += [_in_question(lesson, said, self.base, known) for lesson, said in corrections]
+            self.objects += [_in_question(its, said, self.base, known) for its, said in corrections]
         concepts = msgspec.structs.replace(
             old,
             taught_nouns=old.taught_nouns + nouns,
@@ -102,21 +106,22 @@ class TeachingTask(GroundingTask):
             relations=old.relations + relations,
             distances=old.distances + [name for name in relations if self.likeness[name] in old.distances],
         )
-        super().__init__(lessons, Vocabulary(concepts, rules), settings, device)
-        self.studies *= math.ceil(_FEWEST_BATCHES / self.batches_per_epoch)
+        super().__init__(rooms, msgspec.structs.replace(base.config, concepts=concepts), rules, settings, device)
+        self.rooms *= math.ceil(_FEWEST_BATCHES / self.batches_per_epoch)
         self.batches_per_epoch *= math.ceil(_FEWEST_BATCHES / self.batches_per_epoch)
         self.first_new_class = known.class_count
         self.starts: dict[str, Tensor] = {}
         self.pulls: dict[str, Tensor] = {}
 
-    def new_network(self) -> Network:
-        network, old = super().new_network(), self.base.state_dict()
+    def new_network(self) -> Trainable[Network]:
+        network = super().new_network()
+        old = {name: torch.tensor(array) for name, array in self.base.arrays.items()}
         is_new = {name: _grow(name, weight.data, old.get(name)) for name, weight in network.named_parameters()}
-        if network.memory:
-            network.memory.objects.copy_(torch.cat(self.objects))
+        if memory := network.network.memory:
+            memory.objects.copy_(torch.from_numpy(np.concatenate(self.objects)))
         for name, alike in self.likeness.items():
             if alike:
-                _copy_relation(network, self.vocabulary.concepts.relations, alike, name)
+                _copy_relation(network.network, self.vocabulary.concepts.relations, alike, name)
         for name, weight in network.named_parameters():
             moves = is_new[name] | (self.corrects and (self.rows > FEW_ROWS or name.startswith(_WORD_WEIGHTS)))
             if weight.requires_grad_(bool(moves.any())).requires_grad:
@@ -125,23 +130,23 @@ class TeachingTask(GroundingTask):
                 self.pulls[name] = torch.where(is_new[name], _LIGHT_PULLS.get(name.partition(".")[0], _PULL), _PULL)
         return network
 
-    def loss(self, network: Network, studies: list[Study], random: np.random.Generator) -> Tensor:
+    def loss(self, network: Trainable[Network], batch: list[RoomTargets], random: np.random.Generator) -> Tensor:
         drift = sum(
             (pulls * (network.get_parameter(name) - self.starts[name]).square()).sum()
             for name, pulls in self.pulls.items()
         )
         # The task's loss is for a full draw of sentences from every room, where these rooms may have one each.
-        drawn = np.mean([min(len(study.examples) / self.settings.sentences_per_room, 1) for study in studies])
-        return super().loss(network, studies, random) / float(drawn) + drift / self.rows
+        drawn = np.mean([min(len(its.examples) / self.settings.sentences_per_room, 1) for its in batch])
+        return super().loss(network, batch, random) / float(drawn) + drift / self.rows
 
-    def noun_losses(self, rooms: Encoding, studies: list[Study]) -> Tensor:
-        taught = rooms.noun_logits[..., self.first_new_class :]
-        others = torch.nn.functional.softplus(taught).clamp_max(3).sum(-1)[torch.from_numpy(rooms.layout.present)]
-        return super().noun_losses(rooms, studies) + _OTHERS_ARE_NOT * others.mean()
+    def noun_losses(self, scores: ConceptScores, batch: list[RoomTargets]) -> Tensor:
+        taught = scores.nouns.logits[..., self.first_new_class :]
+        others = torch.nn.functional.softplus(taught).clamp_max(3).sum(-1)[torch.from_numpy(scores.layout.present)]
+        return super().noun_losses(scores, batch) + _OTHERS_ARE_NOT * others.mean()
 
 
 def outcome(model: Model, inputs: Inputs) -> str:
-    """Whether the lesson took, in the rooms as the user gave them."""
+    """Whether the teaching took, in the rooms as the user gave them."""
     missed = []
     for scan_id, triples in groupby(sorted(inputs.triples), lambda triple: triple.scan_id):
         scene, (_, texts, targets) = inputs.shown(scan_id, with_labels=True), zip(*triples, strict=True)
@@ -153,21 +158,18 @@ def outcome(model: Model, inputs: Inputs) -> str:
 
 
 def _names(program: Program, known: Vocabulary) -> set[str]:
-    return {
-        known.taxonomy.concept(step.concept) if step.names_a_noun else name(read_sense(step.concept).base)
-        for step in program.steps()
-        for name in (relation_name, quality_name)
-    }
+    nouns = {known.taxonomy.concept(step.name) for step in program.steps() if isinstance(step, Noun)}
+    said = [step.predicate.phrase for step in program.steps() if isinstance(step, Filter | Relate)]
+    return {*nouns, *map(relation_name, said), *map(quality_name, said)}
 
 
-@torch.no_grad()
-def _in_question(lesson: Lesson, said: list[Example], network: Network, known: Vocabulary) -> Tensor:
+def _in_question(room: RoomExamples, said: list[Example], network: Network, known: Vocabulary) -> Array:
     """The unit embeddings of the answers, and of the objects that the sentences' nouns are now taken to name."""
-    room = encode_scene(network, lesson.room, None, lesson.shapes())
-    nouns = [step.concept for program, _ in said for step in program.steps() if step.names_a_noun]
-    likeliest = room.seen_as(nouns, np.zeros(len(nouns), int), known).argsort(descending=True)[:, :_REMEMBERED_PER_NOUN]
-    slots = sorted({*likeliest.flatten().tolist(), *(target for _, target in said)})
-    return torch.nn.functional.normalize(room.appearance[0, slots, : network.shape.width])
+    encoding = network.encode_room(room.room, room.points())
+    nouns = [step.name for program, _ in said for step in program.steps() if isinstance(step, Noun)]
+    seen = ConceptScores(network, known, encoding).nouns.seen_as(nouns, np.zeros(len(nouns), int))
+    slots = sorted({*top_indices(seen, _REMEMBERED_PER_NOUN).ravel().tolist(), *(target for _, target in said)})
+    return unit(encoding.appearance[0, slots, : network.config.shape.width])
 
 
 def _grow(name: str, weight: Tensor, old: Tensor | None) -> Tensor:
@@ -183,37 +185,33 @@ def _grow(name: str, weight: Tensor, old: Tensor | None) -> Tensor:
     return is_new
 
 
-@torch.no_grad()
-def _most_alike(name: str, lessons: list[Lesson], network: Network, known: Vocabulary) -> str | None:
+def _most_alike(name: str, rooms: list[RoomExamples], network: Network, known: Vocabulary) -> str | None:
     """The learned relation that best explains the answers, in the place of a new one."""
 
     def swapped(step: Program, word: str) -> Program:
-        sense = read_sense(step.concept)
-        is_it = step.op.startswith("relate") and relation_name(sense.base) == name
-        inputs = tuple(swapped(source, word) for source in step.inputs)
-        return Program(step.op, inputs, str(sense._replace(base=word)) if is_it else step.concept)
+        step = step.map_inputs(lambda source: swapped(source, word))
+        return (
+            reworded(step, word) if isinstance(step, Relate) and relation_name(step.predicate.phrase) == name else step
+        )
 
     words, rows = known.concepts.relations, 0
-    likelihoods = torch.zeros(len(words))
-    for lesson in lessons:
-        said = [example for example in lesson.examples if swapped(example.program, "") != example.program]
+    likelihoods = np.zeros(len(words))
+    for its in rooms:
+        said = [example for example in its.examples if swapped(example.program, "") != example.program]
         if words and (said := said[: _ROWS_TO_COMPARE - rows]):
             rows += len(said)
-            labels = Labels(lesson.room, known)
-            room = encode_scene(network, lesson.room, labels if labels.names else None, lesson.shapes())
-            plan = Plan(known, network.shape, room.has_color)
-            roots = torch.tensor([[plan.add(0, swapped(program, word)) for word in words] for program, _ in said])
-            chances = execute(plan, network, room).values[roots].softmax(-1)
-            likelihoods += (chances[range(len(said)), :, [target for _, target in said]] + 0.01).log().sum(0)
+            encoding = network.encode_room(its.room, its.points())
+            plan = Plan(ConceptScores(network, known, encoding, [Labels(its.room, known)]))
+            roots = np.array([[plan.add(0, swapped(program, word)) for word in words] for program, _ in said])
+            chances = softmax(execute(plan).values[roots])
+            likelihoods += np.log(chances[range(len(said)), :, [target for _, target in said]] + 0.01).sum(0)
     return words[int(likelihoods.argmax())] if words else None
 
 
 @torch.no_grad()
 def _copy_relation(network: Network, names: list[str], source: str, name: str) -> None:
     old, new = (names.index(word) - len(names) - 1 for word in (source, name))
-    heads = [network.relations.score, network.relations.by_distance]
-    heads += [network.point_relations.score] if network.point_relations else []
-    manners = network.relation_manners
-    for table in (*(weight for head in heads for weight in head.parameters()), manners.own):
+    uses = network.speaker.classes["relation"]
+    for table in (*network.relation_tables(), uses.own):
         table[new] = table[old]
-    manners.own[new] += (read_sense(source).compares - read_sense(name).compares) * manners.by_form[0]
+    uses.own[new] += (Predicate(source).compares - Predicate(name).compares) * uses.by_form[0]

@@ -155,7 +155,7 @@ def mixed_precision(x: Tensor, is_training: bool) -> AbstractContextManager[Any]
         return nullcontext()
     import torch
 
-    from larc.devices import quickest_type
+    from larc.networks.devices import quickest_type
 
     return torch.autocast(x.device.type, torch.bfloat16, enabled=quickest_type(x.device) == torch.bfloat16)
 
@@ -166,8 +166,8 @@ def dropout(x: Tensor, share: float) -> Tensor:
 
 
 def top_indices(x: Array, count: int) -> Array:
-    """The columns [rows, count] of each row's largest values, largest first. Of equals, the first comes first."""
-    return (-x).argsort(-1, kind="stable")[..., :count]
+    """The columns [rows, count] of each row's largest values, largest first."""
+    return (-x).argsort(-1)[..., :count]
 
 
 def pick(x: Tensor, columns: Array) -> Tensor:
@@ -184,7 +184,7 @@ def take(x: Tensor, rows: Array) -> Tensor:
 
 
 def segment_sum(x: Tensor, segments: Array, count: int) -> Tensor:
-    """The sums [count, F] of the rows [R, F] that belong to each segment. `segments` [R] must be sorted."""
+    """The sums [count, F] of the rows [R, F] that belong to each segment. The rows of one segment must be together."""
     if type(x) is not ndarray:
         return x.new_zeros(count, x.shape[1]).index_add(0, like(segments, x), x)
     if count == 1:

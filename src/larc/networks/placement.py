@@ -18,7 +18,7 @@ def accelerator(name: str | None) -> torch.device | None:
     """The GPU that a user named; None for the CPU, which needs no torch."""
     if name in (None, "cpu"):
         return None
-    from larc.devices import choose_device
+    from larc.networks.devices import choose_device
 
     device = choose_device(name)
     return None if device.type == "cpu" else device

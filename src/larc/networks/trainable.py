@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Generic, Self
 
 import numpy as np
@@ -10,6 +11,7 @@ import torch
 from torch import nn
 
 from larc.networks.arrays import to_numpy
+from larc.networks.folders import fitting
 from larc.networks.weights import Initialiser, Mode, Net, Weights, build_from
 from larc.scene.geometry import Array
 
@@ -47,3 +49,9 @@ class Trainable(nn.Module, Generic[Net]):
     def frozen(self) -> Net:
         """A copy of the network on numpy arrays, to answer with."""
         return build_from(self._build, self.arrays())
+
+
+def fill(module: nn.Module, arrays: Mapping[str, Array], folder: Path) -> None:
+    """Give a torch module the weights that were read from a folder."""
+    with fitting(folder):
+        module.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})

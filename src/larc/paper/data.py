@@ -18,10 +18,10 @@ from larc.files import write_json_lines
 from larc.formats.box_files import read_scenes
 from larc.formats.readers import read_scene
 from larc.formats.utterances import read_utterances
-from larc.language.parser import parse
-from larc.language.program import Program
-from larc.language.senses import read_sense, relation_name
-from larc.language.wording import word_reference
+from larc.language.english.parser import parse
+from larc.language.english.wording import word_reference
+from larc.language.names import relation_name
+from larc.language.program.nodes import Everything, Noun, Program, Relate
 from larc.learning.dataset import held_out
 from larc.points.detector import load_detector
 from larc.scene.scene import Scene
@@ -99,14 +99,14 @@ def _program(row: Row) -> Program:
     try:
         return parse(row["utterance"])
     except LarcError:
-        return Program("scene")
+        return Everything()
 
 
 def _words(program: Program) -> set[str]:
     return {
-        step.concept if step.names_a_noun else relation_name(read_sense(step.concept).base)
+        step.name if isinstance(step, Noun) else relation_name(step.predicate.phrase)
         for step in program.steps()
-        if step.names_a_noun or step.op.startswith("relate")
+        if isinstance(step, Noun | Relate)
     }
 
 
@@ -156,7 +156,7 @@ def _familiar(data: Data, _: str) -> Iterator[Row]:
     """ScanRefer rows that use a relation, and no noun or relation that the training rows lack."""
     for row in data.rows("scanrefer"):
         program = _program(row)
-        if _words(program) <= data.words and any(step.op.startswith("relate") for step in program.steps()):
+        if _words(program) <= data.words and any(isinstance(step, Relate) for step in program.steps()):
             yield row
 
 

@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 import torch
 
+from larc.concepts.room import Room
+from larc.execution.operators import OPERATORS
 from larc.learning.regularisers import exclusivity_loss, symmetry_loss
-from larc.reasoning.model import Model
-from larc.reasoning.operators import OPERATORS
-from larc.reasoning.room import Room
-from larc.reasoning.tiles import encode_scene
+from larc.model import Model
 from larc.scene.scene import Scene
 
 _ROOMS = 60
@@ -20,7 +19,6 @@ _DRAWN = ("near", "far", "below", "above")
 _DRAWN_OBJECTS = 20
 
 
-@torch.no_grad()
 def matrix_figures(model: Model, scenes: list[Scene]) -> dict[str, Any]:
     """Each error is the paper's loss for one entry. Its share is against what shuffled entries would give."""
     names, rules = model.vocabulary.concepts.relations, model.vocabulary.rules
@@ -48,9 +46,8 @@ def matrix_figures(model: Model, scenes: list[Scene]) -> dict[str, Any]:
 def _matrices(model: Model, scene: Scene) -> torch.Tensor:
     """[relations, object, anchor]"""
     room, network = Room(scene.without_labels()), model.network
-    slots = np.arange(len(room))
-    logits = network.relate_plainly(encode_scene(network, room, None, None), np.zeros_like(slots), slots)
-    return OPERATORS[network.shape.operators].as_matrices(logits.permute(2, 1, 0))
+    logits = torch.tensor(network.relate_all(network.encode_room(room, None))[0])
+    return OPERATORS[model.config.shape.operators].as_matrices(logits.permute(2, 1, 0))
 
 
 def heat_maps(by_preset: dict[str, dict[str, list[list[float]]]]) -> bytes:

@@ -15,11 +15,11 @@ from larc.formats.box_files import read_scenes
 from larc.language.rules import read_rules
 from larc.learning.settings import Settings
 from larc.learning.training import train
+from larc.model import Model
+from larc.networks.folders import CONFIG
 from larc.paper.data import SCANS, Data
 from larc.paper.matrices import matrix_figures
-from larc.reasoning.folders import CONFIG
-from larc.reasoning.model import Model
-from larc.reasoning.storage import load
+from larc.storage import load
 
 _SUBSETS = {
     "symmetric": ("closest", "farthest"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -58,12 +59,15 @@ def length(x: Array, y: Array) -> Array:
 
 def squash(value: Array, scale: float) -> Array:
     """Linear within `scale` of zero, and logarithmic beyond."""
-    return np.copysign(np.log1p(np.abs(value) / scale), value)
+    return np.copysign(np.log(np.abs(value) / scale + 1), value)  # np.log is vectorised, and np.log1p is not
 
 
 def columns(*features: Array) -> Array:
     """Measurements side by side on a new last axis, as a network takes them."""
-    return np.moveaxis(np.array(np.broadcast_arrays(*features), dtype=np.float32), 0, -1)
+    stacked = np.empty((len(features), *np.broadcast_shapes(*{np.shape(its) for its in features})), np.float32)
+    for index, feature in enumerate(features):
+        stacked[index] = feature
+    return stacked.transpose(*range(1, stacked.ndim), 0)
 
 
 @dataclass(frozen=True)
@@ -84,11 +88,18 @@ class Pairs:
         reach = other.reach(own.yaw)
         halves = [(own.size[..., axis] / 2, half) for axis, half in enumerate((*reach, other.size[..., 2] / 2))]
         x, y, z = (np.abs(along) - mine - theirs for along, (mine, theirs) in zip(offset, halves, strict=True))
-        u, v, w = (np.clip(-free, 0, 2 * np.minimum(*half)) for free, half in zip((x, y, z), halves, strict=True))
+        u, v, w = (
+            np.minimum(np.maximum(-free, 0), 2 * np.minimum(*half))
+            for free, half in zip((x, y, z), halves, strict=True)
+        )
         return cls(own, other, offset, reach, (x, y, z), (u, v, w))
 
     def floor_gap(self) -> Array:
         """The shortest distance between the two footprints."""
+        return self._floor_gap
+
+    @cached_property
+    def _floor_gap(self) -> Array:
         gaps = np.asarray(length(np.maximum(self.clearance[0], 0), np.maximum(self.clearance[1], 0)))
         askew = self._askew()
         if askew.any():

@@ -9,10 +9,10 @@ from typing import Any
 
 from larc.errors import LarcError
 from larc.files import as_json_lines, at, write_together
-from larc.language.wording import RELATION_TYPES, word_reference
+from larc.language.english.wording import RELATION_TYPES, word_reference
 from larc.language.words import plain_name
 from larc.scene.scene import Scene
-from larc.scene.sr3d import references
+from larc.synthetic.references import references
 
 
 def generate_sentences(

@@ -8,7 +8,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-from larc.devices import choose_device
 from larc.errors import LarcError
 from larc.files import PathLike, at
 from larc.formats.box_files import read_scenes
@@ -18,6 +17,7 @@ from larc.learning.detection.merger_task import MergerTask
 from larc.learning.detection.scans import ScanSource
 from larc.learning.detection.votenet_task import VoteNetTask
 from larc.learning.loop import Schedule, Trainer
+from larc.networks.devices import choose_device
 from larc.points.detector import Detector, save_detector
 from larc.scene.cloud import Cloud
 from larc.scene.geometry import Pairs

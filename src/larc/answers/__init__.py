@@ -1,0 +1,1 @@
+"""What is said back: the Answer, its status, and descriptions of objects."""

@@ -1,0 +1,131 @@
+"""The answer to one sentence."""
+
+from __future__ import annotations
+
+import html
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, TypedDict
+
+import numpy as np
+
+from larc.language.program.nodes import Program
+from larc.pages.answers import answer_page
+from larc.scene.geometry import Array
+from larc.scene.scene import ObjectId, Scene
+
+Status = Literal["found", "ambiguous", "not_found"]
+
+_FIELDS = (
+    *("status", "object", "probability", "ranking", "program", "phrases", "ignored", "contenders", "anchors"),
+    *("frame", "reason", "trace"),
+)
+
+
+class Ranked(TypedDict):
+    id: ObjectId
+    probability: float
+
+
+class Phrase(TypedDict):
+    text: str
+    span: list[int]  # its start and end, in characters
+    id: ObjectId | None
+
+
+class Score(TypedDict):
+    id: ObjectId
+    score: float
+
+
+class TraceStep(TypedDict):
+    op: str
+    concept: str | None
+    inputs: list[int]  # earlier steps
+    program: str
+    scores: list[Score]  # how well every object fits the description so far, best first
+
+
+class StepRecord(NamedTuple):
+    """One step's result by slot, from which the ranking and the trace are listed when they are asked for."""
+
+    program: Program
+    inputs: list[int]
+    ids: list[ObjectId]
+    values: Array  # log-probabilities
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Answer:
+    """A snapshot, in the scene's own ids and coordinates. It holds nothing of the model, or of other answers."""
+
+    text: str
+    status: Status
+    best: ObjectId  # the id at the top of the ranking, whatever the status
+    probability: float  # that `best` is the one meant; 0 if nothing was found
+    reason: str | None  # why nothing was found
+    contenders: list[ObjectId]  # if ambiguous, the objects that fit about equally well, best first
+    anchors: list[ObjectId]  # the other objects that the answer rests on
+    phrases: list[Phrase]  # each noun phrase and pronoun, with its object. The room is its floor.
+    ignored: list[str]  # meaningful words that had no effect
+    frame: str | None  # whose left, right, front or behind was taken, if the sentence used one
+    nouns: list[tuple[str, ObjectId]]  # the target's noun and then each anchor's, with the object that it named
+    scene: Scene = field(repr=False)
+    _steps: list[StepRecord]
+    _probabilities: Array
+    _twins: list[list[int]]  # each slot's positions in the scene
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields that `larc ground --json` prints."""
+        return {name: getattr(self, name) for name in _FIELDS}
+
+    def to_html(self) -> str:
+        """One self-contained page with the room and the trace."""
+        return answer_page(self.scene, self.text, self.to_dict())
+
+    @cached_property
+    def object(self) -> dict[str, Any] | None:
+        """The best object's fields; None if nothing was found."""
+        item = self.scene.objects[self.scene.position(self.best)]
+        return None if self.status == "not_found" else {"id": item.id, "label": item.label} | item.to_dict()
+
+    @property
+    def program(self) -> str:
+        return str(self._steps[-1].program)
+
+    @cached_property
+    def ranking(self) -> list[Ranked]:
+        """Every object, best first. Of twins, one carries the probability and the others come last."""
+        order, ids = np.argsort(-self._probabilities, kind="stable").tolist(), self._steps[-1].ids
+        probabilities = self._probabilities.tolist()
+        ranked = {ids[slot]: probabilities[slot] for slot in order}
+        for position in (position for slot in order for position in self._twins[slot]):
+            ranked.setdefault(self.scene.objects[position].id, 0.0)
+        return [{"id": object_id, "probability": probability} for object_id, probability in ranked.items()]
+
+    @cached_property
+    def trace(self) -> list[TraceStep]:
+        """Each step in order."""
+        return [_trace_step(step) for step in self._steps]
+
+    def __repr__(self) -> str:
+        found = f"id={self.best!r}, probability={self.probability:.2f}" if self.object else self.reason
+        return f"Answer({self.status}: {found})"
+
+    def _repr_html_(self) -> str:
+        page = html.escape(self.to_html())
+        return f'<iframe sandbox="allow-scripts" style="width:100%;height:560px;border:0" srcdoc="{page}"></iframe>'
+
+
+def _trace_step(step: StepRecord) -> TraceStep:
+    scores = np.exp(step.values)
+    rounded = scores.astype(float).round(5).tolist()
+    return {
+        "op": step.program.op,
+        "concept": step.program.concept or None,
+        "inputs": step.inputs,
+        "program": str(step.program),
+        "scores": [
+            {"id": step.ids[slot], "score": rounded[slot]} for slot in np.argsort(-scores, kind="stable").tolist()
+        ],
+    }

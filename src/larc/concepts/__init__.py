@@ -1,0 +1,1 @@
+"""How well a word fits an object, a pair or a triple."""

@@ -1,0 +1,61 @@
+"""All that, with its weights and its rules, decides a model's answers. It is stored as `config.json`."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+Preset = Literal["probabilistic", "larc", "ns3d"]
+_Share = Annotated[float, Meta(gt=0, le=1)]
+_ByMatch = tuple[float, float, float, float, float, float, float]
+
+
+class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
+    width: Annotated[int, Meta(ge=4, le=1024, multiple_of=4)] = 96
+    layers: Annotated[int, Meta(ge=0, le=16)] = 3  # of attention over the room
+    points: Literal["light", "paper"] | None = None  # the point encoder's size
+    encoders: Literal["geometric", "paper"] = "geometric"  # selects a class in `concepts.designs`
+    operators: Literal["probabilistic", "paper"] = "probabilistic"  # selects a set in `execution.operators`
+    composes: bool = True  # whether the rules' definitions and antonyms apply
+
+
+class Concepts(Struct, frozen=True):
+    nouns: list[str]
+    qualities: list[str]
+    relations: list[str]
+    ternary_relations: list[str]
+    distances: list[str]  # the relations that depend on distance alone
+    taught_nouns: list[str] = []  # added later; they compete with no other noun
+    remembered: int = 0  # objects whose names were corrected
+
+
+class Constants(Struct, frozen=True, forbid_unknown_fields=True):
+    """Numbers that the weights were trained or calibrated with."""
+
+    # How far a label answers to a noun, for each `Match`: when no label of the room answers better, and when one does
+    best_label_fit: _ByMatch = (0, 0.1, 0.7, 1, 1, 1, 1)
+    lesser_label_fit: _ByMatch = (0, 0.001, 0.008, 0.05, 0.1, 0.15, 1)
+    label_certainty: _Share = 1 - 1e-4  # of a label with no score; the rest lets shape rank when no label fits
+    highest_label_score: _Share = 0.99
+    neutral_belief: _Share = 0.07  # the encoder's belief in a scored label that leaves its score as it is
+    least_belief: _Share = 0.01
+    confusion_sharpness: float = 4.0  # how much more readily a classifier confuses classes that look alike
+    most_confusable: _Share = 0.6  # the cosine between two classes past which they are confused no more readily
+    narrower_share: _Share = 0.3  # how often a kind goes by its broader word; below 1, so that "chair" means a chair
+    unknown_noun: _Share = 1e-7  # the chance that any noun names any object
+    absent_noun: _Share = 0.005  # a noun that fits no object better than this is not in the room
+    absent_anchors: _Share = 0.003  # anchors this unlikely in all are as likely missing as there
+    negligible_anchor: float = -4.5  # an anchor this far below the likeliest, in log-probability, is not tried
+    negligible_peer: _Share = 0.08  # against the best candidate; those below it do not set "left" or "middle"
+    rivals: Annotated[int, Meta(ge=1, le=100)] = 12  # the candidates that each object is compared with
+    close_contender: _Share = 0.5  # of the best object's probability
+    conceivable_contender: _Share = 0.1
+
+
+class ModelConfig(Struct, frozen=True):
+    preset: Preset
+    shape: Architecture
+    concepts: Concepts
+    sharpness: Annotated[float, Meta(gt=0, le=10)] = 1.0  # calibrates plain sentences about bare boxes
+    constants: Constants = Constants()

@@ -1,0 +1,121 @@
+"""Frames of reference: whose left a sentence means."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple, get_args
+
+import numpy as np
+
+from larc.concepts.room import Room
+from larc.errors import LarcError
+from larc.language import lexicon
+from larc.language.names import quality_name, relation_name
+from larc.language.program.nodes import Filter, Program, Relate, SeenFrom
+from larc.language.program.predicate import Predicate
+
+Frame = Literal["auto", "viewer", "addressee", "intrinsic"]
+Convention = Literal["reflected", "translated", "rotated"]
+Position = tuple[float, ...]
+
+_SWAPS: dict[str, dict[str, str]] = {
+    "reflected": {},
+    "translated": {"front": "behind", "behind": "front"},
+    "rotated": {"left": "right", "right": "left"},
+}
+
+
+class Perspective(NamedTuple):
+    """How one step is to be seen."""
+
+    concept: str  # as someone facing the anchor's front would say it
+    frame: str | None = None
+    position: Position | None = None
+    uses_view: bool = False  # the step's last input gives the viewpoint
+    is_stated: bool = False  # the caller or the sentence fixed the frame, so nothing is left to guess
+    stands_at_view: bool = False  # and does not face it
+
+    @property
+    def is_viewed(self) -> bool:
+        return self.uses_view or self.position is not None
+
+
+@dataclass(frozen=True)
+class Viewpoint:
+    frame: Frame = "auto"
+    convention: Convention = "reflected"
+    viewer: Position | None = None
+    addressee: Position | None = None
+
+    @classmethod
+    def checked(
+        cls, frame: Frame, convention: Convention, viewer: Sequence[float] | None, addressee: Sequence[float] | None
+    ) -> Viewpoint:
+        for name, value, choices in (
+            ("frame", frame, get_args(Frame)),
+            ("convention", convention, get_args(Convention)),
+        ):
+            if value not in choices:
+                raise LarcError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+        if frame == "addressee" and addressee is None:
+            raise LarcError("the addressee's frame needs the addressee's position")
+        return cls(frame, convention, _position("viewer", viewer), _position("addressee", addressee))
+
+    def within(self, room: Room) -> Viewpoint:
+        """The same, with positions in the room's layout."""
+        if self.viewer is None and self.addressee is None:
+            return self
+        viewer, addressee = (point and room.level(point) for point in (self.viewer, self.addressee))
+        return replace(self, viewer=viewer, addressee=addressee)
+
+    def require_viewer(self, program: Program) -> None:
+        if self.frame == "viewer" and self.viewer is None:
+            perspectives = (self.on(step) for step in program.steps() if isinstance(step, Filter | Relate))
+            if any(its.frame and not its.uses_view for its in perspectives):
+                raise LarcError("the viewer's frame needs the viewer's position, or words such as 'facing the window'")
+
+    def on(self, step: Filter | Relate) -> Perspective:
+        if isinstance(step, Relate):
+            return self.on_relation(step.predicate, step.view)
+        name = quality_name(step.predicate.phrase)
+        if name not in lexicon.SEEN_FROM_A_SIDE:
+            return Perspective(name)
+        return self._on_side(name, step.predicate.owner, step.view, is_relation=False)
+
+    def on_relation(self, said: Predicate, view: Program | None) -> Perspective:
+        name = relation_name(said.phrase)
+        return (
+            self._on_side(name, said.owner, view, is_relation=True) if name in lexicon.DIRECTIONS else Perspective(name)
+        )
+
+    def _on_side(self, name: str, owner: str, view: Program | None, is_relation: bool) -> Perspective:
+        has_view = view is not None
+        frame: str = self.frame
+        if frame == "auto":
+            frame = {"own": "intrinsic", "your": "addressee"}.get(owner, "viewer")
+            if self.viewer is None and self.addressee is not None and not (owner or has_view):
+                frame = "addressee"
+        if frame == "intrinsic" and is_relation:
+            return Perspective(_SWAPS["rotated"].get(name, name), frame, is_stated=True)
+        position = self.addressee if frame == "addressee" else None
+        if position is None:  # "on your left" then speaks to the viewer
+            frame, position = "viewer", None if has_view and self.frame == "auto" else self.viewer
+        if position is None and not has_view and is_relation and name in ("front", "behind") and self.frame == "auto":
+            return Perspective(name, "intrinsic")
+        name = _SWAPS[self.convention].get(name, name) if is_relation else name
+        if position is not None:
+            return Perspective(name, frame, position, is_stated=True)
+        return Perspective(name, frame, uses_view=has_view, stands_at_view=isinstance(view, SeenFrom))
+
+
+def _position(name: str, value: Sequence[float] | None) -> Position | None:
+    if value is None:
+        return None
+    try:
+        point = np.asarray(value, float)
+    except (TypeError, ValueError):
+        point = np.empty(0)
+    if point.shape not in ((2,), (3,)) or not (np.abs(point) <= 1e12).all():
+        raise LarcError(f"{name} must be a position of 2 or 3 finite numbers, not {value!r:.80}")
+    return tuple(point.tolist())

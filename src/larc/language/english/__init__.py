@@ -1,0 +1,1 @@
+"""English to programs, offline; and back."""

@@ -1,0 +1,159 @@
+"""The state of the clause being read, and the ways in which it adds to the discourse."""
+
+from __future__ import annotations
+
+from larc.language import lexicon
+from larc.language.english.chunks import Chunk
+from larc.language.english.discourse import Discourse, Link, Mention, Said, Span, repeats, says_other
+from larc.language.lexicon import Role
+from larc.language.names import relation_name
+from larc.language.program.predicate import Predicate
+from larc.language.words import Speller, Word
+
+VERBS = (Role.COPULA, Role.HAS)
+
+
+class Clause:
+    """A clause has a subject; what follows attaches to it or to the latest thing."""
+
+    def __init__(self, speller: Speller) -> None:
+        self.names, self.ternary = speller.names, speller.ternary
+        self.found = Discourse()
+        self.subject: Mention | None = None
+        self.host: Mention | None = None  # what the next quality or relation describes
+        self.latest: Mention | None = None
+        self.relation: Chunk | None = None  # waiting for its anchor
+        self.last_link: Link | None = None
+        self.either: Link | None = None  # the link before "or"
+        self.early: list[Said] = []  # qualities waiting for their subject
+        self.cue: Role | None = None  # the last word that tells what the next thing is
+        self.before_copula: Role | None = None
+        self.viewing: Role | None = None  # FACING or STANDING, while the viewpoint is awaited
+        self.opens_loosely = False  # the target so far was brought in with "a", in the sentence in hand
+        self.negated = False
+        self.rank: Word | None = None
+        self.after = self.before = Chunk(Role.STOP, "", 0, 0)  # the chunks on either side
+
+    def reference(self) -> Mention | None:
+        """What a relation with no anchor relates the host to."""
+        if (held := self.last_link) and held.said.predicate.word == "with" and self.host in held.anchors:
+            return held.subject
+        is_aside = self.host is self.subject and self.host not in (None, self.found.target, self.found.view)
+        return self.found.target if is_aside else None
+
+    def drop_relation(self) -> None:
+        chunk, self.relation = self.relation, None
+        if chunk is None or chunk.role is not Role.RELATION:
+            return
+        if reference := self.reference():
+            self.add_link(self.host, chunk, reference)
+        elif self.host is None and self.found.target:
+            self.add_link(None, chunk, self.found.target)
+        else:
+            self.describe(self.host, chunk.text, (chunk.start, chunk.end))
+
+    def describe(self, mention: Mention | None, word: str, span: Span, owner: str = "") -> None:
+        said = Said(self.predicate(word, owner), span)
+        if mention and self.cue is Role.OR and mention.qualities:
+            earlier = mention.qualities.pop()
+            both = earlier.predicate._replace(alternatives=(*earlier.predicate.alternatives, word))
+            said, self.cue = Said(both, (earlier.span[0], span[1])), None
+        (mention.qualities if mention else self.early).append(said)
+
+    def predicate(self, name: str, owner: str = "") -> Predicate:
+        rank = lexicon.ORDINALS[self.rank.text] if self.rank and _can_be_ranked(name) else 0
+        has_frame = owner in ("own", "my", "your") and name in lexicon.DIRECTIONS
+        predicate = Predicate(name, self.negated, max(rank, 1), owner if has_frame else "")
+        self.negated, self.rank = False, None if rank else self.rank
+        return predicate
+
+    def add_link(self, subject: Mention | None, chunk: Chunk, anchor: Mention) -> None:
+        name = link_name(chunk)
+        if self.rank and name in ("near", "far") and chunk.text != "to":
+            name = "closest" if name == "near" else "farthest"
+        added = Link(subject, Said(self.predicate(name, chunk.determiner), (chunk.start, chunk.end)), [anchor])
+        added.instead_of, self.either = self.either, None
+        if subject is anchor:
+            return
+        # "with a lamp on it" is one link, not two.
+        for vague in self.found.links:
+            if vague.said.predicate.word == "with" and vague.subject is anchor and vague.anchors == [subject]:
+                added.said = added.said._replace(
+                    predicate=added.said.predicate._replace(negated=vague.said.predicate.negated)
+                )
+                self.found.links.remove(vague)
+                self.host = anchor
+                break
+        self.found.links.append(added)
+        self.last_link = added
+
+    def begin(self, subject: Mention) -> None:
+        """The clause's subject has come: give it what was said before it."""
+        target = self.found.target
+        for said in self.early:
+            if target and subject is not target and said.predicate.word in lexicon.PLACES:
+                name = relation_name(said.predicate.word)
+                self.found.links.append(Link(subject, said._replace(predicate=Predicate(name)), [target]))
+            else:
+                subject.qualities.append(said)
+        for waiting in self.found.links:
+            waiting.subject = waiting.subject or subject
+        self.early = []
+        self.subject = self.host = self.latest = subject
+        self.last_link = self.cue = None
+
+    def mention(
+        self, chunk: Chunk, host: Mention | None, is_anchor: bool = False, besides: Mention | None = None
+    ) -> Mention:
+        """The earlier mention that a chunk repeats, or a new one."""
+        found = self.found
+        if chunk.text and chunk.determiner in ("the", "this", "that", "these", "those") and not says_other(chunk):
+            said = {word.text for word in chunk.modifiers}
+            for earlier in (found.view, *found.mentions):
+                if earlier is None or earlier is host or earlier is besides or not repeats(chunk.text, earlier.noun):
+                    continue
+                if said <= {quality.predicate.word for quality in earlier.qualities} or not (
+                    is_anchor or earlier.qualities
+                ):
+                    return self.absorb(earlier, chunk)
+        borrowed = host or found.target
+        noun = chunk.text or (borrowed.noun if borrowed and chunk.determiner != "any" else "")
+        return self.absorb(self.new(Mention(noun, count=chunk.count)), chunk)
+
+    def new(self, mention: Mention) -> Mention:
+        self.found.mentions.append(mention)
+        return mention
+
+    def absorb(self, mention: Mention, chunk: Chunk, keep_qualities: bool = True, is_named: bool = True) -> Mention:
+        if is_named:
+            mention.spans.append((chunk.start, chunk.end))
+        negated, self.negated = self.negated, False
+        for word in chunk.modifiers if keep_qualities else ():
+            if word.role is Role.ORDINAL:
+                self.rank = word
+            elif word.role is Role.OR:
+                self.cue = Role.OR
+            elif word.role is Role.NOT:
+                self.negated = True
+            elif lexicon.QUALITIES.get(word.text) != "other" and word.text not in lexicon.PLACE_TAILS:
+                self.describe(mention, word.text, (word.start, word.end))
+        self.negated = negated
+        if self.after.text in ("to", "from") and mention.qualities and chunk.modifiers:
+            nearness = mention.qualities[-1]
+            if nearness.predicate.word in lexicon.RELATIONS:  # "the closest chair to the door"
+                mention.qualities.pop()
+                self.relation = Chunk(Role.RELATION, nearness.predicate.word, *nearness.span)
+                if nearness.predicate.rank > 1:
+                    self.rank = Word(lexicon.ORDINAL_NAMES[nearness.predicate.rank - 1], Role.ORDINAL, *nearness.span)
+        self.latest = mention
+        return mention
+
+
+def link_name(chunk: Chunk) -> str:
+    if chunk.role is Role.PLACE:
+        return relation_name(chunk.text)
+    return (lexicon.PREPOSITIONS if chunk.role is Role.PREPOSITION else lexicon.RELATIONS).get(chunk.text, chunk.text)
+
+
+def _can_be_ranked(name: str) -> bool:
+    return name in lexicon.DIRECTIONS or name in ("top", "bottom", "end") or name.endswith(("est", "most"))

@@ -1,0 +1,71 @@
+"""What a sentence speaks of: its mentions, the links between them, and when two phrases are one thing."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from larc.language import lexicon
+from larc.language.english.chunks import Chunk
+from larc.language.program.predicate import Predicate
+from larc.language.words import singular
+
+Span = tuple[int, int]
+_TAILS = ("machine", "unit", "closet", "can", "top")  # "the trash" for "the trash can"
+
+
+class Said(NamedTuple):
+    """A quality or a relation, and where the sentence says it."""
+
+    predicate: Predicate
+    span: Span
+
+
+@dataclass(eq=False, slots=True)
+class Mention:
+    noun: str
+    spans: list[Span] = field(default_factory=list)
+    qualities: list[Said] = field(default_factory=list)
+    count: int = 0
+    alternatives: list[Mention] = field(default_factory=list)  # "or the ..."
+    excluded: list[Mention] = field(default_factory=list)  # "not the ..."
+
+    @property
+    def plural(self) -> bool:
+        return self.count not in (0, 1) or singular(self.noun) != self.noun
+
+
+@dataclass(eq=False, slots=True)
+class Link:
+    subject: Mention | None  # None until the subject comes: "by the door is a chair"
+    said: Said
+    anchors: list[Mention]
+    instead_of: Link | None = None  # "on the desk or under the bed"
+
+
+@dataclass(slots=True)
+class Discourse:
+    target: Mention | None = None
+    view: Mention | None = None  # what the viewer faces
+    stands_at_view: bool = False
+    mentions: list[Mention] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    unused: list[Span] = field(default_factory=list)
+    rooms: list[Span] = field(default_factory=list)  # "the room", "the kitchen"
+
+
+def says_other(chunk: Chunk) -> bool:
+    return any(lexicon.QUALITIES.get(word.text) == "other" for word in chunk.modifiers)
+
+
+def same_kind(first: str, second: str) -> bool:
+    one, other = singular(first), singular(second)
+    return bool(one and other) and (
+        one.endswith(other)
+        or other.endswith(one)
+        or (other.startswith(one + " ") and " " not in one and other.rpartition(" ")[2] in _TAILS)
+    )
+
+
+def repeats(noun: str, earlier: str) -> bool:
+    return noun == earlier or earlier.endswith(" " + noun)

@@ -1,0 +1,65 @@
+"""Loading and saving grounding models."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from larc.concepts.config import ModelConfig
+from larc.concepts.designs import frozen_network
+from larc.concepts.vocabulary import Vocabulary
+from larc.errors import LarcError
+from larc.files import PathLike, at
+from larc.language.rules import read_rules
+from larc.model import Model
+from larc.networks.folders import CARD, fitting, read_folder, write_folder
+from larc.networks.placement import accelerator
+
+RULES = "rules.toml"
+BUNDLED = {name: Path(__file__).parent / "bundled" / name for name in ("default", "natural")}
+
+
+def model_folder(model: PathLike) -> Path:
+    return BUNDLED.get(model, Path(model)) if isinstance(model, str) else Path(model)
+
+
+def load(model: PathLike = "default", *, rules: PathLike | None = None, device: str = "cpu") -> Model:
+    """Load a grounding model.
+
+    Args:
+        model: "default", "natural", or a folder that `train` wrote.
+        rules: a rules file to add to the model's own.
+        device: where the encoders run. "cuda" and "mps" need torch.
+    """
+    folder, place = model_folder(model), accelerator(device)
+    with at(model):
+        if not folder.is_dir():
+            raise LarcError(f"no such model: give a model folder, or one of {', '.join(BUNDLED)}")
+    config, weights = read_folder(folder, "grounding", ModelConfig, _with_preset)
+    known = read_rules(folder / RULES)
+    known = read_rules(rules, added_to=known) if rules else known
+    with fitting(folder):
+        return Model(str(model), frozen_network(config, weights, place), Vocabulary(config, known))
+
+
+def loaded(model: Model | PathLike, rules: PathLike | None = None, device: str = "cpu") -> Model:
+    if not isinstance(model, Model):
+        return load(model, rules=rules, device=device)
+    if rules:
+        raise LarcError("give the rules to larc.load, since this model is already loaded")
+    return model
+
+
+def save(model: Model, folder: Path, card: str) -> None:
+    texts = {RULES: model.vocabulary.rules.text, CARD: card}
+    write_folder(folder, "grounding", model.config, model.network.arrays, texts)
+
+
+def _with_preset(fields: dict[str, Any]) -> dict[str, Any]:
+    """Formats 1 and 2 did not store the preset."""
+    match fields.get("shape"):
+        case {"operators": "paper", "composes": False}:
+            return {"preset": "ns3d"} | fields
+        case {"operators": "paper"}:
+            return {"preset": "larc"} | fields
+    return {"preset": "probabilistic"} | fields
