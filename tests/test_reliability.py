@@ -147,4 +147,4 @@ for job in (
         print(error)
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert ["limit" in line or "cut short" in line for line in done.stdout.splitlines()] == [True] * 7, done.stdout
+    assert ["limit" in line or "claims" in line for line in done.stdout.splitlines()] == [True] * 7, done.stdout
