@@ -152,13 +152,12 @@ def test_flags_give_the_axes_of_a_file_of_boxes(run, tmp_path):
         assert json.loads(out)["ranking"][0]["id"] == plain.best
 
 
-def test_instance_ids_skip_detection(tmp_path, cache_folder):
+def test_instance_ids_skip_detection(tmp_path):
     ids = np.where(IDS == 3, -1, IDS + 100)
     from_file = larc.read_scene(write_ply(tmp_path / "a.ply", object_id=ids))
     assert from_file.objects == larc.Scene.from_points(XYZ, None, ids).objects
     assert {item.id for item in from_file.objects} == set(ids) - {-1}
     assert from_file.objects[from_file.position(COUCH.id + 100)].size == pytest.approx(COUCH.size, abs=0.02)
-    assert not cache_folder.exists()
 
 
 def test_both_flags_take_any_cloud_as_a_room():

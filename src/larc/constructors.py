@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from larc.files import PathLike
+from larc.scene.axes import Stated, Units, Up
 from larc.scene.cloud import Cloud
 from larc.scene.scene import Scene as Scene
 
@@ -17,8 +18,9 @@ def from_points(
     rgb: Any = None,
     object_ids: Any = None,
     *,
-    up: str | None = None,
-    units: str | None = None,
+    up: Up | None = None,
+    units: Units | None = None,
+    scale: float | None = None,
     detector: Detector | PathLike | None = None,
 ) -> Scene:
     """The objects in a point cloud.
@@ -27,15 +29,16 @@ def from_points(
         xyz: The points [P, 3].
         rgb: Their colours [P, 3], from 0 to 255 or, as floats, to 1.
         object_ids: Each point's object [P], negative for none. Without them, objects are detected.
-        up: The up axis, if not what the room shows.
+        up: The up axis, or the exact direction as 3 numbers, if not what the room shows.
         units: "m", "cm", "mm", "ft" or "in", if not what the room shows.
+        scale: The metres in one unit, for a cloud that has no scale of its own.
         detector: A detector or its file, in place of the bundled one and of `object_ids`.
     """
     from larc.points.scans import scene_from_cloud
     from larc.points.upright import decide_axes
 
     cloud = Cloud.checked(xyz, rgb, object_ids)
-    return scene_from_cloud("scan", cloud, decide_axes(cloud, up, units), detector, cache=False)
+    return scene_from_cloud("scan", cloud, decide_axes(cloud, Stated.checked(up, units, scale)), detector, cache=False)
 
 
 Scene.from_points = staticmethod(from_points)

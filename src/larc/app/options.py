@@ -23,9 +23,10 @@ ModelName = Annotated[str, typer.Option("--model", help="default, natural, or a 
 AddedRules = Annotated[Path | None, typer.Option(help="A rules file to add to the model's own, such as definitions.")]
 PointsFolder = Annotated[Path | None, typer.Option(help="A folder of the rooms' scans, each named after its room.")]
 Up = Annotated[
-    str | None, typer.Option(metavar="z|y|x|-z|-y|-x", help="The file's up axis, if not what it says or shows.")
+    str | None, typer.Option(metavar="z|y|x|-z|-y|-x|X,Y,Z", help="The file's up axis, if not what it says or shows.")
 ]
 Units = Annotated[str | None, typer.Option(metavar="m|cm|mm|ft|in", help="The file's units, likewise.")]
+Scale = Annotated[float | None, typer.Option(help="The metres in one unit, for a scan that has no scale.")]
 DetectorFile = Annotated[Path | None, typer.Option(help="A detector file, in place of the bundled one.")]
 Device = Annotated[str | None, typer.Option(metavar="cpu|cuda|mps", help="Where the encoders and the detector run.")]
 LabelUse = Annotated[Literal["hidden", "given"], typer.Option(help="Whether the model sees labels and fronts.")]

@@ -23,7 +23,10 @@ def scene_text(scene: Scene) -> str:
     """What was decided about a scan."""
     angle = math.degrees(scene.objects[0].yaw)
     turned = f", walls turned {angle:.0f} degrees" if angle and len({item.yaw for item in scene.objects}) == 1 else ""
-    return f"{scene.axes.up} up, units {scene.axes.units} ({scene.axes.basis}){turned}, {len(scene)} objects"
+    axes = scene.axes
+    units = axes.units if axes.scale == 1 else f"of {axes.metres:g} m"
+    levelled = f", levelled by {math.degrees(axes.tilt):.0f} degrees" if axes.tilt else ""
+    return f"{axes.up} up, units {units} ({axes.basis}){levelled}{turned}, {len(scene)} objects"
 
 
 def answer_text(scene: Scene, answer: Answer) -> str:

@@ -13,14 +13,14 @@ from larc.errors import LarcError
 from larc.files import PathLike, at, json_lines, parse_json, read_text
 from larc.formats.box_tables import read_table
 from larc.formats.scan_readers import SCAN_SUFFIXES
-from larc.scene.axes import TURNS, Axes
+from larc.scene.axes import TURNS, Axes, Units, Up
 from larc.scene.conventions import UNIT_WORDS
 from larc.scene.scene import MAX_OBJECTS, Scene
 
 BOX_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv")
 
 
-def read_scenes(*paths: PathLike, up: str | None = None, units: str | None = None) -> dict[str, Scene]:
+def read_scenes(*paths: PathLike, up: Up | None = None, units: Units | None = None) -> dict[str, Scene]:
     """Every room in the files of boxes, by id. `up` and `units` overrule what the files say."""
     scenes: dict[str, Scene] = {}
     for path in map(Path, paths):
@@ -32,7 +32,7 @@ def read_scenes(*paths: PathLike, up: str | None = None, units: str | None = Non
     return scenes
 
 
-def one_room(path: PathLike, room: str | None, up: str | None, units: str | None) -> Scene:
+def one_room(path: PathLike, room: str | None, up: Up | None, units: Units | None) -> Scene:
     scenes = read_scenes(path, up=up, units=units)
     if room is None and len(scenes) == 1:
         return next(iter(scenes.values()))
@@ -51,11 +51,11 @@ def stated_axes(path: PathLike, room: str | None) -> Axes | None:
     return None if axes == Axes() else axes
 
 
-def _scenes_in(path: Path, up: str | None, units: str | None) -> Iterator[Scene]:
+def _scenes_in(path: Path, up: Up | None, units: Units | None) -> Iterator[Scene]:
     Axes.given(up, units)  # refuse a bad flag before the file is read
     match path.suffix.lower():
         case ".csv" | ".tsv":
-            table = read_table(read_text(path), path.stem, units)
+            table = read_table(read_text(path), path.stem, units if isinstance(units, str) else None)
             for room, boxes in table.rooms.items():
                 with at(f"room {room!r}") if len(table.rooms) > 1 else nullcontext():
                     scene = _of_bare_boxes(room, boxes, up, units or table.units)
@@ -81,7 +81,7 @@ def _scenes_in(path: Path, up: str | None, units: str | None) -> Iterator[Scene]
         yield scene
 
 
-def _of_bare_boxes(room: str, records: list[tuple[str, Any]], up: str | None, units: str | None) -> Scene:
+def _of_bare_boxes(room: str, records: list[tuple[str, Any]], up: Up | None, units: Units | None) -> Scene:
     """With no scene round them, the boxes themselves may say which way is up, and what the units are."""
     stated_up = _take_stated(records, ("up",), {axis: axis for axis in TURNS})
     stated_units = _take_stated(records, ("units", "unit"), UNIT_WORDS)

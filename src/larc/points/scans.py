@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from math import ceil
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from larc.errors import LarcError
 from larc.files import PathLike
+from larc.points.cache import Entry, array_stamp, remembered
+from larc.points.detector import Detector, load_detector
 from larc.points.upright import heading, upright_points
 from larc.scene.axes import Axes
 from larc.scene.cloud import Cloud, column_ends
+from larc.scene.geometry import Boxes
 from larc.scene.instances import boxed_scene, instance_boxes, instance_scene, owners_by_box
-from larc.scene.scene import Scene
-
-if TYPE_CHECKING:
-    from larc.points.detector import Detector
+from larc.scene.scene import MAX_OBJECTS, Scene
 
 _BOXES_PER_ROOM = 64
-_ROOM_AREA = 150  # square metres of floor; a larger scan may have more boxes
+_ROOM_AREA = 35  # square metres of floor; a larger scan may be several rooms
+_BOXES_PER_AREA = 8  # for each square metre beyond that: more than a crowded room has, so the scores alone decide
+_FLOOR_CELL = 0.5  # metres
 _FEWEST_VOXELS = 100
 MAX_VOXELS = 1_000_000
 
@@ -33,37 +33,45 @@ def scene_from_cloud(
     cache: bool,
     device: str | None = None,
 ) -> Scene:
-    """The scan's own instances if it has any, unless a detector is named; or else what the detector finds."""
+    """The scan's own instances if it has any, unless a detector is named; or else what the detector finds.
+
+    With `cache`, the same points are not detected twice.
+    """
     points = upright_points(cloud, axes)
     angle = heading(points.xyz)
     if detector is None and cloud.owner is not None and np.ptp(cloud.owner.clip(-1)):
         return replace(instance_scene(scene_id, cloud, axes, _tightest(points, angle)), points=points)
     if len(points) < _FEWEST_VOXELS:
         raise LarcError(
-            f"the scan fills only {len(points)} voxels of 5 cm, too few to detect objects in; check --units"
+            f"the scan fills only {len(points)} voxels of 5 cm, too few to detect objects in; check --units or --scale"
         )
     if len(points) > MAX_VOXELS:
         raise LarcError(
             f"the scan fills {len(points):,} voxels of 5 cm, over the limit of {MAX_VOXELS:,}; cut it into parts"
         )
 
-    from larc.points.cache import remembered
-    from larc.points.detector import Detector, load_detector
-
     lined_up = points.turned(-angle)
     origin = lined_up.xyz.min(0)
     local = replace(lined_up, xyz=(lined_up.xyz - origin).round(5))
-    area = len(column_ends(local.xyz, 0.5)[0]) / 4
     network = detector if isinstance(detector, Detector) else load_detector(detector, device)
-    most = _BOXES_PER_ROOM * ceil(area / _ROOM_AREA)
-    found = remembered(network, local, most) if cache else network.detect(local, most)
-    if not len(found.boxes):
+    most = _most_boxes(local)
+
+    def detect() -> Entry:
+        return vars(network.detect(local, most).boxes)
+
+    found = Boxes(**remembered((array_stamp(local.xyz, *network.arrays.values()), most), detect) if cache else detect())
+    if not len(found):
         raise LarcError("no object was found in the scan; check --up and --units")
-    boxes = replace(found.boxes, center=found.boxes.center + origin)
+    boxes = replace(found, center=found.center + origin)
     scene = boxed_scene(
         scene_id, range(len(boxes)), boxes, replace(lined_up, owner=owners_by_box(boxes, lined_up.xyz)), axes, angle
     )
     return replace(scene, points=points)
+
+
+def _most_boxes(points: Cloud) -> int:
+    area = len(column_ends(points.xyz, _FLOOR_CELL)[0]) * _FLOOR_CELL**2
+    return min(_BOXES_PER_ROOM + int(_BOXES_PER_AREA * max(area - _ROOM_AREA, 0)), MAX_OBJECTS)
 
 
 def _tightest(points: Cloud, angle: float) -> float:

@@ -12,6 +12,7 @@ from larc.scene.geometry import Array, turn
 
 VOXEL = 0.05  # metres
 MAX_POINTS = 100_000_000
+_DENSE_GRID = 8  # voxels for each point, up to which a table of them all is quicker than sorting the points
 _FARTHEST = 20_000  # voxels from the middle; beyond it, a point is a stray return
 _LARGEST_COORDINATE = 1e12  # beyond it, a number stands for "no point"
 _COLOR_SAMPLE = 100_000
@@ -77,24 +78,22 @@ class Cloud:
 
     def thinned(self, voxel: float = VOXEL) -> Cloud:
         """The mean of the points in each voxel, with the owner of one of them."""
-        middle = np.median(self.sample(10_000).xyz, 0)
-        near = (np.abs(self.xyz - middle) < _FARTHEST * voxel).all(1)
-        cloud = self if near.all() else self[near]
-        keys = np.zeros(len(cloud), np.int64)
-        for axis in cloud.xyz.T:
-            # The odd start keeps surfaces at round distances off the voxels' borders.
-            keys = keys << 20 | ((axis - axis.min()) / voxel + 0.4137).astype(np.int64)
-        cells = np.unique(keys, return_inverse=True)[1]
+        cloud, columns = self, np.ascontiguousarray(self.xyz.T)
+        if (columns.max(1) - columns.min(1)).max() >= _FARTHEST * voxel:
+            middle = np.median(self.sample(10_000).xyz, 0)
+            cloud = self[(np.abs(self.xyz - middle) < _FARTHEST * voxel).all(1)]
+            columns = cloud.xyz.T
+        cells = _voxel_numbers(columns, voxel)
         counts = np.bincount(cells)
 
-        def mean(values: Array) -> Array:
-            return np.stack([np.bincount(cells, column) for column in values.T], 1) / counts[:, None]
+        def mean(columns: Array) -> Array:
+            return np.stack([np.bincount(cells, column) for column in columns], 1) / counts[:, None]
 
         owner = None
         if cloud.owner is not None:
             owner = np.empty(len(counts), np.int64)
             owner[cells] = cloud.owner
-        return Cloud(mean(cloud.xyz), None if cloud.rgb is None else mean(cloud.rgb).round().astype(np.uint8), owner)
+        return Cloud(mean(columns), None if cloud.rgb is None else mean(cloud.rgb.T).round().astype(np.uint8), owner)
 
 
 @dataclass(frozen=True)
@@ -122,6 +121,25 @@ def column_ends(xyz: Array, width: float) -> tuple[Array, Array, Array]:
     np.minimum.at(bottoms, column, xyz[:, 2])
     np.maximum.at(tops, column, xyz[:, 2])
     return bottoms, tops, column
+
+
+def _voxel_numbers(columns: Array, voxel: float) -> Array:
+    """Each point's voxel, from its x, y and z [3, P]. Those that hold points are numbered in order, from 0."""
+    keys, grid_size = np.zeros(columns.shape[1], np.int64), 1
+    for column in columns:
+        # The odd start keeps surfaces at round distances off the voxels' borders.
+        steps = ((column - column.min()) / voxel + 0.4137).astype(np.int32)
+        length = int(steps.max()) + 1
+        keys *= length
+        keys += steps
+        grid_size *= length
+    if grid_size > _DENSE_GRID * len(keys):
+        return np.unique(keys, return_inverse=True)[1]
+    is_held = np.zeros(grid_size, bool)
+    is_held[keys] = True
+    numbers, held = np.empty(grid_size, np.int64), np.flatnonzero(is_held)
+    numbers[held] = np.arange(len(held))
+    return numbers.take(keys)
 
 
 def _numbers(name: str, values: Any) -> Array:

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from larc.errors import LarcError
-from larc.scene.axes import METRES_IN, Axes
+from larc.scene.axes import Axes
 from larc.scene.cloud import Cloud
 from larc.scene.geometry import Array, Boxes, turn
 from larc.scene.registration import are_registered
@@ -79,14 +79,14 @@ def instance_scene(scene_id: str, cloud: Cloud, axes: Axes, angle: float = 0.0) 
 def boxed_scene(scene_id: str, ids: Iterable[ObjectId], boxes: Boxes, cloud: Cloud, axes: Axes, angle: float) -> Scene:
     """A scene in the file's coordinates, from boxes and points that were made upright and then turned by -`angle`."""
     assert cloud.owner is not None
-    decimals = 4 + round(np.log10(METRES_IN[axes.units]))
+    decimals = 4 + round(np.log10(axes.metres))
 
     def in_file(places: Array) -> Array:
         return axes.in_file(Cloud(places).turned(angle).xyz).round(decimals)
 
     fields = {
         "center": in_file(boxes.center),
-        "size": np.abs(axes.in_file(boxes.size.astype(float))).round(decimals),
+        "size": axes.sizes_in_file(boxes.size.astype(float)).round(decimals),
         "centroid": in_file(owner_means(cloud.owner, cloud.xyz, len(boxes))),
     }
     if cloud.rgb is not None:

@@ -14,7 +14,7 @@ import numpy as np
 
 from larc.errors import LarcError
 from larc.files import at
-from larc.scene.axes import Axes
+from larc.scene.axes import Axes, Units, Up
 from larc.scene.cloud import Cloud
 from larc.scene.conventions import UNIT_WORDS, likelier_units, likelier_up, settled
 from larc.scene.geometry import Boxes
@@ -44,7 +44,7 @@ class Scene:
 
     @classmethod
     def from_dict(
-        cls, data: Mapping[str, Any], *, default_id: str = "scene", up: str | None = None, units: str | None = None
+        cls, data: Mapping[str, Any], *, default_id: str = "scene", up: Up | None = None, units: Units | None = None
     ) -> Scene:
         """Check and take `{"id": ..., "objects": [{"center": ..., "size": ...}, ...], "regions": [...]}`.
 
@@ -71,7 +71,7 @@ class Scene:
         return replace(scene, regions=checked_regions(data.get("regions", [])))
 
     @classmethod
-    def from_boxes(cls, scene_id: str, records: Records, up: str | None, units: str | None) -> Scene:
+    def from_boxes(cls, scene_id: str, records: Records, up: Up | None, units: Units | None) -> Scene:
         """A user's boxes. Where `up` or `units` is None, the boxes must look as if z is up, or as if in metres."""
         spelled = UNIT_WORDS.get(units.strip().lower(), units) if isinstance(units, str) else units
         axes = Axes.given(up.strip().lower() if isinstance(up, str) else up, spelled)
@@ -95,7 +95,7 @@ class Scene:
     def to_dict(self) -> dict[str, Any]:
         """The scene as `from_dict` takes it, without its points."""
         goes_unsaid = self.axes == Axes() and not (likelier_units(self.objects) or likelier_up(self.objects, "m"))
-        axes = {} if goes_unsaid else {"up": self.axes.up, "units": self.axes.units}
+        axes = {} if goes_unsaid else self.axes.to_dict()
         regions = {"regions": [region.to_dict() for region in self.regions]} if self.regions else {}
         return {"id": self.id, **axes, **regions, "objects": [item.to_dict() for item in self.objects]}
 
@@ -117,7 +117,7 @@ class Scene:
         center, size, yaw = (
             np.array([getattr(item, key) for item in self.objects]) for key in ("center", "size", "yaw")
         )
-        return Boxes(self.axes.upright(center), np.abs(self.axes.upright(size)), yaw)
+        return Boxes(self.axes.upright(center), self.axes.upright_sizes(size), yaw)
 
     @cached_property
     def object_regions(self) -> tuple[str | None, ...]:

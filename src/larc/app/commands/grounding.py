@@ -24,6 +24,7 @@ from larc.app.options import (
     Parser,
     Room,
     RoomId,
+    Scale,
     Scan,
     Units,
     Up,
@@ -61,6 +62,7 @@ def ground(
     points: Scan = None,
     up: Up = None,
     units: Units = None,
+    scale: Scale = None,
     detector: DetectorFile = None,
     model: ModelName = "default",
     rules: AddedRules = None,
@@ -96,7 +98,9 @@ def ground(
 
         require_page_path(html)
     llm = chosen_llm(parser, llm_url, llm_model, llm_timeout)
-    boxes = read_room(scene, room=room, points=points, up=up, units=units, detector=detector, device=device)
+    boxes = read_room(
+        scene, room=room, points=points, up=up, units=units, scale=scale, detector=detector, device=device
+    )
     options: dict[str, Any] = {"frame": frame, "convention": convention}
     options |= {"viewer": _position("--viewer", viewer), "addressee": _position("--addressee", addressee)}
     loaded = larc.load(model, rules=rules, device=device or "cpu")
@@ -123,12 +127,15 @@ def describe(
     points: Scan = None,
     up: Up = None,
     units: Units = None,
+    scale: Scale = None,
     detector: DetectorFile = None,
     model: ModelName = "default",
     device: Device = None,
 ) -> None:
     """Say the shortest sentence that singles an object out. Exits with 1 if there is none."""
-    boxes = read_room(scene, room=room, points=points, up=up, units=units, detector=detector, device=device)
+    boxes = read_room(
+        scene, room=room, points=points, up=up, units=units, scale=scale, detector=detector, device=device
+    )
     with at(scene):
         boxes.position(object_id)
     loaded = larc.load(model, device=device or "cpu")
@@ -145,6 +152,7 @@ def view(
     points: Scan = None,
     up: Up = None,
     units: Units = None,
+    scale: Scale = None,
     detector: DetectorFile = None,
     model: ModelName = "default",
     rules: AddedRules = None,
@@ -164,7 +172,9 @@ def view(
     from larc.app.viewer import Viewer
 
     corrections = Corrections(teach, model)
-    boxes = read_room(scene, room=room, points=points, up=up, units=units, detector=detector, device=device)
+    boxes = read_room(
+        scene, room=room, points=points, up=up, units=units, scale=scale, detector=detector, device=device
+    )
     with Viewer(
         larc.load(model, rules=rules, device=device or "cpu"), boxes, corrections, host or "127.0.0.1", port
     ) as viewer:

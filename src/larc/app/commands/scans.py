@@ -9,6 +9,7 @@ from larc.app.options import (
     DetectorFile,
     Device,
     Overwrite,
+    Scale,
     Units,
     Up,
     read_room,
@@ -20,6 +21,7 @@ def detect(
     out: Annotated[Path, typer.Option(help="The scene file to write: .json or .jsonl.")],
     up: Up = None,
     units: Units = None,
+    scale: Scale = None,
     detector: DetectorFile = None,
     image: Annotated[Path | None, typer.Option(help="Draw the scan and its boxes.")] = None,
     overwrite: Overwrite = False,
@@ -29,7 +31,7 @@ def detect(
     from larc.formats.writers import require_scene_path, write_scenes
 
     require_scene_path(out, overwrite)
-    scene = read_room(scan, up=up, units=units, detector=detector, device=device)
+    scene = read_room(scan, up=up, units=units, scale=scale, detector=detector, device=device)
     if image:
         from larc.app import picture
 
