@@ -30,7 +30,6 @@ def faults(model, path, expected):
 def test_every_file_gives_its_values(model, data):
     folder = data / "ordinary_files"
     files = json.loads((folder / "expected.json").read_text())
-    files.pop("tilted.ply")
     found = {name: faults(model, folder / name, expected) for name, expected in files.items()}
     assert found
     assert {name: wrong for name, wrong in found.items() if wrong} == {}
