@@ -2,6 +2,7 @@ import contextlib
 import random
 import subprocess
 import sys
+from typing import get_args
 
 import pytest
 from hypothesis import given, settings
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 import larc
 from larc.language import lexicon
 from larc.language.english.wording import RELATION_TYPES, word_reference
+from larc.language.program.conditions import Amount, Dimension
 from larc.language.program.nodes import Everything
 from larc.language.program.syntax import SIGNATURES
 
@@ -93,11 +95,23 @@ def test_generated_sentences_parse_back(nouns, relation, seed, shouted):
     assert [source.concept for source in program.inputs][: 1 + len(anchors)] == [target, *anchors]
 
 
+CONCEPTS = st.from_regex(r"(not )?(second )?[a-z]{1,6}( [a-z0-9]{1,6}| two| or red)?", fullmatch=True)
+METRES = st.floats(0, 1e6).map(lambda value: round(value, 9))
+AMOUNTS = st.builds(Amount, st.sampled_from(["about", "under", "over"]), METRES, st.just(0))
+AMOUNTS |= st.builds(Amount, st.just("between"), METRES, METRES)
+ARGUMENTS = {
+    "measure": [st.sampled_from(get_args(Dimension)), AMOUNTS],
+    "distance": [AMOUNTS],
+    "level": [st.integers(-9, 9)],
+    "quantify": [st.sampled_from(["all", "any", "all 2", "any 12"])],
+    "objects": [st.lists(st.text(min_size=1, max_size=5), min_size=1, max_size=3).map(tuple)],
+}
+
+
 def programs_over(inputs):
     def build(op):
-        arity, has_concept, node = SIGNATURES[op]
-        concept = st.from_regex(r"(not )?(second )?[a-z]{1,6}( [a-z0-9]{1,6}| two| or red)?", fullmatch=True)
-        return st.builds(node, *[inputs] * arity, *[concept] * has_concept)
+        arity, arguments, node = SIGNATURES[op]
+        return st.builds(node, *[inputs] * arity, *ARGUMENTS.get(op, [CONCEPTS] * len(arguments)))
 
     return st.sampled_from([op for op in SIGNATURES if op != "scene"]).flatmap(build)
 

@@ -57,6 +57,8 @@ class Model:
         convention: Convention = "reflected",
         viewer: Sequence[float] | None = None,
         addressee: Sequence[float] | None = None,
+        heading: Sequence[float] | None = None,
+        addressee_heading: Sequence[float] | None = None,
     ) -> Answer:
         """The object that a sentence means.
 
@@ -67,8 +69,12 @@ class Model:
             convention: how a person's own sides carry over to a thing: "reflected", "translated" or "rotated".
             viewer: where the speaker is, as 2 or 3 numbers in the scene's coordinates.
             addressee: where the listener is, likewise.
+            heading: the direction in which the speaker faces, likewise.
+            addressee_heading: the direction in which the listener faces.
         """
-        [answer] = self.attempt(scene, [text], Viewpoint.checked(frame, convention, viewer, addressee))
+        [answer] = self.attempt(
+            scene, [text], Viewpoint.checked(frame, convention, viewer, addressee, heading, addressee_heading)
+        )
         if isinstance(answer, LarcError):
             raise answer
         return answer
@@ -82,13 +88,17 @@ class Model:
         convention: Convention = "reflected",
         viewer: Sequence[float] | None = None,
         addressee: Sequence[float] | None = None,
+        heading: Sequence[float] | None = None,
+        addressee_heading: Sequence[float] | None = None,
     ) -> list[Answer]:
         """As `ground` for each text, and much quicker."""
         if isinstance(texts, str | Program):
             raise LarcError("ground_many takes a list of sentences; use ground for one")
         answers = []
         for index, answer in enumerate(
-            self.attempt(scene, texts, Viewpoint.checked(frame, convention, viewer, addressee))
+            self.attempt(
+                scene, texts, Viewpoint.checked(frame, convention, viewer, addressee, heading, addressee_heading)
+            )
         ):
             if isinstance(answer, LarcError):
                 raise LarcError(f"texts[{index}]: {answer}")

@@ -18,7 +18,7 @@ Status = Literal["found", "ambiguous", "not_found"]
 
 _FIELDS = (
     *("status", "object", "probability", "ranking", "program", "phrases", "ignored", "contenders", "anchors"),
-    *("frame", "reason", "trace"),
+    *("frame", "reason", "trace", "ids", "unmet"),
 )
 
 
@@ -63,6 +63,8 @@ class Answer:
     status: Status
     best: ObjectId  # the id at the top of the ranking, whatever the status
     probability: float  # that `best` is the one meant; 0 if nothing was found
+    ids: list[ObjectId]  # every object meant, best first; the best guess if ambiguous, and none if not found
+    unmet: list[str]  # words that were checked, and are false of `best`
     reason: str | None  # why nothing was found
     contenders: list[ObjectId]  # if ambiguous, the objects that fit about equally well, best first
     anchors: list[ObjectId]  # the other objects that the answer rests on

@@ -40,6 +40,8 @@ class _Report:
             status=status,
             best=ids[self.slot],
             probability=0.0 if self.reason else float(probabilities[self.slot]),
+            ids=[] if self.reason else [ids[self.slot]],
+            unmet=[],
             reason=self.reason,
             contenders=rivals,
             anchors=[] if self.reason else list(dict.fromkeys(anchors)),

@@ -47,10 +47,18 @@ class Viewpoint:
     convention: Convention = "reflected"
     viewer: Position | None = None
     addressee: Position | None = None
+    heading: Position | None = None
+    addressee_heading: Position | None = None
 
     @classmethod
     def checked(
-        cls, frame: Frame, convention: Convention, viewer: Sequence[float] | None, addressee: Sequence[float] | None
+        cls,
+        frame: Frame = "auto",
+        convention: Convention = "reflected",
+        viewer: Sequence[float] | None = None,
+        addressee: Sequence[float] | None = None,
+        heading: Sequence[float] | None = None,
+        addressee_heading: Sequence[float] | None = None,
     ) -> Viewpoint:
         for name, value, choices in (
             ("frame", frame, get_args(Frame)),
@@ -60,14 +68,24 @@ class Viewpoint:
                 raise LarcError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
         if frame == "addressee" and addressee is None:
             raise LarcError("the addressee's frame needs the addressee's position")
-        return cls(frame, convention, _position("viewer", viewer), _position("addressee", addressee))
+        for name, facing, person, position in (
+            ("heading", heading, "viewer", viewer),
+            ("addressee_heading", addressee_heading, "addressee", addressee),
+        ):
+            if facing is not None and position is None:
+                raise LarcError(f"{name} needs the {person}'s position too")
+        given = {"viewer": viewer, "addressee": addressee, "heading": heading, "addressee_heading": addressee_heading}
+        return cls(frame, convention, **{name: _position(name, value) for name, value in given.items()})
 
     def within(self, room: Room) -> Viewpoint:
         """The same, with positions in the room's layout."""
         if self.viewer is None and self.addressee is None:
             return self
         viewer, addressee = (point and room.level(point) for point in (self.viewer, self.addressee))
-        return replace(self, viewer=viewer, addressee=addressee)
+        heading, other = (its and room.scene.axes.level(its) for its in (self.heading, self.addressee_heading))
+        if (0, 0) in (heading, other):
+            raise LarcError("a heading must be a direction along the floor, such as 0,1")
+        return replace(self, viewer=viewer, addressee=addressee, heading=heading, addressee_heading=other)
 
     def require_viewer(self, program: Program) -> None:
         if self.frame == "viewer" and self.viewer is None:
@@ -117,5 +135,5 @@ def _position(name: str, value: Sequence[float] | None) -> Position | None:
     except (TypeError, ValueError):
         point = np.empty(0)
     if point.shape not in ((2,), (3,)) or not (np.abs(point) <= 1e12).all():
-        raise LarcError(f"{name} must be a position of 2 or 3 finite numbers, not {value!r:.80}")
+        raise LarcError(f"{name} must be 2 or 3 finite numbers, not {value!r:.80}")
     return tuple(point.tolist())

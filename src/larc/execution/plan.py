@@ -78,7 +78,7 @@ class Plan:
         elif isinstance(program, Filter):
             step = self._quality(room, program, inputs)
         else:
-            return Step(room, program, inputs, _WITHOUT_WORDS[type(program)])
+            return Step(room, program, inputs, _WITHOUT_WORDS.get(type(program), "skip" if inputs else "scene"))
         counts = step.predicate.negated or step.predicate.count or step.predicate.rank > 1
         is_understood = step.concepts and (self.operators.can_count or not counts)
         return step if is_understood else step._replace(kind="skip", concepts=())

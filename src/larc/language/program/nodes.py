@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from typing import ClassVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,10 +14,7 @@ from larc.language.program.predicate import Predicate
 class Program(Struct, frozen=True, cache_hash=True):
     """A step, with all that it rests on. `str` prints it, and `larc.parse` reads that back."""
 
-    @property
-    def op(self) -> str:
-        """The operation's name in the text syntax."""
-        raise NotImplementedError
+    op: ClassVar[str]  # the operation's name in the text syntax
 
     @property
     def inputs(self) -> tuple[Program, ...]:
@@ -24,9 +22,14 @@ class Program(Struct, frozen=True, cache_hash=True):
         return ()
 
     @property
+    def words(self) -> tuple[str, ...]:
+        """The arguments that follow the inputs in the text syntax."""
+        return ()
+
+    @property
     def concept(self) -> str:
-        """What the step says of its inputs, as it is printed."""
-        return ""
+        """What the step says of its inputs, as a trace shows it."""
+        return " ".join(self.words)
 
     @property
     def head(self) -> Program:
@@ -54,29 +57,24 @@ class Program(Struct, frozen=True, cache_hash=True):
         return replace(self, **changed)
 
     def __str__(self) -> str:
-        arguments = [*map(str, self.inputs), self.concept.replace(" ", "_")]
-        return f"{self.op}({', '.join(filter(None, arguments))})"
+        arguments = [*map(str, self.inputs), *(word.replace(" ", "_") for word in self.words)]
+        return f"{self.op}({', '.join(arguments)})"
 
     def __repr__(self) -> str:
         return f"Program({self})"
 
 
 class Everything(Program, frozen=True):
-    @property
-    def op(self) -> str:
-        return "scene"
+    op = "scene"
 
 
 class Noun(Program, frozen=True):
     name: str
+    op = "filter"
 
     @property
-    def op(self) -> str:
-        return "filter"
-
-    @property
-    def concept(self) -> str:
-        return self.name
+    def words(self) -> tuple[str, ...]:
+        return (self.name,)
 
     def __str__(self) -> str:
         return f"filter(scene(), {self.name.replace(' ', '_')})"
@@ -85,10 +83,7 @@ class Noun(Program, frozen=True):
 class Either(Program, frozen=True):
     first: Program
     second: Program
-
-    @property
-    def op(self) -> str:
-        return "either"
+    op = "either"
 
     @property
     def inputs(self) -> tuple[Program, ...]:
@@ -110,7 +105,7 @@ class Filter(Clause, frozen=True):
     view: Program | None = None  # what the viewer faces
 
     @property
-    def op(self) -> str:
+    def op(self) -> str:  # type: ignore[override]
         return "filter_anchor" if self.view else "filter"
 
     @property
@@ -118,8 +113,8 @@ class Filter(Clause, frozen=True):
         return (self.source, self.view) if self.view else (self.source,)
 
     @property
-    def concept(self) -> str:
-        return str(self.predicate)
+    def words(self) -> tuple[str, ...]:
+        return (str(self.predicate),)
 
 
 class Relate(Clause, frozen=True):
@@ -129,7 +124,7 @@ class Relate(Clause, frozen=True):
     view: Program | None = None  # what the viewer faces, where there is one anchor
 
     @property
-    def op(self) -> str:
+    def op(self) -> str:  # type: ignore[override]
         return "relate_multi" if self.second_anchor else "relate_anchor" if self.view else "relate"
 
     @property
@@ -138,16 +133,13 @@ class Relate(Clause, frozen=True):
         return (self.source, self.anchor, third) if third else (self.source, self.anchor)
 
     @property
-    def concept(self) -> str:
-        return str(self.predicate)
+    def words(self) -> tuple[str, ...]:
+        return (str(self.predicate),)
 
 
 class Exclude(Clause, frozen=True):
     other: Program
-
-    @property
-    def op(self) -> str:
-        return "exclude"
+    op = "exclude"
 
     @property
     def inputs(self) -> tuple[Program, ...]:
@@ -157,6 +149,4 @@ class Exclude(Clause, frozen=True):
 class SeenFrom(Clause, frozen=True):
     """As a view: the viewer stands at `source`, and does not face it."""
 
-    @property
-    def op(self) -> str:
-        return "seen_from"
+    op = "seen_from"

@@ -4,9 +4,28 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple, get_args
+from urllib.parse import unquote
 
 from larc.errors import LarcError
+from larc.language.program.conditions import (
+    Addressee,
+    Amount,
+    Both,
+    Dimension,
+    Distance,
+    InRegion,
+    Level,
+    Measure,
+    Named,
+    Objects,
+    Owned,
+    Quantified,
+    Region,
+    Serving,
+    Speaker,
+    Tagged,
+)
 from larc.language.program.nodes import Either, Everything, Exclude, Filter, Noun, Program, Relate, SeenFrom
 from larc.language.program.predicate import read_predicate
 
@@ -14,10 +33,49 @@ MAX_DEPTH = 200
 MAX_STEPS = 1_000
 
 
+class Argument(NamedTuple):
+    """One that is not a program."""
+
+    expected: str
+    pattern: str
+    read: Callable[[str], Any]
+
+
 class Signature(NamedTuple):
     inputs: int
-    has_concept: bool
-    build: Callable[..., Program]  # from the inputs, and then the concept
+    arguments: tuple[Argument, ...]
+    build: Callable[..., Program]  # from the inputs, and then the arguments
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", text.lower()))
+
+
+def _amount(text: str) -> Amount:
+    comparison: Any
+    comparison, *numbers = re.split(r"[\s_]+", text.lower())
+    return Amount(comparison, *map(float, numbers))
+
+
+def _quantified(source: Program, words: str) -> Program:
+    quantifier: Any
+    quantifier, _, count = words.partition(" ")
+    return Quantified(source, quantifier, int(count or 0))
+
+
+def _tagged(node: type[Tagged]) -> Signature:
+    return Signature(
+        1, (_CONCEPT,), lambda source, words: node(source, words.removeprefix("not "), words[:4] == "not ")
+    )
+
+
+_NUMBER = r"[\s_]+\d{1,16}(\.\d{0,30})?(e[-+]?\d\d)?"
+_CONCEPT = Argument("a concept", r"""["']?[^\W_][\w\s-]*["']?""", _words)
+_AMOUNT = Argument("an amount, such as under_1.5", rf"(about|under|over){_NUMBER}|between({_NUMBER}){{2}}", _amount)
+_DIMENSION = Argument(f"one of {', '.join(get_args(Dimension))}", "|".join(get_args(Dimension)), str.lower)
+_LEVEL = Argument("a level, such as 1 or -1", r"-?\d{1,3}", int)
+_QUANTIFIER = Argument("all or any, and perhaps a count", r"(all|any)([\s_]+\d{1,4})?", _words)
+_IDS = Argument("ids", r"[^(),]+", lambda text: tuple(map(unquote, text.split())))
 
 
 def filtered(source: Program, word: str) -> Program:
@@ -26,21 +84,34 @@ def filtered(source: Program, word: str) -> Program:
 
 
 SIGNATURES = {
-    "scene": Signature(0, False, Everything),
-    "filter": Signature(1, True, filtered),
-    "relate": Signature(2, True, lambda source, anchor, word: Relate(source, read_predicate(word), anchor)),
+    "scene": Signature(0, (), Everything),
+    "filter": Signature(1, (_CONCEPT,), filtered),
+    "relate": Signature(2, (_CONCEPT,), lambda source, anchor, word: Relate(source, read_predicate(word), anchor)),
     "relate_multi": Signature(
-        3, True, lambda source, first, second, word: Relate(source, read_predicate(word), first, second)
+        3, (_CONCEPT,), lambda source, first, second, word: Relate(source, read_predicate(word), first, second)
     ),
     "relate_anchor": Signature(
-        3, True, lambda source, anchor, view, word: Relate(source, read_predicate(word), anchor, view=view)
+        3, (_CONCEPT,), lambda source, anchor, view, word: Relate(source, read_predicate(word), anchor, view=view)
     ),
-    "filter_anchor": Signature(2, True, lambda source, view, word: Filter(source, read_predicate(word), view)),
-    "seen_from": Signature(1, False, SeenFrom),
-    "either": Signature(2, False, Either),
-    "exclude": Signature(2, False, Exclude),
+    "filter_anchor": Signature(2, (_CONCEPT,), lambda source, view, word: Filter(source, read_predicate(word), view)),
+    "seen_from": Signature(1, (), SeenFrom),
+    "either": Signature(2, (), Either),
+    "exclude": Signature(2, (), Exclude),
+    "both": Signature(2, (), Both),
+    "quantify": Signature(1, (_QUANTIFIER,), _quantified),
+    "measure": Signature(1, (_DIMENSION, _AMOUNT), Measure),
+    "distance": Signature(2, (_AMOUNT,), Distance),
+    "level": Signature(2, (_LEVEL,), Level),
+    "speaker": Signature(0, (), Speaker),
+    "addressee": Signature(0, (), Addressee),
+    "objects": Signature(0, (_IDS,), Objects),
+    "region": Signature(0, (_CONCEPT,), Region),
+    **{node.op: _tagged(node) for node in (InRegion, Named, Owned, Serving)},
 }
-_OPENING = re.compile(r"\s*([a-z_]+\()+\s*[a-z_]*\s*[(),]|\s*(filter|relate\w*|scene)\s*\(\s*(\)|\w+\s*\(|$)", re.I)
+_OPENING = re.compile(
+    r"\s*([a-z_]+\()+\s*[a-z_]*\s*[(),]|\s*(filter|relate\w*|scene)\s*\(\s*(\)|\w+\s*\(|$)|\s*(objects|region)\([^()]*\)\s*$",
+    re.I,
+)
 _TOKEN = re.compile(r"[(),]|[^(),\s][^(),]*")
 
 
@@ -50,13 +121,13 @@ def looks_like_program(text: str) -> bool:
 
 def read_program(text: str) -> Program:
     """The program that `text` spells out. It is never evaluated as code."""
-    tokens = [(match[0].strip().lower(), match.start()) for match in _TOKEN.finditer(text)][::-1]
+    tokens = [(match[0].strip(), match.start()) for match in _TOKEN.finditer(text)][::-1]
     if text.count("(") > MAX_STEPS:
         raise LarcError(f"the program is over the limit of {MAX_STEPS:,} steps")
 
     def take(expected: str, pattern: str) -> str:
         token, position = tokens.pop() if tokens else ("", len(text))
-        if not re.fullmatch(pattern, token):
+        if not re.fullmatch(pattern, token, re.I):
             found = repr(token[:40]) if token else "the end"
             raise LarcError(f"program, character {position + 1}: expected {expected}, found {found}")
         return token
@@ -64,17 +135,16 @@ def read_program(text: str) -> Program:
     def step(depth: int) -> Program:
         if depth > MAX_DEPTH:
             raise LarcError(f"the program is nested over the limit of {MAX_DEPTH} levels")
-        op = take(f"an operation ({', '.join(SIGNATURES)})", "|".join(SIGNATURES))
-        arity, has_concept, build = SIGNATURES[op]
+        op = take(f"an operation ({', '.join(SIGNATURES)})", "|".join(SIGNATURES)).lower()
+        signature, values = SIGNATURES[op], list[Any]()
+        kinds = [*[None] * signature.inputs, *signature.arguments]
         take("'('", r"\(")
-        inputs = []
-        for index in range(arity):
-            inputs.append(step(depth + 1))
-            if has_concept or index + 1 < arity:
-                take(f"',' and the rest of {op}'s {arity + has_concept} arguments", ",")
-        concept = take("a concept", r"""["']?[^\W_][\w\s-]*["']?""") if has_concept else ""
+        for kind in kinds:
+            if values:
+                take(f"',' and the rest of {op}'s {len(kinds)} arguments", ",")
+            values.append(step(depth + 1) if kind is None else kind.read(take(kind.expected, kind.pattern)))
         take("')'", r"\)")
-        return build(*inputs, " ".join(re.findall(r"[^\W_]+", concept))) if has_concept else build(*inputs)
+        return signature.build(*values)
 
     program = step(1)
     take("the end", "")
