@@ -15,6 +15,7 @@ from larc.concepts.network import Network
 from larc.concepts.room import Room
 from larc.concepts.scores import ConceptScores
 from larc.concepts.vocabulary import Vocabulary
+from larc.conversation import Conversation
 from larc.errors import LarcError
 from larc.execution.frames import Convention, Frame, Viewpoint
 from larc.execution.plan import Plan
@@ -104,6 +105,10 @@ class Model:
                 raise LarcError(f"texts[{index}]: {answer}")
             answers.append(answer)
         return answers
+
+    def conversation(self, scene: Scene) -> Conversation:
+        """A conversation about a room, whose `ground` remembers what was said."""
+        return Conversation(_checked(scene), self.ground)
 
     def describe(self, scene: Scene, object_id: ObjectId) -> str:
         """The shortest sentence that is true of the object with that id alone, and that grounds back to it."""

@@ -19,6 +19,7 @@ Status = Literal["found", "ambiguous", "not_found"]
 _FIELDS = (
     *("status", "object", "probability", "ranking", "program", "phrases", "ignored", "contenders", "anchors"),
     *("frame", "reason", "trace", "ids", "unmet"),
+    *("value", "action", "destination", "question", "steps"),
 )
 
 
@@ -44,6 +45,21 @@ class TraceStep(TypedDict):
     inputs: list[int]  # earlier steps
     program: str
     scores: list[Score]  # how well every object fits the description so far, best first
+
+
+class Destination(TypedDict):
+    relation: str  # "on", "in", "to", "beside", ...
+    id: ObjectId | None  # the best guess if ambiguous, and None if not found
+    status: Status
+
+
+class CommandStep(TypedDict):
+    """One of the things that a command says to do."""
+
+    action: str | None
+    ids: list[ObjectId]
+    status: Status
+    destination: Destination | None
 
 
 class StepRecord(NamedTuple):
@@ -76,6 +92,10 @@ class Answer:
     _steps: list[StepRecord]
     _probabilities: Array
     _twins: list[list[int]]  # each slot's positions in the scene
+    value: int | float | bool | str | None = None  # a question's answer
+    action: str | None = None  # a command's verb, in its base form
+    destination: Destination | None = None  # where a command says to put the object
+    steps: list[CommandStep] = field(default_factory=list)  # all that a command says to do, in order
 
     def to_dict(self) -> dict[str, Any]:
         """The fields that `larc ground --json` prints."""
@@ -90,6 +110,11 @@ class Answer:
         """The best object's fields; None if nothing was found."""
         item = self.scene.objects[self.scene.position(self.best)]
         return None if self.status == "not_found" else {"id": item.id, "label": item.label} | item.to_dict()
+
+    @cached_property
+    def question(self) -> str | None:
+        """If ambiguous, what to ask the speaker."""
+        return None
 
     @property
     def program(self) -> str:
