@@ -45,7 +45,7 @@ def photos(runs: Path) -> None:
 
 def siglip(runs: Path) -> None:
     pretrained = joint.load("photos")
-    print(joint.evaluate(pretrained, joint.read_pairs(DATA / "flickr8k/test.csv", encoder=pretrained.sight)))
+    print(joint.evaluate(pretrained, joint.read_pairs(DATA / "flickr8k/test.csv", encoder=pretrained.encoder)))
 
 
 def objects(runs: Path) -> None:
@@ -63,7 +63,7 @@ def objects(runs: Path) -> None:
                 f"{len(index):,} objects, {rerank=}:",
                 {f"R@{k}": mean(any(its[:k]) for its in right) for k in (1, 5, 10)},
             )
-    pairs = joint.read_pairs(DATA / "scanrefer/dev.json", scenes=DATA / VAL_ROOMS, encoder=index.space.sight)
+    pairs = joint.read_pairs(DATA / "scanrefer/dev.json", scenes=DATA / VAL_ROOMS, encoder=index.space.encoder)
     print(joint.evaluate(index.space, pairs))
 
 

@@ -207,7 +207,7 @@ def search(folder: Path) -> None:
     pairs = larc.joint.Pairs.from_arrays(rows[:64], ["a red ball", "a blue cube"] * 32)
     index = larc.joint.Index(folder / "index", larc.joint.train_space(pairs, folder / "space", epochs=1, quiet=True))
     index.add_features(rows)
-    vectors, query = index.space.embed_features(torch.from_numpy(rows)), index.space.embed_texts(["a ball"])[0]
+    vectors, query = map(torch.from_numpy, (index.space.embed_features(rows), index.space.embed_texts(["a ball"])[0]))
     plain = seconds(lambda: (vectors @ query).topk(10), 5)
     show(f"search, 1 million items of width {len(query)}", seconds(lambda: index.search("a ball"), 5), "torch", plain)
 

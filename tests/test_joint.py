@@ -16,7 +16,7 @@ from toy_world import KINDS, OPENINGS, features
 
 import larc
 from larc import joint
-from larc.joint import runs
+from larc.joint import training_run
 from larc.joint.caption_scores import cider
 from larc.joint.losses import contrastive_loss, hardest_loss, triplet_loss
 from larc.joint.retrieval_scores import retrieval_scores
@@ -33,10 +33,10 @@ def test_the_losses_on_a_small_matrix():
 
 
 def test_recalls_and_the_information_bound():
-    things = torch.eye(4)
+    things = np.eye(4)
     perfect = retrieval_scores(things, things, np.arange(4), 100)
     assert (perfect["text_to_thing"]["R@1"], perfect["mutual_information_bits"]) == (1, pytest.approx(2))
-    blind = retrieval_scores(things, torch.ones(4, 4) / 2, np.arange(4), 100)
+    blind = retrieval_scores(things, np.ones((4, 4)) / 2, np.arange(4), 100)
     assert (blind["thing_to_text"]["median_rank"], blind["mutual_information_bits"]) == (4, pytest.approx(0, abs=1e-5))
 
 
@@ -57,10 +57,10 @@ def test_a_space_is_learned(tmp_path, loss):
 
 
 def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch):
-    write = runs.write_checkpoint
+    write = training_run.write_checkpoint
     joint.train_space(toy_world.pairs(), tmp_path / "whole", epochs=3, quiet=True)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(runs, "write_checkpoint", lambda *its: write(*its) or interrupt())
+        patch.setattr(training_run, "write_checkpoint", lambda *its: write(*its) or interrupt())
         joint.train_space(toy_world.pairs(), tmp_path / "broken", epochs=3, quiet=True)
     with pytest.raises(larc.LarcError, match="other data"):
         joint.train_space(toy_world.pairs(seed=1), tmp_path / "broken", resume=True)

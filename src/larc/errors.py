@@ -12,12 +12,12 @@ class LarcError(Exception):
     """Bad input. The message is one line that names the place and the cause."""
 
 
-def optional(module: str, extra: str) -> Any:
-    """A library that the plain install leaves out, and that `extra` holds."""
+def optional(module: str, *extras: str) -> Any:
+    """A library that the plain install leaves out, and that the user is to get by installing `extras`."""
     try:
         return import_module(module)
     except ImportError:
-        raise _not_installed(module, extra) from None
+        raise _not_installed(module, *extras) from None
 
 
 def missing_torch(error: ImportError) -> LarcError | None:
@@ -26,10 +26,15 @@ def missing_torch(error: ImportError) -> LarcError | None:
     return _not_installed("torch", "train") if is_torch else None
 
 
-def _not_installed(module: str, extra: str) -> LarcError:
+def _not_installed(module: str, *extras: str) -> LarcError:
     # larc is not on PyPI, so the command names the extra's own packages.
-    command = shlex.join(["pip", "install", *(_packages_of(extra) or [module])])
-    return LarcError(f"this needs {module}, from larc's {extra} extra; run: {command}")
+    packages = [package for extra in extras for package in _packages_of(extra)]
+    own = module.partition(".")[0].replace("_", "-")
+    if not any(package.startswith(own) for package in packages):  # the metadata is missing, or out of date
+        packages.append(own)
+    command = shlex.join(["pip", "install", *dict.fromkeys(packages)])
+    named = " and ".join(extras) + (" extras" if len(extras) > 1 else " extra")
+    return LarcError(f"this needs {module}, from larc's {named}; run: {command}")
 
 
 def _packages_of(extra: str) -> list[str]:

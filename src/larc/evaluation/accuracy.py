@@ -18,6 +18,7 @@ from larc.formats.datasets import Inputs, Paths
 from larc.language.llm import LLM
 from larc.model import Model
 from larc.pages.document import require_page_path
+from larc.scene.axes import Units, Up
 from larc.scene.geometry import Array, Pairs
 from larc.scene.scene import Scene
 from larc.storage import loaded
@@ -66,6 +67,8 @@ def evaluate(
     *,
     detections: PathLike | None = None,
     points: PathLike | None = None,
+    up: Up | None = None,
+    units: Units | None = None,
     model: Model | PathLike = "default",
     rules: PathLike | None = None,
     labels: LabelUse = "hidden",
@@ -76,6 +79,7 @@ def evaluate(
     """Score the top of each answer's ranking. With `labels` hidden, the model sees no `label`, `score` or `front`.
 
     `parser` is an LLM to parse with, in place of larc's own parser. `report` is an HTML file to list the failures in.
+    `up` and `units` overrule what the files of rooms say.
     """
     if labels not in get_args(LabelUse):
         raise LarcError(f"labels must be hidden or given, not {labels!r}")
@@ -83,7 +87,7 @@ def evaluate(
         require_page_path(Path(report))
     model = loaded(model, rules, device)
     failures = Failures(model.vocabulary.taxonomy)
-    inputs = Inputs.read(scenes, utterances, detections, points)
+    inputs = Inputs.read(scenes, utterances, detections, points, up, units)
     inputs.require_detections()
     rows_by_room = defaultdict(list)
     for row, triple in enumerate(inputs.triples):

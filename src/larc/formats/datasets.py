@@ -13,6 +13,7 @@ from larc.formats.box_files import read_scenes
 from larc.formats.readers import read_points
 from larc.formats.utterances import Notes, Triple, read_utterances
 from larc.language.llm import LLM
+from larc.scene.axes import Units, Up
 from larc.scene.scene import Scene
 
 Paths = PathLike | Iterable[PathLike]
@@ -28,14 +29,22 @@ class Inputs:
     file_names: dict[str, list[str]]  # by option, without their folders
 
     @classmethod
-    def read(cls, scenes: Paths, utterances: Paths, detections: PathLike | None, points: PathLike | None) -> Inputs:
+    def read(
+        cls,
+        scenes: Paths,
+        utterances: Paths,
+        detections: PathLike | None,
+        points: PathLike | None,
+        up: Up | None = None,
+        units: Units | None = None,
+    ) -> Inputs:
         files = {"scenes": listed(scenes), "utterances": listed(utterances), "detections": listed(detections or ())}
         for option in ("scenes", "utterances"):
             if not files[option]:
                 raise LarcError(f"{option}: no file was given")
-        rooms = read_scenes(*files["scenes"])
+        rooms = read_scenes(*files["scenes"], up=up, units=units)
         triples, notes = read_utterances(files["utterances"], rooms)
-        detected = read_scenes(detections) if detections else None
+        detected = read_scenes(detections, up=up, units=units) if detections else None
         if points:
             with at(points):
                 if not {path.stem for path in Path(points).iterdir()} & {triple.scan_id for triple in triples}:

@@ -7,11 +7,11 @@ from larc.lazy import lazy_names
 if TYPE_CHECKING:
     from larc.joint.captioner import Captioner as Captioner
     from larc.joint.captioner_training import train_captioner as train_captioner
+    from larc.joint.evaluation import evaluate as evaluate
     from larc.joint.grammar import Grammar as Grammar
     from larc.joint.grammar_training import train_grammar as train_grammar
     from larc.joint.index import Index as Index
     from larc.joint.instructions import generate_instructions as generate_instructions
-    from larc.joint.models import evaluate as evaluate
     from larc.joint.models import load as load
     from larc.joint.pairs import Pairs as Pairs
     from larc.joint.pairs import read_pairs as read_pairs
@@ -24,7 +24,7 @@ _HOMES = {
     "Index": "joint.index",
     "Pairs": "joint.pairs",
     "Space": "joint.space",
-    "evaluate": "joint.models",
+    "evaluate": "joint.evaluation",
     "generate_instructions": "joint.instructions",
     "load": "joint.models",
     "read_pairs": "joint.pairs",

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from larc.joint.captioner import Captioner
-from larc.joint.pairs import Pairs
+from larc.joint.pairs import CaptionPairs
 
 _LENGTH_SPREAD = 6.0
 
@@ -39,7 +39,7 @@ def cider(captions: Sequence[str], references: Sequence[Sequence[str]]) -> float
     return 10 * total / 4 / len(captions)
 
 
-def caption_scores(captioner: Captioner, pairs: Pairs) -> dict[str, Any]:
+def caption_scores(captioner: Captioner, pairs: CaptionPairs) -> dict[str, Any]:
     """CIDEr over the plain captions, and exact matches over the questions."""
     scores: dict[str, Any] = {}
     is_asked = np.array([bool(question) for question in pairs.questions])

@@ -8,16 +8,20 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
+import numpy as np
 import torch
 from torch import Tensor, nn
 
+from larc.joint.captions import checked_texts
 from larc.joint.language_model import LanguageModel, Turn
-from larc.joint.pairs import checked_texts
-from larc.joint.runs import Standardised
-from larc.joint.sight import Sight, SightConfig, Thing
-from larc.joint.space import Space, Width
+from larc.joint.space import Space
+from larc.joint.space_network import Width
+from larc.joint.standardisation import StandardisationModule
+from larc.joint.thing_encoder import Thing, ThingEncoder, ThingEncoderConfig
+from larc.networks.devices import choose_device
 from larc.networks.folders import CARD, read_folder, write_folder
 from larc.networks.trainable import fill
+from larc.scene.geometry import Array
 
 SPACE = "space"
 _LONGEST_REPLY = 32  # tokens
@@ -27,7 +31,7 @@ _ROUND = 16  # lengths are rounded up to this, since each new shape costs the CP
 
 
 class CaptionerConfig(msgspec.Struct, frozen=True):
-    sight: SightConfig
+    encoder: ThingEncoderConfig = msgspec.field(name="sight")
     language_model: str
     token_width: Width
     through_space: bool  # one token from the joint space in `space/`, in place of patch or object tokens
@@ -40,14 +44,15 @@ class Adapters(nn.Module):
     def __init__(self, config: CaptionerConfig, language: LanguageModel) -> None:
         super().__init__()
         width = language.words.embedding_dim
-        self.standardised = Standardised(config.token_width)
+        self.standardised = StandardisationModule(config.token_width)
         self.projector = nn.Sequential(nn.Linear(config.token_width, width), nn.GELU(), nn.Linear(width, width))
         self.spread = nn.Buffer(_LOUDNESS * language.words.weight[:2_000].float().std().cpu())
         self.as_words = nn.Buffer(torch.zeros(config.token_width, width))
         self.lora = language.new_lora(config.lora_rank)
 
-    def forward(self, tokens: Tensor) -> Tensor:
-        return self.spread * self.projector(self.standardised(tokens)) + tokens.to(self.as_words) @ self.as_words
+    def forward(self, features: Array) -> Tensor:
+        tokens = torch.tensor(features).to(self.as_words)
+        return self.spread * self.projector(self.standardised(tokens)) + tokens @ self.as_words
 
     def name_columns(self, language: LanguageModel, columns: slice, names: list[str]) -> None:
         """Let a thing start out as the words for what it is, which the language model can already read."""
@@ -55,7 +60,7 @@ class Adapters(nn.Module):
         self.as_words[columns] = torch.stack(words)
         self.spread.div_(10 * _LOUDNESS)
 
-    def reply_loss(self, language: LanguageModel, things: Sequence[Tensor], turns: Sequence[Sequence[Turn]]) -> Tensor:
+    def reply_loss(self, language: LanguageModel, things: Sequence[Array], turns: Sequence[Sequence[Turn]]) -> Tensor:
         """A thing's turns share one pass. Each sees the visual tokens and itself, as if it were the only one."""
         device, rows = self.spread.device, []
         for tokens, its_turns in zip(things, turns, strict=True):
@@ -69,7 +74,7 @@ class Adapters(nn.Module):
         table = torch.tensor([row + [(0, -1, 0, -1)] * (length - len(row)) for row in rows], device=device)
         words, turn, place, target = table.unbind(-1)
         inputs = language.words(words)
-        inputs[(turn == 0) & (place > 0)] = self(torch.cat(list(things))).to(inputs.dtype)
+        inputs[(turn == 0) & (place > 0)] = self(np.concatenate(things)).to(inputs.dtype)
         sees = ((turn[:, :, None] == turn[:, None]) | (turn[:, None] == 0)).tril()[:, None]
         mask = torch.zeros_like(sees, dtype=inputs.dtype).masked_fill(~sees, torch.finfo(inputs.dtype).min)
         with language.adapted(self.lora):
@@ -83,17 +88,19 @@ class Adapters(nn.Module):
 class Captioner:
     """Get one from `train_captioner` or `load`."""
 
-    def __init__(self, sight: Sight, config: CaptionerConfig, language: LanguageModel, space: Space | None) -> None:
-        self.sight, self.config, self.language, self.space = sight, config, language, space
+    def __init__(
+        self, encoder: ThingEncoder, config: CaptionerConfig, language: LanguageModel, space: Space | None
+    ) -> None:
+        self.encoder, self.config, self.language, self.space = encoder, config, language, space
         with torch.random.fork_rng([]):
-            self.adapters = Adapters(config, language).to(sight.device).eval().requires_grad_(False)
+            self.adapters = Adapters(config, language).to(language.model.device).eval().requires_grad_(False)
 
     @classmethod
-    def load(cls, folder: Path, device: torch.device) -> Captioner:
+    def load(cls, folder: Path, device: str | None) -> Captioner:
         config, weights = read_folder(folder, "captioner", CaptionerConfig)
         space = Space.load(folder / SPACE, device) if config.through_space else None
-        sight = space.sight if space else Sight.load(config.sight, folder, device)
-        captioner = cls(sight, config, LanguageModel(config.language_model, device), space)
+        encoder = space.encoder if space else ThingEncoder.load(config.encoder, folder, device)
+        captioner = cls(encoder, config, LanguageModel(config.language_model, choose_device(device)), space)
         fill(captioner.adapters, weights, folder)
         return captioner
 
@@ -101,7 +108,7 @@ class Captioner:
         if self.space:
             self.space.save(folder / SPACE)
         else:
-            self.sight.save(folder)
+            self.encoder.save(folder)
         write_folder(folder, "captioner", self.config, self.adapters.state_dict(), {CARD: card})
 
     def caption(self, thing: Thing) -> str:
@@ -111,16 +118,16 @@ class Captioner:
     def ask(self, thing: Thing, question: str) -> str:
         return self._reply(thing, *checked_texts([question]))
 
-    def visual_tokens(self, features: Tensor, tokens: Sequence[Tensor]) -> Sequence[Tensor]:
-        return self.space.embed_features(features).split(1) if self.space else tokens
+    def visual_tokens(self, features: Array, tokens: Sequence[Array]) -> Sequence[Array]:
+        return list(self.space.embed_features(features)[:, None]) if self.space else tokens
 
     @torch.no_grad()
-    def replies(self, things: Sequence[Tensor], questions: Sequence[str]) -> list[str]:
+    def replies(self, things: Sequence[Array], questions: Sequence[str]) -> list[str]:
         """The likeliest word at each step."""
         language, replies = self.language, dict[int, str]()
         order = sorted(range(len(things)), key=lambda row: len(things[row]))
         for rows in (order[start : start + _AT_ONCE] for start in range(0, len(order), _AT_ONCE)):
-            prompts = (torch.tensor(language.turn(questions[row]).prompt, device=self.sight.device) for row in rows)
+            prompts = (torch.tensor(language.turn(questions[row]).prompt, device=language.model.device) for row in rows)
             inputs = [
                 torch.cat(
                     [
@@ -142,5 +149,5 @@ class Captioner:
         return [replies[row].strip().partition("\n")[0] for row in range(len(things))]
 
     def _reply(self, thing: Thing, question: str) -> str:
-        features, tokens = self.sight.see(thing)
+        features, tokens = self.encoder.encode(thing)
         return self.replies(self.visual_tokens(features[None], [tokens]), [question])[0]

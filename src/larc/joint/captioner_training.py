@@ -11,23 +11,21 @@ from typing import Annotated, Any
 
 import msgspec
 import numpy as np
-import safetensors.torch
 import torch
 from torch import Tensor
 
 from larc.errors import LarcError
 from larc.files import PathLike
 from larc.joint.captioner import Adapters, Captioner, CaptionerConfig
+from larc.joint.hub import LANGUAGE_MODEL, lasting_name
 from larc.joint.language_model import LanguageModel
 from larc.joint.models import load_as
 from larc.joint.objects import class_columns
-from larc.joint.pairs import Pairs
-from larc.joint.pretrained import LANGUAGE_MODEL, lasting_name
-from larc.joint.runs import Count, Recipe, Run
-from larc.joint.sight import SightConfig
+from larc.joint.pairs import CaptionPairs
 from larc.joint.space import Space
-from larc.learning.checkpoints import end_run
+from larc.joint.training_run import Count, Recipe, TrainingRun
 from larc.networks.devices import choose_device
+from larc.networks.folders import weights_bytes
 from larc.scene.geometry import Array
 
 _LORA_RANK = 8
@@ -41,7 +39,9 @@ class CaptionerRecipe(Recipe, frozen=True):
 
 
 class _Task:
-    def __init__(self, pairs: Pairs, captioner: Captioner, recipe: CaptionerRecipe, start: Captioner | None) -> None:
+    def __init__(
+        self, pairs: CaptionPairs, captioner: Captioner, recipe: CaptionerRecipe, start: Captioner | None
+    ) -> None:
         self.pairs, self.captioner, self.recipe, self.start = pairs, captioner, recipe, start
         self.tokens, self.rows = captioner.visual_tokens(pairs.features, pairs.tokens), pairs.rows_by_thing()
         self.turns = list(map(captioner.language.turn, pairs.questions, pairs.captions))
@@ -51,14 +51,12 @@ class _Task:
         )
 
     def new_network(self) -> Adapters:
-        language, grounding = self.captioner.language, self.captioner.sight.grounding
-        adapters = Adapters(self.captioner.config, language).to(self.captioner.sight.device)
+        language, grounding = self.captioner.language, self.captioner.encoder.grounding
+        adapters = Adapters(self.captioner.config, language).to(language.model.device)
         if self.start:
             adapters.load_state_dict(self.start.adapters.state_dict(), strict=False)
             return adapters
-        adapters.standardised.fit(
-            torch.cat(list(self.tokens[:: 1 + len(self.tokens) // _TOKENS_TO_STANDARDISE])).float()
-        )
+        adapters.standardised.fit(np.concatenate(self.tokens[:: 1 + len(self.tokens) // _TOKENS_TO_STANDARDISE]))
         if grounding and not self.captioner.space:
             adapters.name_columns(language, class_columns(grounding), grounding.vocabulary.concepts.nouns)
         return adapters
@@ -80,7 +78,7 @@ class _Task:
 
 
 def train_captioner(
-    pairs: Pairs,
+    pairs: CaptionPairs,
     out: PathLike,
     *,
     space: Space | PathLike | None = None,
@@ -97,16 +95,28 @@ def train_captioner(
 ) -> Captioner:
     """Teach a language model to caption things or answer questions about them, and write the result to `out`.
 
-    With a `space`, a thing is one token from it; otherwise its patches or its objects are tokens. The projector
-    alone is trained, unless `lora` is set. `init` is an earlier stage to go on from, and sets `lora`.
+    Args:
+        pairs: What to learn from.
+        out: The folder to write.
+        space: A joint space, from which a thing is one token. Without one, its patches or its objects are tokens.
+        init: An earlier stage to go on from. It sets `lora`.
+        language_model: A causal language model's hub name or folder.
+        lora: Adapt the language model too, where otherwise the projector alone is trained.
+        epochs: Passes over the pairs.
+        seed: Of all that is random.
+        device: "cpu", "cuda" or "mps"; a CUDA one if there is one.
+        resume: Go on from the last finished epoch. Whatever is not given is as it was.
+        overwrite: Replace a run that is already in `out`.
+        quiet: Print no progress.
+        settings: Changes to the rest of the recipe, by name.
     """
-    run, place = Run(Path(out), resume, overwrite, quiet), choose_device(device)
+    run, place = TrainingRun(Path(out), resume, overwrite, quiet), choose_device(device)
     start = None if init is None else load_as(Captioner, init, device)
     if start and (space or language_model):
         raise LarcError("--init brings its own language model and space")
     through = start.space if start else None if space is None else load_as(Space, space, device)
     if earlier := start or through:
-        pairs.require_sight(earlier.sight)
+        pairs.require_encoder(earlier.encoder)
     usual = CaptionerRecipe(epochs=2, batch=3, weight_decay=0.01)
     if start:
         usual = msgspec.structs.replace(
@@ -118,18 +128,15 @@ def train_captioner(
     if start and start.config.lora_rank not in (0, recipe.lora_rank):
         raise LarcError(f"--init has LoRA of rank {start.config.lora_rank}, which cannot change")
 
-    sight = replace(pairs.sight, device=place)
+    encoder = replace(pairs.encoder, device=device)
     can_share = start and start.language.lora_rank in (0, recipe.lora_rank)
     language = start.language if start and can_share else LanguageModel(recipe.language_model, place)
     width = through.embed_features(pairs.features[:1]).shape[1] if through else pairs.tokens[0].shape[1]
-    seen = SightConfig(sight.kind, sight.encoder)
-    config = CaptionerConfig(seen, recipe.language_model, width, through is not None, recipe.lora_rank)
-    captioner = Captioner(sight, config, language, through)
-    parts = [start.adapters if start else None, through.network if through else None]
-    began = hashlib.sha256(b"".join(safetensors.torch.save(part.state_dict()) for part in parts if part)).hexdigest()
+    config = CaptionerConfig(encoder.config, recipe.language_model, width, through is not None, recipe.lora_rank)
+    captioner = Captioner(encoder, config, language, through)
+    parts = [start.adapters.state_dict() if start else None, through.arrays if through else None]
+    began = hashlib.sha256(b"".join(weights_bytes(part) for part in parts if part)).hexdigest()
     task = _Task(pairs, captioner, recipe, start)
     captioner.adapters = run.fit(task, recipe, pairs.fingerprint() + began, lambda _: "", torch.get_num_threads())
-    if run.team.leads:
-        captioner.save(run.folder, run.card("captioner", pairs, recipe))
-        end_run(run.folder)
+    run.finish(lambda folder: captioner.save(folder, run.card("captioner", pairs, recipe)))
     return captioner

@@ -14,13 +14,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
-from larc.joint.pairs import Pairs, checked_texts
-from larc.joint.runs import Standardised
-from larc.joint.sight import Sight, SightConfig, Thing
-from larc.joint.space import Width
-from larc.joint.words import PADDING, Numbering, split_words
+from larc.joint.captions import checked_texts
+from larc.joint.pairs import CaptionPairs
+from larc.joint.space_network import Width
+from larc.joint.standardisation import StandardisationModule
+from larc.joint.thing_encoder import Thing, ThingEncoder, ThingEncoderConfig
+from larc.joint.words import PADDING, RESERVED_IDS, WordIds, split_words
 from larc.networks.folders import CARD, read_folder, write_folder
 from larc.networks.trainable import fill
+from larc.scene.geometry import Array
 
 SAMPLE_THINGS = 256
 _BEST_OF_SAMPLE = 5
@@ -29,7 +31,7 @@ _AT_ONCE = 256
 
 
 class GrammarConfig(msgspec.Struct, frozen=True):
-    sight: SightConfig
+    encoder: ThingEncoderConfig = msgspec.field(name="sight")
     thing_width: Width
     width: Width
     words: list[str]
@@ -48,13 +50,16 @@ class Merges(NamedTuple):
 class GrammarNetwork(nn.Module):
     def __init__(self, config: GrammarConfig) -> None:
         super().__init__()
-        self.words = nn.Embedding(len(config.words) + 2, config.width)
+        self.words = nn.Embedding(len(config.words) + RESERVED_IDS, config.width)
         self.words.weight.data *= config.width**-0.5
-        self.standardised, self.things = Standardised(config.thing_width), nn.Linear(config.thing_width, config.width)
+        self.standardised, self.things = (
+            StandardisationModule(config.thing_width),
+            nn.Linear(config.thing_width, config.width),
+        )
         self.as_child, self.score = nn.Linear(config.width, 2 * _HIDDEN), nn.Linear(_HIDDEN, 1)
         self.sample = nn.Buffer(torch.zeros(SAMPLE_THINGS, config.thing_width))  # of the things trained on
 
-    def see(self, features: Tensor) -> Tensor:
+    def embed_things(self, features: Array | Tensor) -> Tensor:
         return normalize(self.things(self.standardised(features)), dim=-1)
 
     def leaves(self, numbers: Tensor) -> Tensor:
@@ -101,27 +106,27 @@ class Tree:
 class Grammar:
     """Get one from `train_grammar` or `load`."""
 
-    def __init__(self, sight: Sight, config: GrammarConfig, network: GrammarNetwork) -> None:
-        self.sight, self.config, self.network = sight, config, network.eval().requires_grad_(False)
-        self._numbering, self._sample = Numbering(config.words), network.see(network.sample)
+    def __init__(self, encoder: ThingEncoder, config: GrammarConfig, network: GrammarNetwork) -> None:
+        self.encoder, self.config, self.network = encoder, config, network.eval().requires_grad_(False)
+        self._word_ids, self._sample = WordIds(config.words), network.embed_things(network.sample)
 
     @classmethod
-    def load(cls, folder: Path, device: torch.device) -> Grammar:
+    def load(cls, folder: Path, device: str | None) -> Grammar:
         config, weights = read_folder(folder, "grammar", GrammarConfig)
         with torch.random.fork_rng([]):
             fill(network := GrammarNetwork(config), weights, folder)
-        return cls(Sight.load(config.sight, folder, device), config, network)
+        return cls(ThingEncoder.load(config.encoder, folder, device), config, network)
 
     def save(self, folder: Path, card: str) -> None:
-        self.sight.save(folder)
+        self.encoder.save(folder)
         write_folder(folder, "grammar", self.config, self.network.state_dict(), {CARD: card})
 
     def parse(self, text: str, thing: Thing | None = None) -> Tree:
         """The tree needs no thing. Without one, a span's concreteness is for the training things that suit it best."""
-        seen = None if thing is None else self.sight.see(thing)[0][None]
+        seen = None if thing is None else self.encoder.encode(thing).features[None]
         return self.parse_words([split_words(*checked_texts([text]))], seen)[0]
 
-    def word_concreteness(self, pairs: Pairs) -> dict[str, float]:
+    def word_concreteness(self, pairs: CaptionPairs) -> dict[str, float]:
         """Each word's mean over its captions, the most concrete first."""
         found = defaultdict(list)
         for tree in self.parse_words([*map(split_words, pairs.captions)], pairs.features[pairs.owners]):
@@ -130,18 +135,18 @@ class Grammar:
         means = {word: round(fmean(values), 4) for word, values in found.items()}
         return dict(sorted(means.items(), key=lambda item: -item[1]))
 
-    def parse_words(self, sentences: Sequence[list[str]], features: Tensor | None = None) -> list[Tree]:
+    def parse_words(self, sentences: Sequence[list[str]], features: Array | None = None) -> list[Tree]:
         trees = []
         for first in range(0, len(sentences), _AT_ONCE):
             part = sentences[first : first + _AT_ONCE]
-            numbers = nn.functional.pad(self._numbering(part), (0, 1), value=PADDING)
+            numbers = nn.functional.pad(torch.from_numpy(self._word_ids(part)), (0, 1), value=PADDING)
             merges = self.network.merges(numbers)
             vectors = torch.cat([self.network.leaves(numbers), merges.spans.transpose(0, 1)], 1)
             at_large = vectors @ self._sample.T
             if features is None:
                 own = at_large.topk(_BEST_OF_SAMPLE).values.mean(-1)
             else:
-                own = (vectors * self.network.see(features[first : first + _AT_ONCE])[:, None]).sum(-1)
+                own = (vectors * self.network.embed_things(features[first : first + _AT_ONCE])[:, None]).sum(-1)
             for words, places, values in zip(
                 part, merges.places.T.tolist(), (own - at_large.mean(-1)).tolist(), strict=True
             ):

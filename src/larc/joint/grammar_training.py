@@ -15,11 +15,9 @@ from larc.errors import LarcError
 from larc.files import PathLike
 from larc.joint.grammar import SAMPLE_THINGS, Grammar, GrammarConfig, GrammarNetwork
 from larc.joint.losses import MARGIN, violations
-from larc.joint.pairs import Pairs
-from larc.joint.runs import Count, Recipe, Run, shuffled_batches
-from larc.joint.sight import SightConfig
-from larc.joint.words import PADDING, Numbering, common_words, split_words, trimmed
-from larc.learning.checkpoints import end_run
+from larc.joint.pairs import CaptionPairs
+from larc.joint.training_run import Count, Recipe, TrainingRun, shuffled_batches
+from larc.joint.words import PADDING, WordIds, common_words, split_words, trimmed
 from larc.scene.geometry import Array
 
 _MOST_WORDS = 24  # of a caption, in training
@@ -32,23 +30,24 @@ class GrammarRecipe(Recipe, frozen=True):
 
 
 class _Task:
-    def __init__(self, pairs: Pairs, config: GrammarConfig, recipe: GrammarRecipe) -> None:
+    def __init__(self, pairs: CaptionPairs, config: GrammarConfig, recipe: GrammarRecipe) -> None:
         self.pairs, self.config, self.recipe = pairs, config, recipe
-        self.numbers = Numbering(config.words)(map(split_words, pairs.captions), _MOST_WORDS)
+        self.numbers = WordIds(config.words)(map(split_words, pairs.captions), _MOST_WORDS)
         self.batches_per_epoch = math.ceil(len(self.numbers) / recipe.batch)
 
     def new_network(self) -> GrammarNetwork:
         network, features = GrammarNetwork(self.config), self.pairs.features[np.unique(self.pairs.owners)]
         network.standardised.fit(features)
-        network.sample.copy_(features[torch.randint(len(features), (SAMPLE_THINGS,))])
+        network.sample.copy_(torch.from_numpy(features)[torch.randint(len(features), (SAMPLE_THINGS,))])
         return network
 
     def batches(self, random: np.random.Generator) -> Iterator[Array]:
         return shuffled_batches(len(self.numbers), self.batches_per_epoch, random)
 
     def loss(self, network: GrammarNetwork, rows: Array, random: np.random.Generator) -> Tensor:
-        numbers, owners = torch.nn.functional.pad(trimmed(self.numbers[rows]), (0, 1)), self.pairs.owners[rows]
-        things, others = network.see(self.pairs.features[owners]), torch.from_numpy(owners[:, None] != owners)
+        numbers = torch.nn.functional.pad(torch.from_numpy(trimmed(self.numbers[rows])), (0, 1))
+        owners = self.pairs.owners[rows]
+        things, others = network.embed_things(self.pairs.features[owners]), torch.from_numpy(owners[:, None] != owners)
         merges = network.merges(numbers)
 
         def mean_hinge(spans: Tensor, is_real: Tensor, sign: int) -> Tensor:
@@ -70,7 +69,7 @@ class _Task:
 
 
 def train_grammar(
-    pairs: Pairs,
+    pairs: CaptionPairs,
     out: PathLike,
     *,
     head_initial: bool | None = None,
@@ -81,18 +80,27 @@ def train_grammar(
     quiet: bool = False,
     settings: dict[str, Any] | None = None,
 ) -> Grammar:
-    """Learn a parser from pairs, with no trees, and write it to the folder `out`."""
-    run = Run(Path(out), resume, overwrite, quiet)
+    """Learn a parser from pairs, with no trees, and write it to the folder `out`.
+
+    Args:
+        pairs: What to learn from.
+        out: The folder to write.
+        head_initial: Favour abstract words on the left of a constituent, as in English.
+        epochs: Passes over the pairs.
+        seed: Of all that is random.
+        resume: Go on from the last finished epoch. Whatever is not given is as it was.
+        overwrite: Replace a run that is already in `out`.
+        quiet: Print no progress.
+        settings: Changes to the rest of the recipe, by name.
+    """
+    run = TrainingRun(Path(out), resume, overwrite, quiet)
     chosen = {"head_initial": head_initial, "epochs": epochs, "seed": seed} | (settings or {})
     recipe = run.recipe(GrammarRecipe(epochs=3, batch=64, weight_decay=0.01), **chosen)
     if len(set(pairs.owners)) < 2:
         raise LarcError("a grammar needs the captions of at least two things to learn from")
-    seen = SightConfig(pairs.sight.kind, pairs.sight.encoder)
-    config = GrammarConfig(seen, pairs.features.shape[1], recipe.width, common_words(pairs.captions))
+    config = GrammarConfig(pairs.encoder.config, pairs.features.shape[1], recipe.width, common_words(pairs.captions))
     grammar = Grammar(
-        pairs.sight, config, run.fit(_Task(pairs, config, recipe), recipe, pairs.fingerprint(), lambda _: "")
+        pairs.encoder, config, run.fit(_Task(pairs, config, recipe), recipe, pairs.fingerprint(), lambda _: "")
     )
-    if run.team.leads:
-        grammar.save(run.folder, run.card("grammar", pairs, recipe))
-        end_run(run.folder)
+    run.finish(lambda folder: grammar.save(folder, run.card("grammar", pairs, recipe)))
     return grammar

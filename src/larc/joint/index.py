@@ -11,31 +11,27 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
-import torch
+import numpy as np
 from filelock import FileLock
-from torch import Tensor
 
 from larc.errors import LarcError
 from larc.files import PathLike, at
 from larc.formats.box_files import BOX_SUFFIXES
-from larc.formats.datasets import listed
 from larc.formats.scan_readers import SCAN_SUFFIXES
+from larc.joint.captions import checked_texts
+from larc.joint.index_files import FORMAT_VERSION, MANIFEST, Manifest, Part, PartEntry, Side
 from larc.joint.models import load_as
 from larc.joint.objects import object_features
-from larc.joint.pairs import checked_texts
-from larc.joint.photos import PHOTO_SUFFIXES, see_photos
-from larc.joint.pretrained import encoder_named
 from larc.joint.reranking import SHORTLIST, Reranker
 from larc.joint.room_ids import identified
-from larc.joint.shelves import FORMAT_VERSION, MANIFEST, Manifest, Part, PartEntry, Side
-from larc.joint.sight import Thing, feature_array
 from larc.joint.space import Space
+from larc.joint.thing_encoder import Thing, feature_array
+from larc.scene.geometry import Array
 from larc.scene.scene import Scene
 
 MAX_HITS = 10_000
 _SPACE, _LOCK = "space", ".lock"
 _PHOTOS_TO_A_PART = 2_048  # so that an interruption loses little
-_SCORES_AT_ONCE = 16_000_000
 _ROOMS_KEPT = 512
 
 Hit = dict[str, Any]
@@ -78,35 +74,35 @@ class Index:
             self._require_own_folder()
             self.space, self._manifest = (
                 given,
-                Manifest(FORMAT_VERSION, "" if given.config else given.sight.encoder, []),
+                Manifest(FORMAT_VERSION, "" if given.config else given.encoder.name, []),
             )
             if not lazy:
                 with self._writing() as manifest:
                     self._commit(manifest)
         else:
             raise LarcError(f"{folder}: there is no index here; make one with larc index")
-        grounding = self.space.sight.grounding
+        grounding = self.space.encoder.grounding
         self._reranker = Reranker(grounding, self.space.scale, _ROOMS_KEPT) if grounding else None
 
     def __len__(self) -> int:
-        return sum(
-            len(self._part(entry.number).tensors["vectors"]) - len(entry.replaced) for entry in self._manifest.parts
-        )
+        return sum(len(self._part(entry.number)) - len(entry.replaced) for entry in self._manifest.parts)
 
     def add_photos(self, paths: PathLike | Iterable[PathLike]) -> Added:
         """Files, or folders to look through. A photo that cannot be read is named, and the rest are added."""
+        from larc.joint.photos import encode_photos, photo_files
+
         self._require("photos")
-        files, total = _photo_files(paths), Added()
-        encoder = encoder_named(self.space.sight.encoder, self.space.sight.device)
+        files, total = photo_files(paths), Added()
+        encoder = self.space.encoder.pretrained
         for start in range(0, len(files), _PHOTOS_TO_A_PART):
             seen, part = {}, files[start : start + _PHOTOS_TO_A_PART]
-            for path, its in zip(part, see_photos(part, encoder), strict=True):
+            for path, its in zip(part, encode_photos(part, encoder), strict=True):
                 if isinstance(its, LarcError):
                     total.unreadable.append(str(its))
                 else:
                     seen[str(path), its.digest] = its.features
             if seen:
-                vectors = self.space.embed_features(torch.stack(list(seen.values())))
+                vectors = self.space.embed_features(np.stack(list(seen.values())))
                 added = self._add("things", vectors, [{"image": path} for path, _ in seen], list(seen))
                 total.added, total.unchanged = total.added + added.added, total.unchanged + added.unchanged
         return total
@@ -118,7 +114,7 @@ class Index:
         of none but that file's, and gets an id such as `kitchen/boxes` if its own is taken.
         """
         self._require("objects")
-        assert self.space.sight.grounding
+        assert self.space.encoder.grounding
         if not (scenes := list(scenes)):
             return Added()
         with self._writing() as manifest:
@@ -128,19 +124,19 @@ class Index:
             )
             vectors, items, sources = [], [], []
             for number, room in enumerate(rooms):
-                vectors.append(self.space.embed_features(object_features(self.space.sight.grounding, room)))
+                vectors.append(self.space.embed_features(object_features(self.space.encoder.grounding, room)))
                 items += [
                     {"scan_id": room.id, "object_id": its.id, "label": its.label, "center": its.center, "room": number}
                     for its in room.objects
                 ]
                 sources += [(room.id, hashlib.sha256(msgspec.json.encode(room.to_dict())).hexdigest()[:16])] * len(room)
-            return self._append(manifest, "things", torch.cat(vectors), items, sources, rooms)
+            return self._append(manifest, "things", np.concatenate(vectors), items, sources, rooms)
 
     def add_features(self, features: Any, source: str | None = None) -> Added:
         """The rows of an array or a .npy file. They take the place of any earlier ones from the same `source`."""
         self._require("features")
         rows = feature_array(features).mean(1)
-        version = hashlib.sha256(rows.numpy().data).hexdigest()[:16]
+        version = hashlib.sha256(rows.data).hexdigest()[:16]
         name = source or (str(Path(features).resolve()) if isinstance(features, str | Path) else version)
         items = [{"source": name, "row": row} for row in range(len(rows))]
         return self._add("things", self.space.embed_features(rows), items, [(name, version)] * len(rows))
@@ -172,30 +168,20 @@ class Index:
         [found] = self._nearest("captions", self.space.embed(thing)[None], _checked(top))
         return [its.part.record("items", its.row) | {"score": its.cosine} for its in found]
 
-    def _nearest(self, side: Side, queries: Tensor, top: int) -> list[list[_Found]]:
+    def _nearest(self, side: Side, queries: Array, top: int) -> list[list[_Found]]:
         entries = [entry for entry in self._manifest.parts if entry.side == side]
         if not entries:
             raise LarcError(f"{self.folder}: the index holds no {side}")
         found: list[list[_Found]] = [[] for _ in queries]
         for entry in entries:
             part = self._part(entry.number)
-            vectors = part.tensors["vectors"]
-            for rows in torch.arange(len(queries)).split(max(_SCORES_AT_ONCE // len(vectors), 1)):
-                # One query streams through the vectors as they are stored; many are worth a wider copy.
-                cosines = (
-                    torch.mv(vectors, queries[rows[0]].half())[None]
-                    if len(rows) == 1
-                    else queries[rows] @ vectors.float().T
-                )
-                cosines[:, entry.replaced] = -torch.inf
-                best = cosines.float().topk(min(top, len(vectors) - len(entry.replaced)))
-                for row, values, places in zip(rows.tolist(), best.values.tolist(), best.indices.tolist(), strict=True):
-                    found[row] += [_Found(value, part, place) for value, place in zip(values, places, strict=True)]
-        return [sorted(row, key=lambda its: -its.cosine)[:top] for row in found]
+            for of_query, (cosines, rows) in zip(found, part.nearest(queries, top, entry.replaced), strict=True):
+                of_query += [_Found(cosine, part, row) for cosine, row in zip(cosines, rows, strict=True)]
+        return [sorted(row, key=lambda its: (-its.cosine, its.part.path, its.row))[:top] for row in found]
 
     def _require(self, kind: str) -> None:
-        if self.space.sight.kind != kind:
-            raise LarcError(f"{self.folder}: this is an index of {self.space.sight.kind}, not of {kind}")
+        if self.space.encoder.kind != kind:
+            raise LarcError(f"{self.folder}: this is an index of {self.space.encoder.kind}, not of {kind}")
 
     def _stored_space(self, manifest: Manifest, given: Space | None, device: str | None) -> Space:
         space = load_as(Space, manifest.pretrained or self.folder / _SPACE, device)
@@ -248,7 +234,7 @@ class Index:
         part = self._part(entry.number)
         return self._room(part, part.record("items", row)["room"])
 
-    def _add(self, side: Side, vectors: Tensor, items: list[Hit], sources: list[tuple[str, str]]) -> Added:
+    def _add(self, side: Side, vectors: Array, items: list[Hit], sources: list[tuple[str, str]]) -> Added:
         with self._writing() as manifest:
             return self._append(manifest, side, vectors, items, sources, [])
 
@@ -256,7 +242,7 @@ class Index:
         self,
         manifest: Manifest,
         side: Side,
-        vectors: Tensor,
+        vectors: Array,
         items: list[Hit],
         sources: list[tuple[str, str]],
         rooms: list[Scene],
@@ -290,11 +276,3 @@ def _checked(top: int) -> int:
     if not isinstance(top, int) or not 1 <= top <= MAX_HITS:
         raise LarcError(f"top must be a whole number from 1 to {MAX_HITS:,}, not {top!r}")
     return top
-
-
-def _photo_files(paths: PathLike | Iterable[PathLike]) -> list[Path]:
-    files: list[Path] = []
-    for path in listed(paths):
-        inside = (file for file in path.rglob("*") if file.suffix.lower() in PHOTO_SUFFIXES and file.is_file())
-        files += sorted(file for file in inside if not file.name.startswith(".")) if path.is_dir() else [path]
-    return list(dict.fromkeys(file.resolve() for file in files))

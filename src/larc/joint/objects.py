@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from larc.model import Model
-from larc.scene.geometry import Pairs
+from larc.scene.geometry import Array, Boxes, Pairs
 from larc.scene.scene import Scene
 
 _NEIGHBOURS = 24
-_COUNTS = 6
+_COUNTS = 6  # of things alike that are told apart
+_NEXT_TO, _NEAR = 0.4, 2.5  # metres over which a neighbour fades
+_CENTRE_WEIGHT = 0.1  # of the distance between centres, beside the gap
 
 
 def class_columns(model: Model) -> slice:
@@ -19,17 +19,27 @@ def class_columns(model: Model) -> slice:
     return slice(model.vocabulary.spare_class)
 
 
-@torch.no_grad()
-def object_features(model: Model, scene: Scene) -> Tensor:
+def object_features(model: Model, scene: Scene) -> Array:
     """[objects, F]: what each is, how it looks, how many like it there are, and what stands next to it and near it."""
     labels, scores = model.encoded(scene)
-    boxes, beliefs = labels.room.layout.boxes[0], torch.from_numpy(scores.nouns.beliefs[0])
-    centers = torch.from_numpy(boxes.center)
-    nearby = torch.cdist(centers, centers).fill_diagonal_(torch.inf).topk(min(_NEIGHBOURS, len(boxes)), largest=False)
-    gaps = torch.from_numpy(Pairs.of(boxes[:, None], boxes[nearby.indices.numpy()]).gap().astype(np.float32))
-    gaps = (gaps + 0.1 * nearby.values)[..., None]
-    next_to, near = ((beliefs[nearby.indices] * (-gaps / reach).exp()).amax(1) for reach in (0.4, 2.5))
-    alike = (1 - ((beliefs @ beliefs.sum(0))[:, None].clamp(1, _COUNTS) - torch.arange(1, _COUNTS + 1)).abs()).relu()
-    return torch.cat([beliefs, torch.from_numpy(scores.encoding.appearance[0]), alike, next_to, near], 1)[
-        labels.room.slots
-    ]
+    beliefs = scores.nouns.beliefs[0]
+    neighbours, distances = _neighbours(labels.room.layout.boxes[0])
+    next_to, near = (
+        (beliefs[neighbours] * np.exp(-distances / reach)[..., None]).max(1) for reach in (_NEXT_TO, _NEAR)
+    )
+    count = (beliefs @ beliefs.sum(0)).clip(1, _COUNTS)
+    alike = np.maximum(1 - np.abs(count[:, None] - np.arange(1, _COUNTS + 1)), 0)
+    features = np.concatenate([beliefs, scores.encoding.appearance[0], alike, next_to, near], 1, dtype=np.float32)
+    return features[labels.room.slots]
+
+
+def _neighbours(boxes: Boxes) -> tuple[Array, Array]:
+    """Each box's nearest others [N, K], and how far each is. In a small room it is among them, infinitely far."""
+    x, y, z = (np.square(along[:, None] - along) for along in boxes.center.T)
+    squares = x + y + z
+    np.fill_diagonal(squares, np.inf)
+    count = min(_NEIGHBOURS, len(boxes))
+    nearest = squares.argpartition(count - 1, 1)[:, :count]
+    between_centres = np.sqrt(np.take_along_axis(squares, nearest, 1))
+    gaps = Pairs.of(boxes[:, None], boxes[nearest]).gap()
+    return nearest, (gaps + _CENTRE_WEIGHT * between_centres).astype(np.float32)

@@ -5,22 +5,24 @@ from __future__ import annotations
 import hashlib
 import sqlite3
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import safetensors.torch
-import torch
+import safetensors.numpy
 from PIL import Image, ImageOps
 from rich.console import Console
 from rich.progress import track
-from torch import Tensor
 
 from larc.errors import LarcError, optional
-from larc.files import at, cache_folder
-from larc.joint.pretrained import Encoder
+from larc.files import PathLike, at, cache_folder
+from larc.formats.datasets import listed
+from larc.scene.geometry import Array
+
+if TYPE_CHECKING:
+    from larc.joint.pretrained import PretrainedEncoder
 
 _HEIF_SUFFIXES = (".heic", ".heif")
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".gif", ".tif", ".tiff", ".avif", *_HEIF_SUFFIXES)
@@ -31,10 +33,19 @@ _DEEP_MODES = ("I", "F")  # greys of more than 8 bits, such as I;16
 _UNREADABLE = (OSError, EOFError, ValueError, SyntaxError, RuntimeError, Image.DecompressionBombError)
 
 
-class Seen(NamedTuple):
+class EncodedPhoto(NamedTuple):
     digest: str
-    features: Tensor
-    tokens: Tensor
+    features: Array
+    tokens: Array
+
+
+def photo_files(paths: PathLike | Iterable[PathLike]) -> list[Path]:
+    """The files, with the photos in each folder in its place."""
+    files: list[Path] = []
+    for path in listed(paths):
+        inside = (file for file in path.rglob("*") if file.suffix.lower() in PHOTO_SUFFIXES and file.is_file())
+        files += sorted(file for file in inside if not file.name.startswith(".")) if path.is_dir() else [path]
+    return list(dict.fromkeys(file.resolve() for file in files))
 
 
 def photo_digest(path: Path) -> str:
@@ -48,7 +59,7 @@ def photo_digest(path: Path) -> str:
     return digest
 
 
-def see_photos(paths: Sequence[Path], encoder: Encoder) -> Iterator[Seen | LarcError]:
+def encode_photos(paths: Sequence[Path], encoder: PretrainedEncoder) -> Iterator[EncodedPhoto | LarcError]:
     """For each photo, its features, or why it cannot be read."""
     version = [encoder.name, *(file.stat().st_mtime_ns for file in sorted(Path(encoder.name).glob("*.safetensors")))]
     file = cache_folder() / f"{hashlib.sha256(str(version).encode()).hexdigest()[:16]}.features"
@@ -62,7 +73,9 @@ def see_photos(paths: Sequence[Path], encoder: Encoder) -> Iterator[Seen | LarcE
         raise LarcError(f"{file}: the cache cannot be used ({error}); delete it, or set LARC_CACHE") from None
 
 
-def _batch(paths: Sequence[Path], encoder: Encoder, cache: sqlite3.Connection) -> Iterator[Seen | LarcError]:
+def _batch(
+    paths: Sequence[Path], encoder: PretrainedEncoder, cache: sqlite3.Connection
+) -> Iterator[EncodedPhoto | LarcError]:
     digests: list[str | LarcError] = []
     kept, images = {}, {}
     for path in paths:
@@ -76,13 +89,14 @@ def _batch(paths: Sequence[Path], encoder: Encoder, cache: sqlite3.Connection) -
         except LarcError as error:
             digests.append(error)
     if images:
-        found = encoder.photos(torch.stack([encoder.pixels(image) for image in images.values()]))
+        found = encoder.photos(list(images.values()))
         for digest, features, tokens in zip(images, *found, strict=True):
-            kept[digest] = safetensors.torch.save({"features": features.half(), "tokens": tokens.half().contiguous()})
+            halves = {"features": features.astype(np.float16), "tokens": tokens.astype(np.float16, order="C")}
+            kept[digest] = safetensors.numpy.save(halves)
         with cache:
             cache.executemany("insert or ignore into seen values (?, ?)", [(key, kept[key]) for key in images])
     for key in digests:
-        yield key if isinstance(key, LarcError) else Seen(key, **safetensors.torch.load(kept[key]))
+        yield key if isinstance(key, LarcError) else EncodedPhoto(key, **safetensors.numpy.load(kept[key]))
 
 
 def _opened(path: Path) -> Any:

@@ -1,42 +1,21 @@
-"""Frozen pretrained models, by hub name or from a folder. Their code is never fetched, and no pickle is read."""
+"""Frozen pretrained encoders of photos and of text, which torch runs."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
-from pathlib import Path
+from functools import cached_property
 from typing import Any
 
 import torch
-from torch import Tensor
 
-from larc.errors import LarcError, optional
-from larc.networks.devices import quickest_type
+from larc.joint.hub import from_hub
+from larc.networks.devices import choose_device, quickest_type
+from larc.scene.geometry import Array
 
-PHOTO_SPACE = "google/siglip-base-patch16-224"
-PHOTO_ENCODER = "facebook/dinov2-small"
-TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 _GRID = 4  # a photo's patches are averaged into this many a side
 _TEXTS_AT_ONCE = 64
 _MOST_TOKENS = 64
-
-
-def lasting_name(name: str | Path) -> str:
-    """A folder's name that holds wherever the command is run."""
-    return str(Path(name).resolve()) if Path(name).is_dir() else str(name)
-
-
-def from_hub(kind: str, name: str, **options: Any) -> Any:
-    """Load with one of the `Auto` classes."""
-    transformers = optional("transformers", "joint")
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        return getattr(transformers, kind).from_pretrained(name, trust_remote_code=False, **options)
-    except (OSError, ValueError, ImportError) as error:
-        raise LarcError(f"{name}: cannot load the pretrained model: {' '.join(str(error).split())[:300]}") from None
 
 
 def frozen(kind: str, name: str, device: torch.device, **options: Any) -> Any:
@@ -44,11 +23,11 @@ def frozen(kind: str, name: str, device: torch.device, **options: Any) -> Any:
     return model.to(device).eval().requires_grad_(False)
 
 
-class Encoder:
+class PretrainedEncoder:
     """An image encoder, a text encoder, or a pair of them that were trained together. It loads when first needed."""
 
-    def __init__(self, name: str, device: torch.device) -> None:
-        self.name, self.device = name, device
+    def __init__(self, name: str, device: str | None) -> None:
+        self.name, self.device = name, choose_device(device)
 
     @cached_property
     def model(self) -> Any:
@@ -66,12 +45,10 @@ class Encoder:
     def is_joint(self) -> bool:
         return hasattr(self.model, "get_image_features") and hasattr(self.model, "get_text_features")
 
-    def pixels(self, image: Any) -> Tensor:
-        return self._processor(image, return_tensors="pt").pixel_values[0]
-
     @torch.no_grad()
-    def photos(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+    def photos(self, images: Sequence[Any]) -> tuple[Array, Array]:
         """Each photo's features [B, F], and its patch tokens [B, grid², F']."""
+        pixels = torch.stack([self._processor(image, return_tensors="pt").pixel_values[0] for image in images])
         run = self.model.get_image_features if self.is_joint else self.model
         found = run(pixel_values=pixels.to(self.device, self.model.dtype))
         patches = found.last_hidden_state.float()
@@ -81,12 +58,12 @@ class Encoder:
         tokens = torch.nn.functional.adaptive_avg_pool2d(patches.cpu(), _GRID).flatten(2).mT
         whole = found.pooler_output if self.is_joint else found.last_hidden_state[:, 0]
         if self.is_joint:
-            return whole.float().cpu(), tokens
+            return whole.float().cpu().numpy(), tokens.numpy()
         first = [whole.float().cpu()] if found.last_hidden_state.ndim == 3 else []
-        return torch.cat([*first, tokens.mean(1)], 1), tokens
+        return torch.cat([*first, tokens.mean(1)], 1).numpy(), tokens.numpy()
 
     @torch.no_grad()
-    def texts(self, texts: Sequence[str]) -> Tensor:
+    def texts(self, texts: Sequence[str]) -> Array:
         if self.is_joint:  # they learn from lower case, and SigLIP 2's tokenizer does not see to that
             texts = [text.lower() for text in texts]
         order = sorted(range(len(texts)), key=lambda index: len(texts[index]))
@@ -101,7 +78,4 @@ class Encoder:
             else:
                 counted = tokens.attention_mask[..., None]
                 parts.append((self.model(**tokens).last_hidden_state.float() * counted).sum(1) / counted.sum(1))
-        return torch.cat(parts).cpu()[torch.tensor(order).argsort()]
-
-
-encoder_named = lru_cache(maxsize=2)(Encoder)
+        return torch.cat(parts).cpu()[torch.tensor(order).argsort()].numpy()

@@ -1,4 +1,4 @@
-"""Captions as word numbers, for the methods that learn their own words."""
+"""Captions as word ids, for the methods that learn their own words."""
 
 from __future__ import annotations
 
@@ -7,10 +7,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-import torch
-from torch import Tensor
+
+from larc.scene.geometry import Array
 
 PADDING, UNKNOWN = 0, 1
+RESERVED_IDS = 2
 _MOST_WORDS = 20_000
 
 
@@ -24,18 +25,18 @@ def common_words(captions: Sequence[str]) -> list[str]:
     return [word for word, count in counts.most_common(_MOST_WORDS) if count >= least]
 
 
-class Numbering:
+class WordIds:
     def __init__(self, words: Sequence[str]) -> None:
-        self.size, self._numbers = len(words) + 2, {word: number for number, word in enumerate(words, 2)}
+        self._numbers = {word: number for number, word in enumerate(words, RESERVED_IDS)}
 
-    def __call__(self, sentences: Iterable[Sequence[str]], most: int | None = None) -> Tensor:
+    def __call__(self, sentences: Iterable[Sequence[str]], most: int | None = None) -> Array:
         """[sentences, words], padded."""
         rows = [[self._numbers.get(word, UNKNOWN) for word in words[:most]] for words in sentences]
         numbers = np.full((len(rows), max(map(len, rows))), PADDING)
         for padded, row in zip(numbers, rows, strict=True):
             padded[: len(row)] = row
-        return torch.from_numpy(numbers)
+        return numbers
 
 
-def trimmed(numbers: Tensor) -> Tensor:
+def trimmed(numbers: Array) -> Array:
     return numbers[:, : int((numbers != PADDING).sum(1).max())]

@@ -38,6 +38,7 @@ from larc.learning.teaching import FEW_ROWS, TEACHING, TeachingTask, outcome, re
 from larc.learning.validation import Validation
 from larc.model import Model
 from larc.networks.placement import accelerator
+from larc.scene.axes import Units, Up
 
 
 def train(
@@ -47,6 +48,8 @@ def train(
     *,
     detections: PathLike | None = None,
     points: PathLike | None = None,
+    up: Up | None = None,
+    units: Units | None = None,
     init: Model | PathLike | None = None,
     supervision: Supervision | None = None,
     preset: Preset | None = None,
@@ -68,6 +71,8 @@ def train(
         out: the model folder to write.
         detections: boxes to train on, in place of the true ones.
         points: a folder of the rooms' scans, which adds a point encoder.
+        up: the up axis of the rooms and their scans, in place of what the files say.
+        units: their units, likewise.
         init: a model to teach, in place of starting from nothing.
         supervision: "answers" (the default), or "labels" to learn from the objects' labels and fronts too.
         preset: "probabilistic" (the default), or the paper's "larc" or "ns3d".
@@ -91,7 +96,7 @@ def train(
     earlier, tensors = read_checkpoint(folder, RunState) if resume else (None, {})
     team.wait()  # nothing is written until every process has looked
 
-    inputs = Inputs.read(scenes, utterances, detections, points)
+    inputs = Inputs.read(scenes, utterances, detections, points, up, units)
     chosen = {"supervision": supervision, "preset": preset, "epochs": epochs, "seed": seed}
     changes = (settings or {}) | {key: value for key, value in chosen.items() if value is not None}
     recipe = _recipe(changes, earlier, base, inputs)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic
 
 import numpy as np
 
+from larc.errors import optional
 from larc.networks.arrays import Tensor, map_arrays, to_numpy
 from larc.networks.weights import Net, Weights
 
@@ -18,6 +19,7 @@ def accelerator(name: str | None) -> torch.device | None:
     """The GPU that a user named; None for the CPU, which needs no torch."""
     if name in (None, "cpu"):
         return None
+    optional("torch", "train")
     from larc.networks.devices import choose_device
 
     device = choose_device(name)

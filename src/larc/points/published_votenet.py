@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from larc.errors import LarcError
+from larc.errors import LarcError, optional
 from larc.files import at
 from larc.scene.geometry import Array
 
@@ -38,10 +38,7 @@ def read_published(path: Path, sizes_path: Path) -> dict[str, Array]:
 
 
 def _unpickled(path: Path) -> Any:
-    try:
-        import torch
-    except ImportError:
-        raise LarcError("a published checkpoint is read with torch; run: pip install torch") from None
+    torch = optional("torch", "train")
     try:
         return torch.load(path, map_location="cpu", weights_only=True)
     except (pickle.UnpicklingError, RuntimeError, EOFError, KeyError, IndexError, ValueError):

@@ -18,6 +18,7 @@ from larc.app.options import (
     Overwrite,
     Resume,
     RoomId,
+    Scale,
     Scenes,
     Seed,
     Units,
@@ -27,7 +28,7 @@ from larc.app.options import (
     settings_from,
 )
 from larc.app.printing import printable
-from larc.errors import LarcError
+from larc.errors import LarcError, optional
 
 joint_group = command_group("Learn from (thing seen, caption) pairs: joint spaces, captioners and grammars.")
 
@@ -85,13 +86,14 @@ def train_captioner(
     overwrite: Overwrite = False,
 ) -> None:
     """Teach a language model to caption things, or to answer questions about them."""
+    from larc.joint.captioner import Captioner
     from larc.joint.models import load_as
 
-    start = load_as(larc.joint.Captioner, init, device) if init else None
+    start = load_as(Captioner, init, device) if init else None
     through = load_as(larc.joint.Space, space, device) if space else None
     earlier = start or through
     larc.joint.train_captioner(
-        _read(pairs, scenes, features, encoder or (earlier and earlier.sight), labels, device), out, space=through,
+        _read(pairs, scenes, features, encoder or (earlier and earlier.encoder), labels, device), out, space=through,
         init=start, language_model=language_model, lora=lora, epochs=epochs, seed=seed, settings=settings_from(changes),
         device=device, resume=resume, overwrite=overwrite,
     )  # fmt: skip
@@ -134,7 +136,9 @@ def evaluate(
     """Print a model's scores on some pairs, as JSON."""
     loaded = larc.joint.load(model, device=device)
     print(
-        json.dumps(larc.joint.evaluate(loaded, _read(pairs, scenes, features, loaded.sight, labels, device)), indent=1)
+        json.dumps(
+            larc.joint.evaluate(loaded, _read(pairs, scenes, features, loaded.encoder, labels, device)), indent=1
+        )
     )
 
 
@@ -148,13 +152,15 @@ def tree(
     row: Row = None,
     up: Up = None,
     units: Units = None,
+    scale: Scale = None,
     as_json: AsJson = False,
 ) -> None:
     """Print a caption's tree, and how concrete each word and span is."""
+    from larc.joint.grammar import Grammar
     from larc.joint.models import load_as
 
-    grammar = load_as(larc.joint.Grammar, model)
-    seen = thing and read_thing(grammar.sight.kind, thing, object_id, row, room=room, up=up, units=units)
+    grammar = load_as(Grammar, model)
+    seen = thing and read_thing(grammar.encoder.kind, thing, object_id, row, room=room, up=up, units=units, scale=scale)
     found = grammar.parse(text, seen).to_dict()
     lines = [found["tree"], *(f"{span['concreteness']:6.2f}  {span['text']}" for span in found["spans"])]
     print(json.dumps(found) if as_json else "\n".join(map(printable, lines)))
@@ -182,6 +188,7 @@ def instructions(
 def _read(
     files: list[Path], scenes: list[Path] | None, features: Path | None, encoder: Any, labels: str, device: str | None
 ) -> "larc.joint.Pairs":
+    optional("torch", "train")  # reading can take minutes, and all that follows it needs torch
     pairs = larc.joint.read_pairs(
         files, scenes=scenes, features=features, encoder=encoder, labels=labels, device=device
     )

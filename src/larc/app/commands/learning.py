@@ -45,6 +45,8 @@ def train(
     out: ModelFolder,
     detections: Detections = None,
     points: PointsFolder = None,
+    up: Up = None,
+    units: Units = None,
     init: Annotated[str | None, typer.Option(help="A model to teach: default, natural, or a folder.")] = None,
     supervision: Annotated[
         Literal["answers", "labels"] | None,
@@ -71,6 +73,7 @@ def train(
         scenes, utterances, out, detections=detections, points=points, init=init, supervision=supervision,
         preset=preset, rules=rules, epochs=epochs, seed=seed, settings=settings_from(changes), device=device or "cpu",
         parser=chosen_llm(parser, llm_url, llm_model, llm_timeout), resume=resume, overwrite=overwrite,
+        up=up, units=units,
     )  # fmt: skip
     if os.environ.get("RANK", "0") == "0":
         print(out)
@@ -81,6 +84,8 @@ def evaluate(
     utterances: Utterances,
     detections: Detections = None,
     points: PointsFolder = None,
+    up: Up = None,
+    units: Units = None,
     model: ModelName = "default",
     rules: AddedRules = None,
     labels: LabelUse = "hidden",
@@ -96,6 +101,7 @@ def evaluate(
     scores = larc.evaluate(
         scenes, utterances, detections=detections, points=points, model=model, rules=rules, labels=labels,
         report=report, parser=chosen_llm(parser, llm_url, llm_model, llm_timeout), device=device or "cpu",
+        up=up, units=units,
     )  # fmt: skip
     print(json.dumps(scores.to_dict()) if as_json else report_text(scores))
 

@@ -11,6 +11,7 @@ from larc.app.options import (
     AsJson,
     Device,
     RoomId,
+    Scale,
     Units,
     Up,
     complain,
@@ -36,19 +37,20 @@ def index(
     ] = None,
     up: Up = None,
     units: Units = None,
+    scale: Scale = None,
     device: Device = None,
 ) -> None:
     """Index photos, the objects of rooms, feature rows or captions, for larc search."""
+    from larc.joint.captions import read_captions
     from larc.joint.index import kind_of
-    from larc.joint.pairs import read_captions
-    from larc.joint.shelves import MANIFEST
+    from larc.joint.index_files import MANIFEST
 
     paths = sources or []
     kinds = {kind_of(path) for path in paths}
     if len(kinds) > 1 or not (paths or captions):
         raise LarcError("give photos, or rooms, or .npy files, or --captions; an index holds one kind of thing")
     texts = [text for path in captions or () for text in read_captions(path)]
-    rooms = [room for path in paths if kinds == {"objects"} for room in _rooms_in(path, up, units, device)]
+    rooms = [room for path in paths if kinds == {"objects"} for room in _rooms_in(path, up, units, scale, device)]
     if not (model or (out / MANIFEST).exists()):
         if not kinds - {"features"}:
             raise LarcError("name the joint space with --model")
@@ -79,6 +81,7 @@ def search(
     row: Row = None,
     up: Up = None,
     units: Units = None,
+    scale: Scale = None,
     top: Annotated[int, typer.Option(min=1)] = 10,
     rerank: Annotated[bool, typer.Option(help="Rank objects by running the sentence in their rooms.")] = True,
     as_json: AsJson = False,
@@ -89,7 +92,7 @@ def search(
         raise LarcError("give either a text or --like")
     opened = larc.joint.Index(folder, device=device)
     if like:
-        seen = read_thing(opened.space.sight.kind, like, object_id, row, room=room, up=up, units=units)
+        seen = read_thing(opened.space.encoder.kind, like, object_id, row, room=room, up=up, units=units, scale=scale)
         hits = opened.captions_for(seen, top)
     else:
         hits = opened.search(text or "", top, rerank=rerank)
@@ -104,11 +107,12 @@ def caption(
     row: Row = None,
     up: Up = None,
     units: Units = None,
+    scale: Scale = None,
     device: Device = None,
 ) -> None:
     """Caption a photo, an object or a row of features."""
     captioner = _captioner(model, device)
-    seen = read_thing(captioner.sight.kind, thing, object_id, row, room=room, up=up, units=units)
+    seen = read_thing(captioner.encoder.kind, thing, object_id, row, room=room, up=up, units=units, scale=scale)
     print(printable(captioner.caption(seen)))
 
 
@@ -121,17 +125,18 @@ def ask(
     row: Row = None,
     up: Up = None,
     units: Units = None,
+    scale: Scale = None,
     device: Device = None,
 ) -> None:
     """Answer a question about a room, a photo or a row of features."""
     captioner = _captioner(model, device)
-    seen = read_thing(captioner.sight.kind, thing, object_id, row, room=room, up=up, units=units)
+    seen = read_thing(captioner.encoder.kind, thing, object_id, row, room=room, up=up, units=units, scale=scale)
     print(printable(captioner.ask(seen, question)))
 
 
 def read_thing(kind: str, path: Path, object_id: str | None, row: int | None, **room_options: Any) -> Any:
     from larc.joint.index import kind_of
-    from larc.joint.sight import feature_array
+    from larc.joint.thing_encoder import feature_array
 
     if kind_of(path) != kind:
         raise LarcError(f"{path}: the model was trained on {kind}, and this is not a file of those")
@@ -146,12 +151,16 @@ def read_thing(kind: str, path: Path, object_id: str | None, row: int | None, **
     return path
 
 
-def _rooms_in(path: Path, up: str | None, units: str | None, device: str | None) -> list["larc.Scene"]:
+def _rooms_in(
+    path: Path, up: str | None, units: str | None, scale: float | None, device: str | None
+) -> list["larc.Scene"]:
     from larc.formats.scan_readers import SCAN_SUFFIXES
+    from larc.scene.axes import Stated
 
     if path.suffix.lower() in SCAN_SUFFIXES:
-        return [read_room(path, up=up, units=units, device=device)]
-    return list(larc.read_scenes(path, up=up, units=units).values())
+        return [read_room(path, up=up, units=units, scale=scale, device=device)]
+    stated = Stated.checked(up, units, scale)
+    return list(larc.read_scenes(path, up=stated.up, units=stated.units).values())
 
 
 def _captioner(folder: Path, device: str | None) -> "larc.joint.Captioner":

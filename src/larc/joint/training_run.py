@@ -8,14 +8,19 @@ from typing import Annotated, Any, TypeVar
 
 import msgspec
 import numpy as np
-import torch
-from torch import Tensor, nn
 
 from larc.errors import LarcError
 from larc.files import at
-from larc.joint.pairs import Pairs
+from larc.joint.pairs import CaptionPairs
 from larc.learning.card import SCANNET_TERMS, keeping_edits
-from larc.learning.checkpoints import begin_run, check_folder, check_resumable, read_checkpoint, write_checkpoint
+from larc.learning.checkpoints import (
+    begin_run,
+    check_folder,
+    check_resumable,
+    end_run,
+    read_checkpoint,
+    write_checkpoint,
+)
 from larc.learning.dataset import is_scannet
 from larc.learning.loop import Net, Schedule, Task, Trainer
 from larc.learning.processes import Team
@@ -36,18 +41,18 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 Its = TypeVar("Its", bound=Recipe)
 
 
-class _Progress(msgspec.Struct):
+class _CheckpointRecord(msgspec.Struct):
     recipe: dict[str, Any]
     fingerprint: str
     finished: int
 
 
-class Run:
+class TrainingRun:
     def __init__(self, out: str | Path, resume: bool, overwrite: bool, quiet: bool) -> None:
         self.folder, self.overwrite, self.quiet, self.team = Path(out), overwrite, quiet, Team.joined()
         with at(self.folder):
             check_folder(self.folder, resume, overwrite, {})
-        self.earlier, self.tensors = read_checkpoint(self.folder, _Progress) if resume else (None, {})
+        self.earlier, self.tensors = read_checkpoint(self.folder, _CheckpointRecord) if resume else (None, {})
         self.team.wait()
 
     def recipe(self, usual: Its, **chosen: Any) -> Its:
@@ -66,7 +71,9 @@ class Run:
     def fit(
         self, task: Task[Net], recipe: Recipe, fingerprint: str, report: Callable[[Net], str], threads: int = 1
     ) -> Net:
-        progress = _Progress(msgspec.to_builtins(recipe), fingerprint, self.earlier.finished if self.earlier else 0)
+        progress = _CheckpointRecord(
+            msgspec.to_builtins(recipe), fingerprint, self.earlier.finished if self.earlier else 0
+        )
         if self.earlier and self.earlier.fingerprint != fingerprint:
             raise LarcError(f"{self.folder}: this run began with other data; give the same files, or another --out")
         trainer = Trainer(
@@ -85,12 +92,18 @@ class Run:
         trainer.run(after_epoch, progress.finished, self.quiet)
         return trainer.average
 
-    def card(self, kind: str, pairs: Pairs, recipe: Recipe) -> str:
-        seen = pairs.sight.encoder or ("the grounding model in `encoder/`" if pairs.sight.grounding else "as given")
+    def finish(self, save: Callable[[Path], None]) -> None:
+        """The leading process saves the model."""
+        if self.team.leads:
+            save(self.folder)
+            end_run(self.folder)
+
+    def card(self, kind: str, pairs: CaptionPairs, recipe: Recipe) -> str:
+        seen = pairs.encoder.name or ("the grounding model in `encoder/`" if pairs.encoder.grounding else "as given")
         card = f"""# larc {kind}: {self.folder.resolve().name}
 
 - Pairs: {", ".join(f"`{name}`" for name in pairs.sources) or "arrays"}; {len(pairs.captions):,} texts
-- Things: {pairs.sight.kind}, {seen}
+- Things: {pairs.encoder.kind}, {seen}
 - The terms of the data, and of any pretrained model, hold for these weights too.
 
 ```json
@@ -102,21 +115,3 @@ class Run:
 
 def shuffled_batches(count: int, batches: int, random: np.random.Generator) -> Iterator[Array]:
     return iter(np.array_split(random.permutation(count), batches))
-
-
-class Standardised(nn.Module):
-    """Features about their mean. A rare one is scaled up, but not so far that it drowns the rest."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.mean, self.scale = nn.Buffer(torch.zeros(width)), nn.Buffer(torch.ones(width))
-
-    def fit(self, features: Tensor) -> None:
-        spread = features.std(0, correction=0)
-        self.mean.copy_(features.mean(0))
-        self.scale.copy_(1 / (0.75 * spread + 0.25 * spread.mean() + 1e-12))
-
-    def forward(self, features: Tensor) -> Tensor:
-        if features.shape[-1] != len(self.mean):
-            raise LarcError(f"the model takes {len(self.mean)} features to a thing, not {features.shape[-1]}")
-        return (features.to(self.mean) - self.mean) * self.scale
