@@ -25,7 +25,8 @@ from larc.scene.geometry import Boxes, Pairs
 MOST_BOXES = 64
 SHELL = ("wall", "floor", "ceiling")
 TILTS = (0, 5, 20, 45, None)  # degrees; None is any rotation at all
-ROOMS_A_HOME, ROOMS_A_ROW, WALL = 6, 3, 0.15  # metres between two rooms
+ROOMS_A_HOME, ROOMS_A_ROW = 6, 3
+WALL, STOREY = 0.15, 3.0  # metres between two rooms, and between two floors
 # The labels in the val scans that ScanNet's own table puts in each of the 18 classes that VoteNet is trained on.
 # Labels that ScanNet has fewer than five of are left out.
 VOTENET_CLASSES = {
@@ -203,6 +204,11 @@ def home_offsets(rooms: Sequence[Scan]) -> list[np.ndarray]:
     return offsets
 
 
+def two_storey_offsets(rooms: Sequence[Scan]) -> list[np.ndarray]:
+    upstairs = [offset + np.array([0, 0, STOREY]) for offset in home_offsets(rooms[ROOMS_A_ROW:])]
+    return home_offsets(rooms[:ROOMS_A_ROW]) + upstairs
+
+
 def whole_homes(
     scans: Sequence[Scan],
     detector: Path | None = None,
@@ -233,6 +239,7 @@ def all_figures(data: Path, detector: Path | None = None) -> dict[str, Any]:
         "published VoteNet, thinned": published_votenet(data, thinned=True),
         "published VoteNet, as stored": published_votenet(data, thinned=False),
         "tilted": {"any" if angle is None else str(angle): tilted(scans, rows, angle, detector) for angle in TILTS},
+        "homes of two storeys": whole_homes(scans, detector, two_storey_offsets),
         "homes": whole_homes(scans, detector),
     }
 

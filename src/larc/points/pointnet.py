@@ -88,12 +88,13 @@ class Grouping(NamedTuple):
     radius: float
     neighbours: int
 
-    def balls(self, xyz: Array, is_farthest_first: bool = False) -> Balls:
-        """`is_farthest_first` says that the points [B, P, 3] are an earlier level's centres, and so in order."""
-        if is_farthest_first:
-            centers = np.tile(np.arange(self.centers), (len(xyz), 1))
-        else:
-            centers = farthest_points(xyz, self.centers)
+    def leading(self, clouds: int) -> Array:
+        """The centres [B, C] among an earlier level's centres, which are in farthest-first order already."""
+        return np.tile(np.arange(self.centers), (clouds, 1))
+
+    def balls(self, xyz: Array, centers: Array | None = None) -> Balls:
+        """Round the given `centers` [B, C] of the points [B, P, 3], or else round the farthest points."""
+        centers = farthest_points(xyz, self.centers) if centers is None else centers
         return Balls(centers, ball_query(xyz, group(xyz, centers), self.radius, self.neighbours))
 
 
@@ -180,7 +181,7 @@ def object_balls(xyz: Array, size: EncoderSize) -> tuple[Balls, Balls]:
     """
     fine, coarse = size.groupings
     first = fine.balls(xyz)
-    return first, coarse.balls(group(xyz, first.centers), is_farthest_first=True)
+    return first, coarse.balls(group(xyz, first.centers), coarse.leading(len(xyz)))
 
 
 def place_balls(xyz: Array) -> Balls:

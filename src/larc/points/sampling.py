@@ -11,6 +11,7 @@ from larc.scene.geometry import Array
 
 _LARGE = 2_000  # points; a cloud this large is searched with a tree
 _DISTANCES_AT_ONCE = 4_000_000
+_LANES, _CASCADE = 4, 16
 _TERMS = 5  # of a squared distance: x, y, z, 1 and the squared length
 
 
@@ -19,10 +20,14 @@ class Balls(NamedTuple):
     members: Array  # [B, C, K], indices
 
 
-def farthest_points(xyz: Array, count: int) -> Array:
-    """Indices [B, count]: the first point, then each time the one farthest from all so far."""
-    targets = _as_targets(xyz)
-    sources = _as_sources(targets).reshape(-1, 1, _TERMS)
+def farthest_points(xyz: Array, count: int, distinct: int | None = None) -> Array:
+    """Indices [B, count]: the first point, then each time the one farthest from all so far.
+
+    The points after the first `distinct` are repeats, and are passed over.
+    """
+    xyz, middle = xyz[:, :distinct], _middle(xyz)
+    targets = _as_targets(xyz, middle)
+    sources = np.ascontiguousarray(_as_sources(targets)).reshape(-1, 1, _TERMS)
     starts = np.arange(len(xyz)) * xyz.shape[1]
     chosen = np.zeros((count, len(xyz)), np.int64)
     nearest = np.full((len(xyz), 1, xyz.shape[1]), np.inf, xyz.dtype)
@@ -65,7 +70,7 @@ def flat_indices(indices: Array, points: int) -> Array:
 
 def _within_by_distances(xyz: Array, centers: Array, radius: float) -> Array:
     """The sorted flat indices into [B, C, P] of the points that are in each ball."""
-    middle = xyz[:, 0, :, None]
+    middle = xyz[:, :1]
     squared = _as_sources(_as_targets(centers, middle)) @ _as_targets(xyz, middle)
     return np.flatnonzero(squared < radius**2)
 
@@ -78,11 +83,28 @@ def _within_by_tree(xyz: Array, centers: Array, radius: float) -> Array:
     return np.sort(pairs["i"] * xyz.shape[1] + pairs["j"])
 
 
-def _as_targets(xyz: Array, middle: Array | None = None) -> Array:
-    """The terms [B, 5, P] of points, from a `middle` [B, 3, 1] or else their mean, which keeps them precise."""
+def _middle(xyz: Array) -> Array:
+    """Each cloud's mean [B, 1, 3], summed in a cascade, as torch sums it.
+
+    Points on a grid are often equally far, and rounding chooses between them. So this order of sums is part of what a
+    trained network answers.
+    """
+    sums = _padded(xyz, _LANES).reshape(len(xyz), -1, 3 * _LANES)
+    while sums.shape[1] > _CASCADE:
+        sums = _padded(sums, _CASCADE).reshape(len(xyz), -1, _CASCADE, 3 * _LANES).sum(2)
+    return sums.sum(1).reshape(-1, _LANES, 3).sum(1, keepdims=True) / xyz.shape[1]
+
+
+def _padded(rows: Array, multiple: int) -> Array:
+    missing = -rows.shape[1] % multiple
+    return np.pad(rows, ((0, 0), (0, missing), (0, 0))) if missing else rows
+
+
+def _as_targets(xyz: Array, middle: Array) -> Array:
+    """The terms [B, 5, P] of points, measured from a `middle` [B, 1, 3], which keeps them precise."""
     terms = np.ones((len(xyz), _TERMS, xyz.shape[1]), xyz.dtype)
     terms[:, :3] = xyz.mT
-    terms[:, :3] -= terms[:, :3].mean(2, keepdims=True) if middle is None else middle
+    terms[:, :3] -= middle.mT
     terms[:, 4] = np.square(terms[:, :3]).sum(1)
     return terms
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from larc.errors import LarcError
 from larc.files import PathLike
 from larc.points.cache import Entry, array_stamp, remembered
 from larc.points.detector import Detector, load_detector
+from larc.points.storeys import storey_numbers
 from larc.points.upright import heading, upright_points
 from larc.scene.axes import Axes
 from larc.scene.cloud import Cloud, column_ends
@@ -54,12 +55,11 @@ def scene_from_cloud(
     origin = lined_up.xyz.min(0)
     local = replace(lined_up, xyz=(lined_up.xyz - origin).round(5))
     network = detector if isinstance(detector, Detector) else load_detector(detector, device)
-    most = _most_boxes(local)
 
     def detect() -> Entry:
-        return vars(network.detect(local, most).boxes)
+        return vars(_storey_by_storey(network, local))
 
-    found = Boxes(**remembered((array_stamp(local.xyz, *network.arrays.values()), most), detect) if cache else detect())
+    found = Boxes(**remembered((array_stamp(local.xyz, *network.arrays.values()),), detect) if cache else detect())
     if not len(found):
         raise LarcError("no object was found in the scan; check --up and --units")
     boxes = replace(found, center=found.center + origin)
@@ -69,9 +69,19 @@ def scene_from_cloud(
     return replace(scene, points=points)
 
 
+def _storey_by_storey(detector: Detector, points: Cloud) -> Boxes:
+    """Best first."""
+    numbers = storey_numbers(points.xyz)
+    storeys = (points[numbers == number] for number in np.unique(numbers))
+    found = [detector.detect(storey, _most_boxes(storey)) for storey in storeys]
+    parts = zip(*(astuple(proposals.boxes) for proposals in found), strict=True)
+    scores = np.concatenate([proposals.scores for proposals in found])
+    return Boxes(*map(np.concatenate, parts))[np.argsort(-scores, kind="stable")[:MAX_OBJECTS]]
+
+
 def _most_boxes(points: Cloud) -> int:
     area = len(column_ends(points.xyz, _FLOOR_CELL)[0]) * _FLOOR_CELL**2
-    return min(_BOXES_PER_ROOM + int(_BOXES_PER_AREA * max(area - _ROOM_AREA, 0)), MAX_OBJECTS)
+    return _BOXES_PER_ROOM + int(_BOXES_PER_AREA * max(area - _ROOM_AREA, 0))
 
 
 def _tightest(points: Cloud, angle: float) -> float:

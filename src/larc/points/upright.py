@@ -29,7 +29,7 @@ _DECIMALS = 6
 _INSIST = "to take it as one, pass both --up and --units"
 _SURE = 0.85
 _LINED_UP = np.radians(2.5)
-_LEVEL_RISE, _UPRIGHT_RISE = 0.9, 0.25  # of a surface's normal
+LEVEL_RISE, _UPRIGHT_RISE = 0.9, 0.25  # of a surface's normal
 _FEWEST_WALL_POINTS = 50
 
 Declared = tuple[str | None, str | None]  # the up axis and the units that a file's format declares
@@ -68,7 +68,8 @@ def decide_axes(
 def upright_points(cloud: Cloud, axes: Axes) -> Cloud:
     """The cloud in metres, level, with z up, thinned to one point a voxel."""
     if axes.tilt:  # voxels that lean would cut a floor into steps
-        return replace(cloud, xyz=axes.upright(cloud.xyz)).thinned()
+        matrix = axes.upright(np.eye(3)).T.astype(np.promote_types(cloud.xyz.dtype, np.float32))
+        return replace(cloud, xyz=(matrix @ cloud.xyz.T).T).thinned()
     thinned = cloud.thinned(VOXEL / axes.metres)
     return replace(thinned, xyz=axes.upright(thinned.xyz))
 
@@ -134,7 +135,7 @@ def _units(xyz: Array, declared: str | None) -> str:
 
 def _why_no_room(xyz: Array, normals: Array) -> str | None:
     lengths, rise = extents(xyz), np.abs(normals[:, 2])
-    level, upright = (rise > _LEVEL_RISE).mean(), (rise < _UPRIGHT_RISE).mean()
+    level, upright = (rise > LEVEL_RISE).mean(), (rise < _UPRIGHT_RISE).mean()
     if lengths[:2].min() < _NARROWEST_ROOM or lengths[2] < _ROOM_HEIGHTS[0] or len(xyz) < _FEWEST_POINTS:
         return "it is too small, at {:.2g} x {:.2g} x {:.2g} m".format(*lengths)
     if upright < 0.05 or level + upright < 0.5:

@@ -11,7 +11,7 @@ from larc.networks.layers import Linear
 from larc.networks.weights import Weights
 from larc.points.pointnet import FeaturePropagation, Grouping, SetAbstraction, SharedLayers
 from larc.points.proposals import Proposals, best_proposals
-from larc.points.sampling import group
+from larc.points.sampling import farthest_points, group
 from larc.scene.cloud import Cloud
 from larc.scene.geometry import Array, Boxes
 
@@ -56,9 +56,9 @@ class VoteNet:
         self.proposing = SharedLayers(weights / "proposing", (128, 128, 128))
         self.propose = Linear(weights / "propose", 128, 5 + 4 * len(mean_sizes))
 
-    def __call__(self, xyz: Array, heights: Array) -> Votes:
-        """From upright points [B, P, 3], and their heights above the floor [B, P, 1]."""
-        seed_indices, seeds, features = self._seeds(xyz, heights)
+    def __call__(self, xyz: Array, distinct: int | None = None) -> Votes:
+        """From upright points [B, P, 3]. Those after the first `distinct` are repeats."""
+        seed_indices, seeds, features = self._seeds(xyz.astype(np.float32), _heights_above_floor(xyz), distinct)
         shifts = self.vote(self.voting(features))
         votes, features = seeds + shifts[..., :3], unit(features + shifts[..., 3:])
         clusters, features = self.gathering(votes, features, self.gathering.grouping.balls(to_numpy(votes)))
@@ -67,33 +67,31 @@ class VoteNet:
         sizes = self.mean_sizes * (1 + outputs[..., 5 + kinds :].reshape(*size_logits.shape, 3))
         return Votes(seed_indices, votes, clusters, objectness, clusters + offsets, size_logits, sizes)
 
-    def _seeds(self, xyz: Array, heights: Array) -> tuple[Array, Tensor, Tensor]:
+    def _seeds(self, xyz: Array, heights: Array, distinct: int | None) -> tuple[Array, Tensor, Tensor]:
         """The indices, places and features of the points that vote."""
-        places, features = ([like(part.astype(np.float32), self.mean_sizes)] for part in (xyz, heights))
-        chosen = []
+        first = farthest_points(xyz, self.abstractions[0].grouping.centers, distinct)
+        places, features = ([like(part[:, :distinct], self.mean_sizes)] for part in (xyz, heights))
         for depth, abstraction in enumerate(self.abstractions):
-            balls = abstraction.grouping.balls(to_numpy(places[-1]), is_farthest_first=depth > 0)
+            grouping = abstraction.grouping
+            balls = grouping.balls(to_numpy(places[-1]), grouping.leading(len(xyz)) if depth else first)
             centers, pooled = abstraction(places[-1], features[-1], balls)
-            chosen.append(balls.centers)
             places.append(centers)
             features.append(pooled)
         for propagation, depth in zip(self.propagations, (3, 2), strict=True):
             fine, coarse = to_numpy(places[depth]), to_numpy(places[depth + 1])
             features[depth] = propagation(fine, features[depth], coarse, features[depth + 1])
-        return chosen[0][:, : places[2].shape[1]], places[2], features[2]
+        return first[:, : places[2].shape[1]], places[2], features[2]
 
     def detect(self, cloud: Cloud, most: int) -> Proposals:
-        xyz = cloud.xyz[None, sample_indices(len(cloud), np.random.default_rng(0))]
-        distinct = max(len(cloud), _BACKBONE[0][0].centers)  # the points after these repeat them, and change nothing
-        found = self(xyz[:, :distinct], heights_above_floor(xyz)[:, :distinct])
+        found = self(cloud.xyz[None, sample_indices(len(cloud), np.random.default_rng(0))], len(cloud))
         sizes = group(to_numpy(found.sizes[0]), to_numpy(found.size_logits[0]).argmax(-1)).clip(0.02)
         scores = softmax(to_numpy(found.objectness[0]))[:, 1]
         boxes = Boxes(to_numpy(found.centers[0]), sizes, np.zeros(len(scores)))
         return best_proposals(boxes, scores, _LEAST_OBJECTNESS, _NMS_IOU, most)
 
 
-def heights_above_floor(xyz: Array) -> Array:
-    return xyz[..., 2:] - np.percentile(xyz[..., 2:], 0.99, axis=1, keepdims=True)
+def _heights_above_floor(xyz: Array) -> Array:
+    return (xyz[..., 2:] - np.percentile(xyz[..., 2:], 0.99, axis=1, keepdims=True)).astype(np.float32)
 
 
 def sample_indices(available: int, random: np.random.Generator, count: int = POINTS) -> Array:

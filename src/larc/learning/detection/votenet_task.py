@@ -15,7 +15,7 @@ from larc.learning.detection.scans import ScanSource
 from larc.networks.arrays import to_numpy
 from larc.networks.trainable import Trainable
 from larc.points.sampling import group
-from larc.points.votenet import VoteNet, Votes, heights_above_floor, sample_indices
+from larc.points.votenet import VoteNet, Votes, sample_indices
 from larc.scene.cloud import Cloud
 from larc.scene.instances import instance_boxes
 
@@ -63,6 +63,6 @@ class VoteNetTask:
     def loss(self, model: Trainable[VoteNet], batch: list[Cloud], random: np.random.Generator) -> Tensor:
         [scan], means = batch, model.network.mean_sizes
         boxes, scan = instance_boxes(scan), scan[sample_indices(len(scan), random, _TRAINING_POINTS)]
-        found = model.network(scan.xyz[None], heights_above_floor(scan.xyz[None]))
+        found = model.network(scan.xyz[None])
         centers, sizes = (torch.from_numpy(part).to(means) for part in (boxes.center, boxes.size + 0.02))
         return votenet_loss(found, torch.from_numpy(scan.owner).to(means.device), centers, sizes, means)
