@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
 import pytest
-from rooms import read_lines
+from rooms import box, read_lines
 
 import larc
 from larc.app.corrections import Corrections
@@ -46,6 +46,14 @@ def test_a_broken_overwriting_run_does_not_inherit_the_old_texts(train, tmp_path
     edit(tmp_path / "run")
     train("run", epochs=1, resume=True)
     assert edited(tmp_path / "run") == [True, True]
+
+
+def test_a_corrections_room_keeps_its_attributes_and_regions(tmp_path):
+    regions = [{"name": "den", "polygon": [[0, 0], [1, 0], [1, 1]]}]
+    scene = larc.Scene.from_dict({"regions": regions, "objects": [box("mug", 0, 0) | {"owner": "Tom"}]})
+    for text in ("the mug", "Tom's mug"):
+        Corrections(tmp_path / "taught.jsonl", "default").add(scene, text, 0)
+    assert larc.read_scene(tmp_path / "taught.rooms.jsonl") == scene
 
 
 def test_viewers_with_different_caches_keep_every_correction(tmp_path, monkeypatch):

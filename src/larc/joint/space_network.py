@@ -84,7 +84,13 @@ class WordEncoder:
         words = (words + self.places[: word_ids.shape[1]]) * is_word
         edge = xp.zeros_like(words[:, :1])
         before, after = xp.concat([edge, words[:, :-1]], axis=1), xp.concat([words[:, 1:], edge], axis=1)
-        found = relu(self.windows(xp.concat([before, words, after], axis=-1))) * is_word
+        windows = xp.concat([before, words, after], axis=-1).reshape(-1, _WINDOW * _WORD_WIDTH)
+        # Real words alone go through the wide layer. Padding, often half of a batch, takes a row of zeros.
+        real = np.flatnonzero(word_ids != PADDING)
+        rows = relu(self.windows(take(windows, real)))
+        row_of = np.zeros(word_ids.size, int)
+        row_of[real] = 1 + np.arange(len(real))
+        found = take(xp.concat([xp.zeros_like(rows[:1]), rows]), row_of).reshape(*word_ids.shape, -1)
         pooled = xp.concat([amax(found, 1), _MEAN_GAIN * total(found, 1) / total(is_word, 1)], axis=-1)
         return self.out(self.dropout(pooled[:, 0]))
 
