@@ -61,7 +61,7 @@ class Room:
 
     def level(self, position: tuple[float, ...]) -> tuple[float, ...]:
         """A position in the scene's coordinates, as x and y in the layout's."""
-        return tuple(np.subtract(self.scene.axes.level(position), self.origin[:2]).tolist())
+        return tuple(np.subtract(self.scene.axes.level(position, height=self.origin[2]), self.origin[:2]).tolist())
 
     def __len__(self) -> int:
         return len(self.members)
