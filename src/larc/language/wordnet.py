@@ -13,6 +13,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from larc.language.thesaurus.tables import things
+
 NOUN, VERB, ADJECTIVE, ADVERB = PARTS = ("noun", "verb", "adjective", "adverb")
 PHYSICAL_SHARE = 0.1  # of a noun's uses; below it, as for "way", a physical sense is a curiosity
 
@@ -94,7 +96,11 @@ def is_phrasal(verb: str, particle: str) -> bool:
 
 def is_physical_thing(noun: str) -> bool:
     """Whether a noun commonly names something that can be in a room. An unlisted compound goes by its last words."""
-    return physical_share(noun) >= PHYSICAL_SHARE
+    if physical_share(noun) >= PHYSICAL_SHARE:
+        return True
+    # To WordNet a letter or a sign is only a message, and a Roomba is nothing.
+    last = noun.rpartition(" ")[2]
+    return any(things(name) or things(name.removesuffix("s")) for name in (noun, last))
 
 
 @lru_cache(maxsize=_CACHED_WORDS)
@@ -122,8 +128,8 @@ def thing(sense: str) -> Thing:
 
 @lru_cache(maxsize=_CACHED_WORDS)
 def _entry(word: str) -> _Entry:
-    *weights, things, irregular = _row("words.tsv", word.replace("-", " "), columns=len(PARTS) + 2)
-    senses = (sense.split(":") for sense in things.split())
+    *weights, physical, irregular = _row("words.tsv", word.replace("-", " "), columns=len(PARTS) + 2)
+    senses = (sense.split(":") for sense in physical.split())
     return _Entry(
         {part: int(weight) for part, weight in zip(PARTS, weights, strict=True) if weight},
         {sense: int(weight) for sense, weight in senses},

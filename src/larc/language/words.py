@@ -10,8 +10,10 @@ from unicodedata import normalize
 
 from larc.language import lexicon
 from larc.language.lexicon import Role
+from larc.language.thesaurus.meanings import other_sense
 
 _TOKEN = re.compile(r"[^\W_]+?(?=n['\u2019]t\b)|n['\u2019]t\b|['\u2019](?:s|re|m|ll|d|ve)\b|[^\W_]+|[.,;:!?()&]", re.I)
+_BRACKETED = re.compile(r"(?P<name>[^()]+)\((?P<gloss>[^()]+)\)")
 _CONTRACTIONS = {"n't": "not", "'re": "are", "'m": "am", "'ll": "will", "'d": "would", "'ve": "have", "ca": "could"}
 _CONTRACTIONS |= {"isnt": "not", "arent": "not", "doesnt": "not", "dont": "not", "thats": "that", "theres": "there"}
 _IRREGULAR = {
@@ -60,7 +62,15 @@ def singular(noun: str) -> str:
 
 
 def plain_name(label: str) -> str:
-    """A label as it would be said: `Sofa_02` is "sofa", and `OfficeChair.001` is "office chair"."""
+    """A label as it would be said: `Sofa_02` is "sofa", and `OfficeChair.001` is "office chair".
+
+    A bracket goes in front: `mug (red)` is "red mug". LVIS's goes only if it picks an unusual sense, so
+    `slipper_(footwear)` is "slipper", and `bat_(animal)` is "animal bat".
+    """
+    if bracketed := _BRACKETED.match(label):
+        name, gloss = plain_name(bracketed["name"]), plain_name(bracketed["gloss"])
+        is_idle = gloss.isdigit() or (bracketed["name"].endswith("_") and not other_sense(name, gloss))
+        return name if is_idle else f"{gloss} {name}".strip()
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", normalize("NFKC", label)).lower()
     words = re.findall(r"[^\W_]+", spaced)
     named = [re.sub(r"(?<=[^\W\d]{2})\d+$", "", word) for word in words if not word.isdigit()]
