@@ -68,6 +68,8 @@ TRUE = """
     spanner > wrench; pallet truck > pallet jack; gurney > stretcher; zimmer frame > walker; tool > power drill
     shampoo > shampoo bottle; bottle of wine > WineBottle; carton of milk > milk; fridge door > refrigerator
     charger > phone charger; mobile cable > phone cord; leather chair > leather armchair; chairs > stack of chairs
+    lounge > LivingRoom; screws > box of screws; toilet paper > toilet paper package
+    weapon > bow_(weapon); tool > file_(tool); file > file_(tool)
     book shelves > bookcase; knives > ButterKnife; glasses > glass; animal > bat_(animal); rack > rack C
     bed > four poster; boob tube > television; citrus > kumquat; person > plumber; fruit > kumquat; frdige > fridge
     instrument > drum_(musical_instrument); mug > mug (red); toy > toy truck; dumbbell > dumbell; children > child
@@ -83,7 +85,9 @@ FALSE = """
     pallet wrapper > pallet; paper > toilet paper; dog > hot dog; horse > sea horse; pill bottle > wine bottle
     animal > mouse; baseball bat > bat_(animal); barrel > drum_(musical_instrument); cart > chart; bead > bread
     fridge door > door; vehicle > toy truck; coffee > coffee table; pizza > pizza box; can > watering can
-    person > printer; food > dog food; toilet > toilet paper; tv > tv stand; pass > ticket; piano > object
+    person > printer; food > dog food; toilet > toilet paper; tv > tv stand; piece > towel; room > toilet; lounge > sofa; person > book end
+    file > filing cabinet; electronics > water faucet; drinkware > ShowerGlass; drinkware > hand_glass
+    pass > ticket; piano > object
 """
 CONFUSED = "stool > chair; poster > painting; can > trash can; end table > coffee table; woman > man"
 
@@ -146,12 +150,14 @@ SERVES = """
     keep food cold > Fridge; tell the time > AlarmClock; cutting the bread > knife; open a can > tin opener
     move a pallet > pallet jack; reach the top shelf > ladder; take her temperature > thermometer
     my headache > aspirin; help with a headache > aspirin; laminate > laminator; cut keys > key cutter
+    cut the sponge > scissors; pour my tea into > mug
     bore holes > screw auger; charge my phone with > phone charger; throw this away > GarbageCan
 """
 DOES_NOT_SERVE = """
     drink from > bleach bottle; drink from > spray bottle; drink from > trash can; drink > mug; eat > plate
     eat > dog food; eat with > apple; sit > table; boil water in > watering can; dry my hands with > hair dryer
     change the tv channel > tv; put out a fire > fireplace; write with > notepad; write on > pen
+    pour my tea into > wine glass; get some fresh air > fridge
     cut the grass > knife; open a can > bottle opener; keep food cold > stove; cut bread > toy knife; > mug
 """
 

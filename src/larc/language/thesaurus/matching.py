@@ -10,13 +10,10 @@ from larc.language import wordnet
 from larc.language.thesaurus import senses
 from larc.language.thesaurus.meanings import Meaning, Names, Thesaurus
 from larc.language.thesaurus.qualities import is_material
-from larc.language.thesaurus.tables import rows
+from larc.language.thesaurus.tables import rows, things
 
 _MOST_STEPS_UP = 2  # in WordNet, to a label that is merely coarser; "structure" says nothing of a door
-_PLACES = frozenset(
-    {"kitchen", "bathroom", "bedroom", "office", "room", "hall", "hallway", "garage", "warehouse", "workshop", "ward"}
-    | {"hospital", "shop", "store", "lab", "lounge", "corner", "wall", "floor", "ceiling", "side", "end", "house"}
-)
+_PLACES = frozenset({"hospital", "house", "corner", "wall", "floor", "ceiling", "side", "end"})
 
 
 class Match(IntEnum):
@@ -99,17 +96,17 @@ class Matcher:
 def _names_a_kind(modifier: str) -> bool:
     """Whether a compound's first words say what it is for, as "pill" does, and not only how it looks or where it is."""
     word = modifier.rpartition(" ")[2]
-    if word in _PLACES or is_material(word):
+    if word in _PLACES or is_material(word) or "room" in senses.group_names(things(word)):
         return False
     return wordnet.is_physical_thing(word) and wordnet.usage(word).get(wordnet.ADJECTIVE, 0) < 1 / 2
 
 
 def _by_wordnet(noun: Meaning, label: Meaning) -> Match:
     """For a word that the table lacks. Between two that it lists, WordNet's finer and older senses only mislead."""
-    if not (noun.sense or label.sense) or not (noun.is_listed or wordnet.is_physical_thing(noun.name)):
+    if not (noun.sense or label.sense) or (noun.sense and not senses.is_main_sense(noun.name, noun.sense)):
         return Match.NONE
     said, labelled = _sense(noun), _sense(label) or (label.head and _sense(label.head))
-    if not said or not labelled:
+    if not said or not labelled or not labelled.parents:
         return Match.NONE
     if said in senses.ancestry(labelled) and not noun.is_listed:
         return Match.NARROWER

@@ -10,7 +10,7 @@ from itertools import pairwise
 from larc.language import wordnet
 from larc.language.thesaurus import senses
 from larc.language.thesaurus.spelling import CACHED_NAMES, listed_name, singulars
-from larc.language.thesaurus.tables import Group, things
+from larc.language.thesaurus.tables import Group, loose_words, things
 from larc.language.wordnet import Thing
 
 Names = frozenset[str]
@@ -21,7 +21,9 @@ _AMOUNTS = frozenset(
     {"pair", "set", "stack", "pile", "bunch", "roll", "piece", "bar", "loaf", "sheet", "row", "bundle"}
 )
 _CUTS = frozenset({"slice", "sliced", "wedge", "chunk", "piece", "cut", "chopped"})
-_PACKAGES = frozenset({"bottle", "can", "jar", "box", "packet", "tube", "bag", "canister", "bathtub"})  # "tub"
+_PACKAGES = frozenset(
+    {"bottle", "can", "jar", "box", "packet", "package", "tube", "bag", "canister", "bathtub"}
+)  # "tub"
 _IMITATIONS = {"toy": "toy", "model": "toy", "miniature": "toy", "stuffed": "stuffed animal", "plush": "stuffed animal"}
 
 
@@ -103,7 +105,7 @@ class Thesaurus:
         if holder in _AMOUNTS or holder in _CUTS or (holder == "head" and inner.is_kind_of(["food"])):
             return inner
         compound = self._unplaced(f"{inner.name} {holder}")
-        return replace(compound, contents=inner) if inner.is_kind_of(["consumable"]) else compound
+        return replace(compound, contents=inner) if compound.is_kind_of(["container", "tableware"]) else compound
 
     def _cut(self, words: list[str]) -> Meaning | None:
         """Sliced lettuce, a lettuce slice, or AI2-THOR's `LettuceSliced` and `EggCracked`."""
@@ -123,9 +125,14 @@ class Thesaurus:
         if words[cut - 1] in _IMITATIONS and not head.is_kind_of(["container", "storage"]):
             return replace(_listed(_IMITATIONS[words[cut - 1]]).kind(name), called=frozenset({head.name}))
         known = _unlisted(name)
-        if known.sense and not known.is_kind_of(head.own) and _is_idiom(known.sense, head.name):
-            return known
-        head = other_sense(head.name, modifier) or head
+        if known.sense and not known.is_kind_of(head.own) and head.name not in senses.names_above(known.sense):
+            # A sea horse is no horse. But a phone cord is a cord, wherever WordNet files it.
+            if any(thing.category != "artifact" for thing in (known.sense, *senses.senses(head.name)[:1])):
+                return known
+            if known.above:
+                return replace(known, called=frozenset({head.name}))
+        if picked := other_sense(head.name, modifier):
+            head = replace(picked, called=picked.called | {head.name})
         kind = head.kind(name)
         return replace(
             kind,
@@ -155,11 +162,12 @@ def other_sense(noun: str, gloss: str) -> Meaning | None:
     fitting = [group for group in groups if clues & senses.group_names([group])]
     if fitting:
         return _of_groups(noun, fitting) if len(fitting) < len(groups) else None
-    usual = senses.sense_of_listed(noun) if groups else next(iter(senses.senses(noun)), None)
+    usual = senses.sense_of_listed(noun) if groups else _unlisted(noun).sense
     picked = [thing for thing in senses.senses(noun) if clues & senses.names_above(thing)]
-    if not usual or not picked or any(thing.category == usual.category for thing in picked):
+    if not picked or usual in picked:
         return None
-    return _of_sense(noun, picked[0])
+    # WordNet splits finely what the table keeps whole: its gym mat is no other sense of "mat".
+    return None if groups and (not usual or picked[0].category == usual.category) else _of_sense(noun, picked[0])
 
 
 @lru_cache(maxsize=CACHED_NAMES)
@@ -201,7 +209,10 @@ def _marked(groups: list[Group], mark: str) -> Names:
 
 
 def _unlisted(noun: str) -> Meaning:
-    name, found = _singular(noun), senses.senses(noun)
+    name = _singular(noun)
+    found = senses.senses(noun) or senses.senses(noun.replace(" ", ""))
+    if " " not in noun and (name in loose_words() or not wordnet.is_physical_thing(noun)):
+        found = []  # a "file" need be no filing cabinet, and an "end" is no football player
     return _of_sense(name, found[0]) if found else Meaning(name, frozenset({name}))
 
 
@@ -210,12 +221,6 @@ def _of_sense(name: str, sense: Thing) -> Meaning:
     listed = [_listed(other) for thing in senses.ancestry(sense) for other in senses.listed_as(thing)]
     above = frozenset[str]().union(*(other.own | other.above for other in listed))
     return Meaning(name, own, above - own, sense=sense)
-
-
-def _is_idiom(compound: Thing, head: str) -> bool:
-    """A sea horse is no horse, nor is a hobby horse. But a phone cord is a cord, wherever WordNet files it."""
-    categories = {thing.category for thing in (compound, *senses.senses(head)[:1])}
-    return head not in senses.names_above(compound) and categories != {"artifact"}
 
 
 def _sliced(food: Meaning) -> Meaning:

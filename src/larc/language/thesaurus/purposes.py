@@ -21,7 +21,8 @@ _IDLE = frozenset(
     | {"it", "them", "i", "you", "we", "can", "could", "to", "up", "down", "and", "please", "something", "anything"}
     | {"thing", "things", "stuff", "use", "used", "is", "are", "am", "be", "so", "for", "bit", "little", "while", "now"}
 )
-_PREPOSITION_WEIGHT = 0.9  # "cut paper with" is about paper, before it is about "with"
+_VAGUE = frozenset({"food", "drink"})
+_VAGUE_WEIGHT = 0.9  # "pour tea into" is about tea, before it is about a drink or about "into"
 _LONGEST_PURPOSE = 24  # words
 
 
@@ -32,7 +33,7 @@ class _Use(NamedTuple):
 
     @property
     def weight(self) -> float:
-        return sum(_PREPOSITION_WEIGHT if slot <= _PREPOSITIONS else 1 for slot in self.slots)
+        return sum(_VAGUE_WEIGHT if slot <= _PREPOSITIONS or slot & _VAGUE else 1 for slot in self.slots)
 
 
 class _Purpose(NamedTuple):
@@ -107,11 +108,19 @@ def _read(purpose: str) -> _Purpose:
     verbs = [words[telling[0]], *(words[at] for at in telling[1:] if words[at - 1] in ("and", "to", "or"))]
     opening = frozenset[str]().union(*map(_forms, verbs))
     held = _holding(opening | (said & {"for"}), said, is_bare=not objects)
+    if not held and wordnet.is_physical_thing(words[telling[-1]]):
+        guesses = [thing for use in _holding(opening, said, is_bare=True) for thing in use.things]
+        if guesses:  # what cuts will perhaps cut a sponge
+            return _Purpose(verb, objects, [_at_a_pinch(thing) for thing in guesses if not thing.endswith("?")])
     if not held:  # "help with my headache"
         needs = [_forms(words[at]) for at in telling[1:] if not wordnet.is_physical_thing(words[at])]
         held = _holding(frozenset[str]().union(*needs), said, is_bare=False)
     most = max((use.weight for use in held), default=0)
     return _Purpose(verb, objects, [thing for use in held if use.weight == most for thing in use.things])
+
+
+def _at_a_pinch(entry: str) -> str:
+    return entry if entry.startswith("-") else entry + "?"
 
 
 def _holding(opening: frozenset[str], said: set[str], is_bare: bool) -> list[_Use]:
@@ -125,7 +134,9 @@ def _is_idle(words: list[str], at: int) -> bool:
 
 
 def _forms(word: str) -> frozenset[str]:
-    bases = (base for part in (wordnet.NOUN, wordnet.VERB) for base in wordnet.base_forms(word, part))
+    bases = (
+        base for part in (wordnet.NOUN, wordnet.VERB, wordnet.ADJECTIVE) for base in wordnet.base_forms(word, part)
+    )
     return frozenset({word, *bases})
 
 

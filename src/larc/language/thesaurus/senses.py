@@ -44,7 +44,14 @@ def group_names(groups: Iterable[Group]) -> set[str]:
 def sense_of_listed(name: str) -> Thing | None:
     """The sense that agrees best with what the table says of a name: its "mouse" is a device."""
     context = group_names(things(name))
-    return max(senses(name), key=lambda thing: len(context & names_above(thing)), default=None)
+    alike = (thing for thing in senses(name) if ("room" in context) == ("room" in names_above(thing)))
+    return max(alike, key=lambda thing: len(context & names_above(thing)), default=None)
+
+
+def is_main_sense(noun: str, thing: Thing) -> bool:
+    """Whether most uses of a noun have this sense. None has of "piece", "line" or "side"."""
+    weight = dict(wordnet.things_named(noun)).get(thing, 0)
+    return 2 * weight >= wordnet.frequency(noun, wordnet.NOUN)
 
 
 def listed_as(thing: Thing) -> list[str]:
@@ -54,6 +61,7 @@ def listed_as(thing: Thing) -> list[str]:
 
 
 def _is_sure(name: str, group: Group, thing: Thing) -> bool:
-    """One shared word is not enough: the table's "device" is electronic, and WordNet's may be a mousetrap."""
-    is_borne_out = name == group.id or " " in name or len(group_names([group]) & names_above(thing)) > 1
+    """One shared word is not enough: the table's "controller" is for games, and WordNet's may be a tap."""
+    is_plain = name == group.id and (not group.parent or is_main_sense(name, thing))
+    is_borne_out = is_plain or " " in name or len(group_names([group]) & names_above(thing)) > 1
     return is_borne_out and sense_of_listed(name) == thing

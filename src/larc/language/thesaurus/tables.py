@@ -57,6 +57,13 @@ def groups_by_name(table: str) -> dict[str, list[Group]]:
     return named
 
 
+@cache
+def loose_words() -> frozenset[str]:
+    """The words that are said of several unlike things: "file", "pad"."""
+    groups = (group for named in groups_by_name("things").values() for group in named)
+    return frozenset(word for group in groups for word in group.marked.get("~", ()))
+
+
 def things(name: str) -> list[Group]:
     """The everyday things that have this name, spelt just so."""
     return groups_by_name("things").get(name, [])
