@@ -85,7 +85,8 @@ FALSE = """
     pallet wrapper > pallet; paper > toilet paper; dog > hot dog; horse > sea horse; pill bottle > wine bottle
     animal > mouse; baseball bat > bat_(animal); barrel > drum_(musical_instrument); cart > chart; bead > bread
     fridge door > door; vehicle > toy truck; coffee > coffee table; pizza > pizza box; can > watering can
-    person > printer; food > dog food; toilet > toilet paper; tv > tv stand; piece > towel; room > toilet; lounge > sofa; person > book end
+    person > printer; food > dog food; toilet > toilet paper; tv > tv stand
+    piece > towel; room > toilet; lounge > sofa; person > book end
     file > filing cabinet; electronics > water faucet; drinkware > ShowerGlass; drinkware > hand_glass
     pass > ticket; piano > object
 """

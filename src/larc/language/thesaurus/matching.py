@@ -32,7 +32,7 @@ class Matcher:
     def __init__(self, thesaurus: Thesaurus, look_alikes: Iterable[list[str]]) -> None:
         """`look_alikes` are groups of nouns, which join the table's own."""
         self._meaning = thesaurus.meaning
-        groups = [frozenset[str]().union(*(self._meaning(noun).own for noun in group)) for group in look_alikes]
+        groups = [frozenset[str]().union(*map(thesaurus.things_named, group)) for group in look_alikes]
         self._look_alikes = [*_look_alikes(), *groups]
         self._families = frozenset[str]().union(*(group for group in _look_alikes() if len(group) == 1))
 

@@ -66,6 +66,11 @@ class Thesaurus:
             for thing in (thing for kind in names for thing in self._unplaced(kind).own):
                 self._parents.setdefault(thing, []).append(noun)
 
+    def things_named(self, noun: str) -> Names:
+        """`meaning(noun).own`, without working out the rest."""
+        listed = () if self._aliases else things(noun)
+        return frozenset(group.id for group in listed) or self.meaning(noun).own
+
     def _meaning(self, noun: str) -> Meaning:
         meaning = self._unplaced(" ".join(noun.split()[-_LONGEST_NAME:]))
         found = [*meaning.own, *meaning.above]

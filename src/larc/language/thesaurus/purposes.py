@@ -33,7 +33,7 @@ class _Use(NamedTuple):
 
     @property
     def weight(self) -> float:
-        return sum(_VAGUE_WEIGHT if slot <= _PREPOSITIONS or slot & _VAGUE else 1 for slot in self.slots)
+        return sum(_VAGUE_WEIGHT if slot <= _PREPOSITIONS or slot & _VAGUE else 1 for slot in self.slots[1:])
 
 
 class _Purpose(NamedTuple):
