@@ -91,6 +91,7 @@ def test_generated_sentences_parse_back(nouns, relation, seed, shouted):
     target, *anchors = nouns[: 3 if relation == "between" else 2]
     text = word_reference(target, relation, anchors, random.Random(seed))
     program = larc.parse(text.upper().replace(",", "") if shouted else text)
+    program = program.source if program.op == "quantify" else program
     assert program.concept in RELATIONS.get(relation, {relation})
     assert [source.concept for source in program.inputs][: 1 + len(anchors)] == [target, *anchors]
 

@@ -10,9 +10,24 @@ from larc.concepts.room import Room
 from larc.concepts.vocabulary import Vocabulary
 from larc.language import lexicon
 from larc.language.taxonomy import ANY_OBJECT, Match
-from larc.language.words import plain_name, speller_for
+from larc.language.words import SceneWords, bare_words, plain_name, speller_for
 from larc.scene.geometry import Array
-from larc.scene.scene import ObjectId
+from larc.scene.scene import ObjectId, Scene
+
+
+def scene_words(scene: Scene) -> SceneWords:
+    """What a sentence may quote from a scene, besides its labels."""
+    regions = {region.name for region in scene.regions} | {item.region for item in scene.objects if item.region}
+    ids = {item.id.lower() for item in scene.objects if isinstance(item.id, str) and not item.id.isdigit()}
+    fields = {field for item in scene.objects if item.attributes for field in item.attributes.items()}
+    # A field that is true or false is asked for by its name: "the fragile box".
+    said = [(name, bare_words(value if isinstance(value, str) else name).split()) for name, value in fields]
+    return SceneWords(
+        regions=frozenset(map(str.lower, regions)),
+        ids=frozenset(ids),
+        values=frozenset(word for _, words in said for word in words),
+        owners=frozenset(word for name, words in said if "own" in name for word in words),
+    )
 
 
 class Labels:
@@ -23,7 +38,7 @@ class Labels:
         objects = room.scene.objects
         named = [plain_name(item.label or "") for item in objects]
         self.names = sorted(set(named) - {""})
-        self.speller = speller_for(frozenset(self.names), vocabulary.relation_words)
+        self.speller = speller_for(frozenset(self.names), vocabulary.relation_words, scene_words(room.scene))
         indices = {name: index for index, name in enumerate(self.names)}
         self._labelled = np.flatnonzero([bool(name) for name in named])
         self.name_of = np.array([indices[name] for name in named if name], int)

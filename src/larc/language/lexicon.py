@@ -37,6 +37,10 @@ class Role(IntEnum):
     VERB = auto()
     FILLER = auto()
     THING = auto()  # a whole noun phrase
+    CONDITION = auto()  # a phrase that was read as one step: "over 1 m tall", "that belongs to Tom"
+    NAME = auto()  # likewise, and part of the noun phrase before it: the "2" of "dock door 2"
+    DISTANCE = auto()  # "2 m", whose anchor comes with the next relation
+    UNREAD = auto()  # a phrase that no step can say
 
 
 def _groups(table: str) -> dict[str, str]:
@@ -73,6 +77,7 @@ CONVERSES |= {second: first for first, second in CONVERSES.items()}
 CONVERSES |= dict.fromkeys(_words("closest at end middle head foot bottom facing around covering between"), "near")
 CONVERSES |= {"farthest": "far"}
 DIRECTIONS = _words("left right front behind back")
+RELATIONS_BEFORE_NOUN = _words("far near closest nearest closer farthest furthest farther further distant opposite")
 SUPERLATIVES = _words("closest farthest")
 
 QUALITIES = _groups("""
@@ -102,29 +107,33 @@ SAME_QUALITY |= {"closest": "near", "farthest": "far"}
 COLORS = _words("black white gray brown red blue green yellow orange pink purple tan silver dark light colorful")
 SEEN_FROM_A_SIDE = _words("left right front back near far")
 AMONG_PEERS = SEEN_FROM_A_SIDE | _words("middle end last alone side edge")
-NUMBERS = {
-    word: value
-    for value, name in enumerate(("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"), 2)
-    for word in (name, str(value))
-}
+_UP_TO_TWENTY = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+    seventeen eighteen nineteen"""
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+CARDINALS = {name: value for value, name in enumerate(_UP_TO_TWENTY.split())}
+CARDINALS |= {name: 10 * tens for tens, name in enumerate(_TENS.split(), 2)}
+NUMBERS = {word: value for name, value in CARDINALS.items() if value > 1 for word in (name, str(value))}
 NUMBERS |= {"1": 1, "both": 2}
 ORDINAL_NAMES = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 ORDINALS = {name: rank for rank, name in enumerate(ORDINAL_NAMES, 1)}
 ORDINALS |= {"1st": 1, "2nd": 2, "3rd": 3, "forth": 4} | {f"{rank}th": rank for rank in range(4, 11)}
 
 # Nouns that stand for some other noun, for the room itself, for a group, or for a part of an object.
-STAND_INS = _words("one ones object item thing target answer option choice something anything someone stuff other")
-SPACES = _words("""
-    room kitchen bathroom bedroom restroom washroom office classroom hall hallway area space scene library apartment
-    living_room living_area house
+STAND_INS = _words("""
+    one ones object item thing target answer option choice something anything everything someone stuff other whatever
 """)
-ROOMS = SPACES
-SPACES |= _words(
+NAMED_ROOMS = _words("""
+    kitchen bathroom bedroom restroom washroom office classroom hall hallway library lounge garage basement attic
+    balcony porch patio garden workshop ward living_room living_area dining_room
+""")
+ROOMS = NAMED_ROOMS | _words("room area space scene apartment house")
+SPACES = ROOMS | _words(
     "view viewer camera direction way position point perspective spot nook alcove aisle forward inward outward"
 )
 GROUPS = _words(
     "set group row pair stack pile bunch cluster line series array grouping couple piece roll kind type sort lot rest"
 )
+PORTIONS = _words("slice chunk bit loaf bar head sheet wedge clove lump scrap pad")  # "a slice of lettuce" is lettuce
 PARTS = _words("""
     leg arm armrest backrest wheel caster handle knob doorknob lid surface shape color colour size pattern design
     stripe border trim finish material rectangle circle cylinder cube prism triangle feet pane level tier section
@@ -164,6 +173,10 @@ COMPOUNDS = _words("""
     office_chair computer_tower toilet_paper
     paper_towel shower_curtain tv_stand soap_dish mouse_pad water_cooler bean_bag
 """)
+# Kinds of furniture that are named after a room, wherever they stand.
+ROOM_FURNITURE = _words("""
+    kitchen_cabinet kitchen_counter kitchen_island bathroom_stall bathroom_vanity bathroom_cabinet bathroom_counter
+""")
 ONE_WORD = _groups("""
     whiteboard white_board | blackboard black_board | chalkboard chalk_board | nightstand night_stand
     | bookshelf book_shelf | bookshelves book_shelves | bookcase book_case | armchair arm_chair | backpack back_pack
@@ -172,11 +185,13 @@ ONE_WORD = _groups("""
     | wastebasket waste_basket | windowsill window_sill | flowerpot flower_pot | armrest arm_rest | backrest back_rest
     | leftmost left_most | rightmost right_most | topmost top_most | bottommost bottom_most | tv t_v
     | offwhite off_white | the teh hte
+    | except except_for other_than apart_from aside_from excluding instead_of rather_than with_the_exception_of
+    | near in_the_vicinity_of within_the_vicinity_of in_proximity_to in_close_proximity_to
 """)
 
 _FUNCTION_WORDS = {
     Role.DETERMINER: "the a an this these those some any each every all several many multiple few its their his her "
-    "my your our either",
+    "my your our either whichever",
     Role.PRONOUN: "it they them itself themselves",
     Role.NOT: "not no non least less without nothing neither nor never except",
     Role.COPULA: "is are am was were be sits stands lies lays hangs rests appears seems looks",
@@ -184,11 +199,11 @@ _FUNCTION_WORDS = {
     Role.RELATIVE: "that which whose who where",
     Role.THERE: "there here",
     Role.COMMAND: "find choose chose select pick locate bring get grab fetch show give want need take identify click "
-    "wheres navigate looking_for look_for searching_for point_to point_at go_to move_to navigate_to hand_me",
+    "wheres point_out navigate looking_for look_for searching_for point_to point_at go_to move_to navigate_to hand_me",
     Role.FACING: "facing face looking look staring stare viewing",
     Role.STANDING: "standing seen viewed with_your_back_to with_my_back_to",
     Role.ENTERING: "enter entering entered walk walking coming come",
-    Role.PERSON: "you i we me us because when while if as once imagine",
+    Role.PERSON: "you i we me us myself yourself because when while if as once imagine",
     Role.POSSESSIVE: "'s",
     Role.AND: "and but also plus &",
     Role.OR: "or",
@@ -197,7 +212,7 @@ _FUNCTION_WORDS = {
     Role.VERB: "sit sitting sat located placed positioned situated set lying laying resting hanging hung hanged "
     "installed kept found present made put pushed pulled tucked leaning stacked built turned being been see used "
     "shaped colored coloured sized spaced seated sandwiched go goes appear like lie hang "
-    "mounted meet meets turn laid tuck start stood includes",
+    "mounted meet meets turn laid tuck start stood includes parked stored stowed dropped placing",
     Role.FILLER: "very just directly immediately immediate slightly almost really quite exactly only more most up down "
     "out so then too please will would should could may must do does did can't correct desired what how "
     "somewhat mostly partially about straight together else extreme kindly thanks thank hey hi ok okay "

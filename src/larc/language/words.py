@@ -8,11 +8,16 @@ from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
 
-from larc.language import lexicon
+from larc.language import lexicon, wordnet
 from larc.language.lexicon import Role
+from larc.language.program.nodes import Program
 from larc.language.thesaurus.meanings import other_sense
 
-_TOKEN = re.compile(r"[^\W_]+?(?=n['\u2019]t\b)|n['\u2019]t\b|['\u2019](?:s|re|m|ll|d|ve)\b|[^\W_]+|[.,;:!?()&]", re.I)
+_TOKEN = re.compile(
+    r"\d+\.\d[^\W_]*|[^\W_]+?(?=n['\u2019]t\b)|n['\u2019]t\b|['\u2019](?:s|re|m|ll|d|ve)\b|[^\W_]+|[.,;:!?()&]", re.I
+)
+_BARE_WORD = re.compile(r"[^\W_]+")
+_RARE_VERB = 6  # as WordNet weighs "din", so that "dinning" is a slip
 _BRACKETED = re.compile(r"(?P<name>[^()]+)\((?P<gloss>[^()]+)\)")
 _CONTRACTIONS = {"n't": "not", "'re": "are", "'m": "am", "'ll": "will", "'d": "would", "'ve": "have", "ca": "could"}
 _CONTRACTIONS |= {"isnt": "not", "arent": "not", "doesnt": "not", "dont": "not", "thats": "that", "theres": "there"}
@@ -32,6 +37,16 @@ class Word(NamedTuple):
     role: Role
     start: int
     end: int
+    step: Program | None = None  # of a phrase that was read as a whole, such as "over 1 m tall"
+
+
+class SceneWords(NamedTuple):
+    """A scene's own words, besides its labels, in lower case."""
+
+    regions: frozenset[str] = frozenset()
+    ids: frozenset[str] = frozenset()
+    values: frozenset[str] = frozenset()  # the words of its objects' names and other attributes
+    owners: frozenset[str] = frozenset()  # those of them that name an owner
 
 
 class RelationWords(NamedTuple):
@@ -47,6 +62,12 @@ class RelationWords(NamedTuple):
 
 
 NO_RELATION_WORDS = RelationWords()
+NO_SCENE_WORDS = SceneWords()
+
+
+def bare_words(text: str) -> str:
+    """Lower-case words and single spaces, as a program holds a name: `Mug_K` is "mug k"."""
+    return " ".join(_BARE_WORD.findall(text.lower()))
 
 
 @lru_cache(maxsize=1 << 14)
@@ -102,14 +123,20 @@ def _corrections() -> dict[str, str]:
 
 
 class Speller:
-    """Splits text into words. `names` are a room's own nouns, which are never corrected or taken apart."""
+    """Splits text into words. `names` are a room's labels. They and its other words are never corrected."""
 
-    def __init__(self, names: Iterable[str], relations: RelationWords) -> None:
+    def __init__(self, names: Iterable[str], relations: RelationWords, scene: SceneWords = NO_SCENE_WORDS) -> None:
+        self.scene = scene
+        self.regions = frozenset(map(bare_words, scene.regions))
         self.names, self.ternary = frozenset(names), relations.ternary | {"between", "middle"}
-        self._name_words = {word for name in self.names for word in name.split()}
+        self._name_words = {word for name in (*self.names, *self.regions) for word in name.split()}
+        self._name_words |= scene.values
         self._roles = lexicon.ROLES | dict.fromkeys(relations.names - self.names, Role.RELATION)
         phrases = {word: word for word in self._roles if " " in word} | lexicon.ONE_WORD
         phrases |= {name: name for name in self.names if " " in name}
+        for region in scene.regions:
+            if len(tokens := _TOKEN.findall(region)) > 1:
+                phrases[" ".join(tokens)] = bare_words(region)
         self._joined = {phrase.replace(" ", ""): phrase for phrase in lexicon.COMPOUNDS | self.names if " " in phrase}
         self._phrases: dict[str, list[tuple[list[str], str]]] = {}
         for phrase, meant in sorted(phrases.items(), key=lambda item: -item[0].count(" ")):
@@ -134,6 +161,15 @@ class Speller:
             index = last + 1
         return words
 
+    def is_scene_word(self, word: str) -> bool:
+        """Whether a word is part of a label, a region's name or an attribute."""
+        return word in self._name_words
+
+    def is_ordinary(self, typed: str) -> bool:
+        """Whether something typed is a word or a number, and so may be meant as more than an id."""
+        is_known = typed in self._roles or typed in self._joined or self.is_scene_word(typed)
+        return typed.isdigit() or (typed.isalpha() and (is_known or len(typed) == 1 or _is_english(typed)))
+
     def _spell_word(self, token: str) -> tuple[str, Role]:
         token = token.replace("\u2019", "'")
         token = _CONTRACTIONS.get(token, token)
@@ -143,9 +179,12 @@ class Speller:
             return token, role
         if self._roles.get(one) is Role.NOUN or one in lexicon.ALSO_NOUNS or {token, one} & self.names:
             return token, Role.NOUN
+        if token in self.regions:
+            return token, Role.NOUN
         if one in self._joined:
             return self._joined[one] + token[len(one) :], Role.NOUN
-        if not {token, one} & self._name_words:
+        is_slip = token in _corrections() or one in _corrections()
+        if is_slip and not {token, one} & self._name_words and token not in self.scene.ids and not _is_english(token):
             if meant := _corrections().get(token):
                 return meant, self._roles[meant]
             if self._roles.get(meant := _corrections().get(one, "")) is Role.NOUN:
@@ -153,7 +192,15 @@ class Speller:
         return token, Role.UNKNOWN
 
 
+def _is_english(word: str) -> bool:
+    return bool(wordnet.parts_of_speech(word) - {wordnet.VERB}) or wordnet.frequency(word, wordnet.VERB) > _RARE_VERB
+
+
 @lru_cache(maxsize=16)
-def speller_for(names: frozenset[str] = frozenset(), relations: RelationWords = NO_RELATION_WORDS) -> Speller:
+def speller_for(
+    names: frozenset[str] = frozenset(),
+    relations: RelationWords = NO_RELATION_WORDS,
+    scene: SceneWords = NO_SCENE_WORDS,
+) -> Speller:
     """Rooms with the same names, such as all unlabelled ones, share a speller and what it has spelt."""
-    return Speller(names, relations)
+    return Speller(names, relations, scene)

@@ -7,10 +7,14 @@ from larc.language.english.chunks import Chunk
 from larc.language.english.discourse import Discourse, Link, Mention, Said, Span, repeats, says_other
 from larc.language.lexicon import Role
 from larc.language.names import relation_name
+from larc.language.program.conditions import Addressee, Distance, Speaker
+from larc.language.program.nodes import Program
 from larc.language.program.predicate import Predicate
 from larc.language.words import Speller, Word
 
 VERBS = (Role.COPULA, Role.HAS)
+GAZE = "in view"  # the relation of "the one that I am looking at"
+SPEAKER, ADDRESSEE = Mention("", fixed=Speaker()), Mention("", fixed=Addressee())
 
 
 class Clause:
@@ -18,7 +22,7 @@ class Clause:
 
     def __init__(self, speller: Speller) -> None:
         self.names, self.ternary = speller.names, speller.ternary
-        self.found = Discourse()
+        self.speller, self.found = speller, Discourse()
         self.subject: Mention | None = None
         self.host: Mention | None = None  # what the next quality or relation describes
         self.latest: Mention | None = None
@@ -29,8 +33,14 @@ class Clause:
         self.cue: Role | None = None  # the last word that tells what the next thing is
         self.before_copula: Role | None = None
         self.viewing: Role | None = None  # FACING or STANDING, while the viewpoint is awaited
+        self.is_placing = False  # the viewpoint that is awaited is where the viewer is
+        self.is_list = False  # "and" brings in a thing, so commas may too
         self.opens_loosely = False  # the target so far was brought in with "a", in the sentence in hand
         self.negated = False
+        self.negation: int | None = None  # where the word that negates begins
+        self.denied: Mention | None = None  # what the last thing said was about, if it was negated
+        self.excepting = False  # the things in hand are those that "except" leaves out
+        self.distance: Said | None = None  # waiting for the anchor of the next relation
         self.rank: Word | None = None
         self.after = self.before = Chunk(Role.STOP, "", 0, 0)  # the chunks on either side
 
@@ -43,9 +53,15 @@ class Clause:
 
     def drop_relation(self) -> None:
         chunk, self.relation = self.relation, None
-        if chunk is None or chunk.role is not Role.RELATION:
+        if chunk is None:
             return
-        if reference := self.reference():
+        if chunk.role is not Role.RELATION:
+            if chunk.text in ("on", "in") and self.before is chunk and (reference := self.reference()):
+                self.add_link(self.host, chunk, reference)  # "the desk that the lamp is on"
+        elif chunk.step:
+            self.found.unused.append((chunk.start, chunk.end))
+            self.negated = False
+        elif reference := self.reference():
             self.add_link(self.host, chunk, reference)
         elif self.host is None and self.found.target:
             self.add_link(None, chunk, self.found.target)
@@ -53,34 +69,59 @@ class Clause:
             self.describe(self.host, chunk.text, (chunk.start, chunk.end))
 
     def describe(self, mention: Mention | None, word: str, span: Span, owner: str = "") -> None:
-        said = Said(self.predicate(word, owner), span)
+        said = self.say(mention, word, span, owner)
         if mention and self.cue is Role.OR and mention.qualities:
             earlier = mention.qualities.pop()
             both = earlier.predicate._replace(alternatives=(*earlier.predicate.alternatives, word))
             said, self.cue = Said(both, (earlier.span[0], span[1])), None
         (mention.qualities if mention else self.early).append(said)
 
-    def predicate(self, name: str, owner: str = "") -> Predicate:
+    def say(self, subject: Mention | None, name: str, span: Span, owner: str = "", step: Program | None = None) -> Said:
+        """What is said of the subject, with the negation and the ordinal that were waiting for it."""
         rank = lexicon.ORDINALS[self.rank.text] if self.rank and _can_be_ranked(name) else 0
         has_frame = owner in ("own", "my", "your") and name in lexicon.DIRECTIONS
         predicate = Predicate(name, self.negated, max(rank, 1), owner if has_frame else "")
+        start, end = span
+        if self.negated and self.negation is not None:
+            start, self.negation = min(start, self.negation), None
+        if rank and self.rank:
+            start = min(start, self.rank.start)
+        self.denied = subject if self.negated else None
         self.negated, self.rank = False, None if rank else self.rank
-        return predicate
+        return Said(predicate, (start, end), step)
+
+    def add_condition(self, subject: Mention | None, step: Program, span: Span) -> Link:
+        """Say of the subject a step that has no anchor."""
+        added = Link(subject, self.say(subject, "", span, step=step), [], self.either)
+        self.found.links.append(added)
+        self.either = None
+        return added
+
+    def settle_distance(self, anchor: Mention = SPEAKER) -> None:
+        """Give a waiting distance its anchor. With none, "2 m away" is from the speaker."""
+        if self.distance:
+            self.found.links.append(Link(self.host, self.distance, [anchor]))
+            self.distance = None
 
     def add_link(self, subject: Mention | None, chunk: Chunk, anchor: Mention) -> None:
         name = link_name(chunk)
-        if self.rank and name in ("near", "far") and chunk.text != "to":
+        self.settle_distance(anchor)
+        if chunk.step:
+            name = "near" if isinstance(chunk.step, Distance) else "on"
+        elif self.rank and name in ("near", "far") and chunk.text != "to":
             name = "closest" if name == "near" else "farthest"
-        added = Link(subject, Said(self.predicate(name, chunk.determiner), (chunk.start, chunk.end)), [anchor])
+        added = Link(subject, self.say(subject, name, (chunk.start, chunk.end), chunk.determiner, chunk.step), [anchor])
         added.instead_of, self.either = self.either, None
         if subject is anchor:
             return
         # "with a lamp on it" is one link, not two.
         for vague in self.found.links:
             if vague.said.predicate.word == "with" and vague.subject is anchor and vague.anchors == [subject]:
-                added.said = added.said._replace(
-                    predicate=added.said.predicate._replace(negated=vague.said.predicate.negated)
-                )
+                predicate = added.said.predicate._replace(negated=vague.said.predicate.negated)
+                added.said = added.said._replace(predicate=predicate)
+                if predicate.negated:
+                    added.said = added.said._replace(span=(vague.said.span[0], chunk.end))
+                self.found.heard.append(vague.said.span)
                 self.found.links.remove(vague)
                 self.host = anchor
                 break
@@ -108,7 +149,7 @@ class Clause:
         """The earlier mention that a chunk repeats, or a new one."""
         found = self.found
         if chunk.text and chunk.determiner in ("the", "this", "that", "these", "those") and not says_other(chunk):
-            said = {word.text for word in chunk.modifiers}
+            said = {word.text for word in (*chunk.modifiers, *chunk.tags)}
             for earlier in (found.view, *found.mentions):
                 if earlier is None or earlier is host or earlier is besides or not repeats(chunk.text, earlier.noun):
                     continue
@@ -127,17 +168,25 @@ class Clause:
     def absorb(self, mention: Mention, chunk: Chunk, keep_qualities: bool = True, is_named: bool = True) -> Mention:
         if is_named:
             mention.spans.append((chunk.start, chunk.end))
-        negated, self.negated = self.negated, False
+            self.found.heard.append((chunk.noun_start or chunk.start, chunk.end))
+            _count_in(mention, chunk)
+        waiting = self.negated, self.negation, self.either
+        self.negated, self.either = False, None
+        for tag in chunk.tags if keep_qualities else ():
+            assert tag.step
+            self.add_condition(mention, tag.step, (tag.start, tag.end))
         for word in chunk.modifiers if keep_qualities else ():
             if word.role is Role.ORDINAL:
                 self.rank = word
+            elif word.role is Role.OR and self.denied is mention:
+                self.negated = True
             elif word.role is Role.OR:
                 self.cue = Role.OR
             elif word.role is Role.NOT:
-                self.negated = True
+                self.negated, self.negation = True, word.start
             elif lexicon.QUALITIES.get(word.text) != "other" and word.text not in lexicon.PLACE_TAILS:
                 self.describe(mention, word.text, (word.start, word.end))
-        self.negated = negated
+        self.negated, self.negation, self.either = waiting
         if self.after.text in ("to", "from") and mention.qualities and chunk.modifiers:
             nearness = mention.qualities[-1]
             if nearness.predicate.word in lexicon.RELATIONS:  # "the closest chair to the door"
@@ -149,7 +198,16 @@ class Clause:
         return mention
 
 
+def _count_in(mention: Mention, chunk: Chunk) -> None:
+    mention.quantifier = mention.quantifier if chunk.quantifier in ("", "a") and mention.spans[1:] else chunk.quantifier
+    mention.is_single |= not chunk.is_plural and chunk.quantifier != "all" and chunk.count < 2
+    mention.is_plural |= chunk.is_plural and not chunk.text
+    mention.is_definite |= not chunk.quantifier
+
+
 def link_name(chunk: Chunk) -> str:
+    if chunk.text == GAZE:
+        return "ahead"
     if chunk.role is Role.PLACE:
         return relation_name(chunk.text)
     return (lexicon.PREPOSITIONS if chunk.role is Role.PREPOSITION else lexicon.RELATIONS).get(chunk.text, chunk.text)

@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from larc.language import lexicon
 from larc.language.english.chunks import Chunk
+from larc.language.program.nodes import Everything, Program
 from larc.language.program.predicate import Predicate
 from larc.language.words import singular
 
 Span = tuple[int, int]
+PENDING = Everything()  # in the place of a step's inputs, until the sentence has been read
 _TAILS = ("machine", "unit", "closet", "can", "top")  # "the trash" for "the trash can"
 
 
@@ -19,6 +21,7 @@ class Said(NamedTuple):
 
     predicate: Predicate
     span: Span
+    step: Program | None = None  # of a measure, a room or a name, whose predicate only says if it is negated
 
 
 @dataclass(eq=False, slots=True)
@@ -29,10 +32,21 @@ class Mention:
     count: int = 0
     alternatives: list[Mention] = field(default_factory=list)  # "or the ..."
     excluded: list[Mention] = field(default_factory=list)  # "not the ..."
+    excluded_at: Span | None = None  # the words that leave it out: "except the black one"
+    fixed: Program | None = None  # the step for a person or a room, which no noun picks out
+    quantifier: str = ""  # "all", "any", or "a", which means any only in a request
+    is_single: bool = False  # some phrase speaks of it as one thing
+    is_definite: bool = False
+    is_plural: bool = False  # "the ones"
+
+    @property
+    def span(self) -> Span:
+        """Where it is first named. Something that is only implied has an empty one."""
+        return self.spans[0] if self.spans else (0, 0)
 
     @property
     def plural(self) -> bool:
-        return self.count not in (0, 1) or singular(self.noun) != self.noun
+        return self.is_plural or self.count not in (0, 1) or singular(self.noun) != self.noun
 
 
 @dataclass(eq=False, slots=True)
@@ -46,12 +60,16 @@ class Link:
 @dataclass(slots=True)
 class Discourse:
     target: Mention | None = None
+    further_targets: list[Mention] = field(default_factory=list)  # "the mug and the book"
+    is_request: bool = False  # one phrase, which asks for something and does not tell of it
     view: Mention | None = None  # what the viewer faces
+    stance: Mention | None = None  # where the viewer is
     stands_at_view: bool = False
     mentions: list[Mention] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     unused: list[Span] = field(default_factory=list)
     rooms: list[Span] = field(default_factory=list)  # "the room", "the kitchen"
+    heard: list[Span] = field(default_factory=list)  # words that had their effect without a step of their own
 
 
 def says_other(chunk: Chunk) -> bool:
