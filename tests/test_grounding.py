@@ -168,7 +168,7 @@ def test_a_scored_label_is_evidence_and_a_plain_one_is_certain(model):
         return answer.status, answer.ranking[0]["id"] == bed["id"]
 
     assert status() == ("not_found", True)
-    assert status(score=0.3) == ("found", True)
+    assert status(score=0.3) == ("ambiguous", True)
 
 
 def test_labels_and_colours_may_be_missing_for_some_objects(bundled):

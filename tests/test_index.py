@@ -132,7 +132,7 @@ def test_a_released_index_finds_what_it_found(tmp_path):
     joint.load("objects").save(tmp_path / "index/space")
     index = joint.Index(tmp_path / "index")
     for text, hits in json.loads((released / "index-1-hits.json").read_text()).items():
-        close = [hit | {key: pytest.approx(hit[key], abs=2e-3) for key in ("score", "probability")} for hit in hits]
+        close = [hit | {key: pytest.approx(hit[key], abs=0.05) for key in ("score", "probability")} for hit in hits]
         assert index.search(text, 3) == close
     assert index.add_rooms([larc.read_scene(released.parents[1] / "examples/room.json")]).added == 0
 

@@ -23,6 +23,7 @@ from larc.language.english.parser import Reading, as_text, nouns_first, read
 from larc.language.program.nodes import Program
 from larc.scene.geometry import Array
 from larc.scene.scene import ObjectId, Scene
+from larc.truth.facts import Facts
 
 _SCORES_AT_ONCE = 40_000  # steps times objects, which bounds memory however many sentences there are
 _ANYWHERE = Viewpoint()
@@ -31,6 +32,7 @@ _ANYWHERE = Viewpoint()
 class EncodedScene(NamedTuple):
     labels: Labels
     scores: ConceptScores
+    facts: Facts
 
 
 class _Planned(NamedTuple):
@@ -112,7 +114,7 @@ class Model:
 
     def describe(self, scene: Scene, object_id: ObjectId) -> str:
         """The shortest sentence that is true of the object with that id alone, and that grounds back to it."""
-        labels, scores = self.encoded(_checked(scene))
+        labels, scores, _ = self.encoded(_checked(scene))
         return describe(object_id, labels, scores.nouns.beliefs[0], partial(self.attempt, scene))
 
     def attempt(
@@ -133,7 +135,7 @@ class Model:
         """
         slots = self.encoded(scene).labels.room.slots
         return {
-            text: (results.probabilities[root][slots], results.truth(root)[slots])
+            text: (results.probabilities[root][slots], results.evidence(root)[slots])
             for (text, _, (root, *_)), results in self._run(scene, texts, _ANYWHERE, {})
         }
 
@@ -141,7 +143,7 @@ class Model:
         self, scene: Scene, texts: Iterable[str], viewpoint: Viewpoint, errors: dict[str, Answer | LarcError]
     ) -> Iterator[tuple[_Planned, Results]]:
         """Read, plan and execute the texts, many at a time. Those that cannot be read go into `errors`."""
-        labels, scores = self.encoded(scene)
+        labels, scores, facts = self.encoded(scene)
         viewpoint, waiting = viewpoint.within(labels.room), list(dict.fromkeys(texts))
         sharpness = 1.0 if labels.names or scene.points else self.config.sharpness
         while waiting:
@@ -159,13 +161,14 @@ class Model:
                 steps = [reading.program, *(referent.step for referent in reading.referents[1:])]
                 planned.append(_Planned(text, reading, [plan.add(0, step) for step in steps]))
             if planned:
-                results = Results(plan, labels, sharpness)
+                results = Results(plan, facts, sharpness)
                 yield from ((its, results) for its in planned)
 
     def _encode(self, scene: Scene) -> EncodedScene:
         labels, network = Labels(Room(scene), self.vocabulary), self.network
         encoding = network.encode_room(labels.room, network.sample_points(self.config.shape, labels.room))
-        return EncodedScene(labels, ConceptScores(network, self.vocabulary, encoding, [labels]))
+        scores = ConceptScores(network, self.vocabulary, encoding, [labels])
+        return EncodedScene(labels, scores, Facts(labels, scores))
 
 
 def _checked(scene: Scene) -> Scene:

@@ -36,7 +36,8 @@ class Phrase(TypedDict):
 
 class Score(TypedDict):
     id: ObjectId
-    score: float
+    score: float  # how likely it is to be the one meant so far, against the others
+    truth: float  # how far all that was said so far is true of it
 
 
 class TraceStep(TypedDict):
@@ -44,7 +45,7 @@ class TraceStep(TypedDict):
     concept: str | None
     inputs: list[int]  # earlier steps
     program: str
-    scores: list[Score]  # how well every object fits the description so far, best first
+    scores: list[Score]  # every object, best first
 
 
 class Destination(TypedDict):
@@ -69,6 +70,7 @@ class StepRecord(NamedTuple):
     inputs: list[int]
     ids: list[ObjectId]
     values: Array  # log-probabilities
+    truth: Array
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -88,6 +90,7 @@ class Answer:
     ignored: list[str]  # meaningful words that had no effect
     frame: str | None  # whose left, right, front or behind was taken, if the sentence used one
     nouns: list[tuple[str, ObjectId]]  # the target's noun and then each anchor's, with the object that it named
+    region: dict[str, Any] | None  # a room that is itself meant, as a box
     scene: Scene = field(repr=False)
     _steps: list[StepRecord]
     _probabilities: Array
@@ -108,6 +111,8 @@ class Answer:
     @cached_property
     def object(self) -> dict[str, Any] | None:
         """The best object's fields; None if nothing was found."""
+        if self.region:
+            return self.region
         item = self.scene.objects[self.scene.position(self.best)]
         return None if self.status == "not_found" else {"id": item.id, "label": item.label} | item.to_dict()
 
@@ -147,12 +152,14 @@ class Answer:
 def _trace_step(step: StepRecord) -> TraceStep:
     scores = np.exp(step.values)
     rounded = scores.astype(float).round(5).tolist()
+    truth = step.truth.astype(float).round(3).tolist()
     return {
         "op": step.program.op,
         "concept": step.program.concept or None,
         "inputs": step.inputs,
         "program": str(step.program),
         "scores": [
-            {"id": step.ids[slot], "score": rounded[slot]} for slot in np.argsort(-scores, kind="stable").tolist()
+            {"id": step.ids[slot], "score": rounded[slot], "truth": truth[slot]}
+            for slot in np.argsort(-scores, kind="stable").tolist()
         ],
     }

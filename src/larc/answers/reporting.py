@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import re
+from typing import Any
 
-from larc.answers.ambiguity import contenders
-from larc.answers.answer import Answer, Phrase, Status, StepRecord
-from larc.answers.refusal import is_impossible, refusal
+from larc.answers.answer import Answer, Phrase, StepRecord
+from larc.answers.reasons import reason
 from larc.answers.results import Results
+from larc.answers.verdict import Doubts, judge
 from larc.language.english.discourse import Span
 from larc.language.english.parser import Reading
-from larc.language.program.nodes import Relate
+from larc.language.program import conditions
+from larc.language.program.nodes import Clause, Filter, Noun, Program
 from larc.scene.scene import ObjectId
+
+_LONG = 9  # words
+_WORDLESS = (conditions.Speaker, conditions.Addressee, conditions.Quantified, conditions.Both)
 
 
 def report(text: str, reading: Reading, results: Results, referents: list[int]) -> Answer:
@@ -26,27 +31,40 @@ class _Report:
         self.slot = results.best[self.root]
         self.places = results.places_in_trace(self.root)
         self.bindings = list(results.bindings(self.root, self.slot))
-        is_whole = not reading.unused and all(number in self.places for number in referents)
-        self.reason = refusal(results, self.root, is_whole)
+        self.spans = dict(reading.sources)
+        self.unread = [number for number in self.places if self._is_unread(number)]
+        self.ignored = self._ignored()
+        has_condition = any(map(self._may_be_false, self.unread))
+        self.verdict = judge(results, self.root, Doubts(bool(self.ignored), has_condition, self._is_long()))
+        self.is_refused = self.verdict.status == "not_found"
+        if not self.is_refused and (unboxed := list(filter(self._has_absent_anchor, self.verdict.unmet))):
+            self.unread += unboxed
+            self.ignored = self._ignored()
 
     def answer(self) -> Answer:
-        results, ids, room = self.results, self.results.ids(self.root), self.results.labels.room
-        rivals = [] if self.reason else [ids[slot] for slot in contenders(results, self.root)]
-        status: Status = "not_found" if self.reason else "ambiguous" if rivals else "found"
+        results, ids, room, verdict = self.results, self.results.ids(self.root), self.results.labels.room, self.verdict
         probabilities = results.probabilities[self.root].copy()
-        anchors = (results.ids(number)[slot] for number, slot in self.bindings if slot != self.slot)
+        anchors = (results.ids(number)[slot] for number, slot in self.bindings if slot not in verdict.meant)
+        region = self._region()
+        meant = verdict.meant or [self.slot]
+        chance = (
+            probabilities[self.slot]
+            if len(meant) == 1 and not self._takes_any()
+            else results.truth[self.root][meant].min()
+        )
         return Answer(
             text=self.text,
-            status=status,
+            status=verdict.status,
             best=ids[self.slot],
-            probability=0.0 if self.reason else float(probabilities[self.slot]),
-            ids=[] if self.reason else [ids[self.slot]],
-            unmet=[],
-            reason=self.reason,
-            contenders=rivals,
-            anchors=[] if self.reason else list(dict.fromkeys(anchors)),
+            probability=0.0 if self.is_refused else float(chance),
+            ids=[region["id"]] if region else [ids[slot] for slot in verdict.meant],
+            unmet=[words for number in reversed(verdict.unmet) if (words := self._words_of(number))],
+            reason=reason(results, self.root, verdict.unmet) if self.is_refused else None,
+            contenders=[ids[slot] for slot in verdict.contenders],
+            anchors=[] if self.is_refused else list(dict.fromkeys(anchors)),
+            region=region,
             phrases=self._phrases(),
-            ignored=self._ignored(),
+            ignored=self.ignored,
             frame=self._frame(),
             nouns=[
                 (self.steps[number].program.head.concept, results.ids(number)[slot]) for number, slot in self.bindings
@@ -60,7 +78,13 @@ class _Report:
     def _record(self, number: int) -> StepRecord:
         step = self.steps[number]
         inputs = [self.places[source] for source in step.inputs]
-        return StepRecord(step.program, inputs, self.results.ids(number), self.results.values[number].copy())
+        return StepRecord(
+            step.program,
+            inputs,
+            self.results.ids(number),
+            self.results.values[number].copy(),
+            self.results.truth[number],
+        )
 
     def _frame(self) -> str | None:
         steps = (self.steps[number] for number in reversed(self.places))
@@ -74,30 +98,77 @@ class _Report:
             if bound:
                 waiting.remove(bound)  # "between a chair and a chair" binds one step twice
             slot = bound[1] if bound else results.best_near(number, self.slot)
-            is_missing = results.absent[number] or (self.reason and slot == self.slot and bound)
+            is_missing = results.absent[number] or (self.is_refused and slot == self.slot and bound)
             named += [(span, None if is_missing else results.ids(number)[slot]) for span in referent.spans]
         named += [(span, results.labels.floor) for span in self.reading.rooms]
         named.sort(key=lambda phrase: phrase[0])
         return [{"text": self.text[start:end], "span": [start, end], "id": its} for (start, end), its in named]
 
+    def _takes_any(self) -> bool:
+        return isinstance(self.reading.program, conditions.Quantified | conditions.Region)
+
+    def _region(self) -> dict[str, Any] | None:
+        """A room that is itself meant, and has no box."""
+        program, regions = self.reading.program, self.results.facts.regions
+        if self.is_refused or not isinstance(program, conditions.Region) or self.slot in regions.boxed:
+            return None
+        return regions.as_object(regions.names[self.slot]) if regions.called(program.name) else None
+
+    def _is_long(self) -> bool:
+        spans = [span for referent in self.reading.referents for span in referent.spans]
+        spans += [*self.spans.values(), *self.reading.unused]
+        start, end = min(spans, default=(0, 0))[0], max((end for _, end in spans), default=0)
+        clauses = sum(isinstance(self.steps[number].program, Clause) for number in self.places)
+        return self.text.count(" ", start, end) + 1 >= _LONG and clauses + len(self.ignored) > 1
+
+    def _is_unread(self, number: int) -> bool:
+        step = self.steps[number]
+        if self.results.own[number].truth is not None or isinstance(step.program, _WORDLESS):
+            return False
+        return step.kind in ("skip", "given") or self._has_absent_anchor(number)
+
+    def _has_absent_anchor(self, number: int) -> bool:
+        step = self.steps[number]
+        return step.kind != "exclude" and len(step.inputs) > 1 and self.results.absent[step.inputs[1]]
+
+    def _may_be_false(self, number: int) -> bool:
+        """Whether an unread step says where a thing is, or what it is not; and not only what it is like."""
+        step = self.steps[number]
+        if isinstance(step.program, Filter):
+            return step.predicate.negated
+        return step.kind in ("skip", "given") and not isinstance(step.program, conditions.Owned)
+
+    def _words_of(self, number: int) -> str:
+        """A step's words as they were said, with its anchor's where those follow at once."""
+        program: Program = self.steps[number].program
+        named = {referent.step.head: referent.spans for referent in reversed(self.reading.referents)}
+        named |= {referent.step: referent.spans for referent in reversed(self.reading.referents)}
+        if isinstance(program, Noun) or program not in self.spans:
+            return program.concept or " or ".join(source.head.concept for source in program.inputs)
+        start, end = self.spans[program]
+        for anchor in program.inputs[1:]:
+            following = (span for span in named.get(anchor, ()) if span[0] >= start and span[0] - end < 12)
+            end = max(end, next(following, (end, end))[1])
+        return self.text[start:end]
+
     def _ignored(self) -> list[str]:
-        results, spans = self.results, dict(self.reading.sources)
-        unused, unplaced = set(self.reading.unused), []
+        results, unused, unplaced = self.results, set(self.reading.unused), []
         for number in self.places:
-            step = self.steps[number]
-            is_relation = isinstance(step.program, Relate) and not self.reason
-            if step.kind == "noun" and not self.reason:
-                for word in results.labels.unused_words(step.program.concept):
+            program = self.steps[number].program
+            if isinstance(program, Noun) and " " in program.name and results.facts.is_by_label_alone(program.name):
+                for word in results.labels.unused_words(program.name):
                     if written := re.search(rf"\b{re.escape(word)}\b", self.text, re.I):
                         unused.add(written.span())
-            elif step.kind == "skip" or (
-                is_relation and (results.absent[step.inputs[1]] or is_impossible(results, number))
-            ):
-                if step.program in spans:
-                    unused.add(spans[step.program])
-                else:
-                    unplaced.append(step.program.concept)
+        for number in self.unread:
+            if (program := self.steps[number].program) in self.spans:
+                unused.add(self.spans[program])
+            else:
+                unplaced.append(program.concept)
+        unboxed = {
+            source for number in self.unread for source in self.steps[number].inputs[1:] if results.absent[source]
+        }
         for referent, number in zip(self.reading.referents[1:], self.referents[1:], strict=True):
-            if number not in self.places or (results.absent[number] and not self.reason):
+            is_person = isinstance(referent.step, conditions.Speaker | conditions.Addressee)
+            if number in unboxed or (number not in self.places and not is_person):
                 unused.update(referent.spans[:1])
         return [self.text[start:end] for start, end in sorted(unused)] + unplaced

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
-from larc.concepts.labels import Labels
 from larc.execution.executor import execute
 from larc.execution.plan import Plan
+from larc.language.program.conditions import Addressee, Distance, Speaker
 from larc.networks.arrays import softmax
 from larc.scene.geometry import Array
 from larc.scene.scene import ObjectId
+from larc.truth.checker import Checker
+from larc.truth.degrees import FALSE, peers_of
+from larc.truth.facts import Facts
+from larc.truth.measures import distance_truth
 
 _LOOSE = 0.05
 
@@ -19,19 +24,31 @@ _LOOSE = 0.05
 class Results:
     """One run of the executor on one room. Arrays are by step, and then by slot."""
 
-    def __init__(self, plan: Plan, labels: Labels, sharpness: float) -> None:
-        self.plan, self.labels, self.constants = plan, labels, plan.scores.constants
-        self.values, self.truths, self.tried = execute(plan)
+    def __init__(self, plan: Plan, facts: Facts, sharpness: float) -> None:
+        self.plan, self.facts, self.labels, self.constants = plan, facts, facts.labels, plan.scores.constants
+        checker = Checker(plan, facts)
+        self.values, self.learned_truths, self.tried = execute(plan, check=checker)
+        self.own, self.truth = checker.own, checker.whole
         values = self.values.astype(float)
         if sharpness != 1:
             values *= [[sharpness if step.program.is_plain else 1] for step in plan.steps]
         self.probabilities: Array = softmax(values)
         self.best: list[int] = values.argmax(1).tolist()
         # Whether nothing in the room answers to the step's noun
-        self.absent: list[bool] = (self.values.max(1) < np.log(self.constants.absent_noun)).tolist()
+        self.absent: list[bool] = [
+            self._is_absent(number, most) for number, most in enumerate(self.values.max(1).tolist())
+        ]
 
     def ids(self, number: int) -> list[ObjectId]:
         return self.labels.ids(self.plan.steps[number].program.head.concept)
+
+    def checks(self, number: int) -> list[tuple[int, Array]]:
+        """The steps of a description that could be checked, each with the truth of its own words."""
+        return [(step, truth) for step in self.plan.spine(number) if (truth := self.own[step].truth) is not None]
+
+    def has_guess(self, number: int) -> bool:
+        """Whether a description has a word, such as "wooden", that the model weighed and nothing could check."""
+        return any(self.plan.steps[step].concepts and self.own[step].truth is None for step in self.plan.spine(number))
 
     def places_in_trace(self, root: int) -> dict[int, int]:
         """A program's steps, each after its inputs."""
@@ -55,7 +72,8 @@ class Results:
                 sides = [source for source in step.inputs if not self.absent[source]]
                 if sides:
                     yield from self.bindings(
-                        max(sides, key=lambda side: np.exp(self.values[side, slot]) * self.truths[side, slot]), slot
+                        max(sides, key=lambda side: np.exp(self.values[side, slot]) * self.learned_truths[side, slot]),
+                        slot,
                     )
                 continue
             chosen = self._anchors_used(clause, slot)
@@ -65,14 +83,14 @@ class Results:
                         source, chosen[position] if position < len(chosen) else self.best_near(source, slot)
                     )
 
-    def truth(self, number: int) -> Array:
+    def evidence(self, number: int) -> Array:
         """For each slot, the log-chance that the noun and every clause hold. Any of them may have been said loosely."""
         *clauses, noun = self.plan.spine(number)
         total = np.log(np.exp(self.values[noun]) + _LOOSE)
         for clause in clauses:
             step = self.plan.steps[clause]
             found = np.exp(self.values[list(step.inputs[1:])].max(1, initial=-np.inf)).prod()
-            total += np.log(self.truths[clause] * found + _LOOSE) if step.concepts else 0
+            total += np.log(self.learned_truths[clause] * found + _LOOSE) if step.concepts else 0
         return total
 
     def best_near(self, number: int, slot: int) -> int:
@@ -82,8 +100,25 @@ class Results:
         merit[slot] -= 2
         return int(merit.argmax())
 
+    def _anchor_by_geometry(self, clause: int, slot: int) -> list[int]:
+        """Of the things that a distance's anchor may be, the one that is at that distance."""
+        step = self.plan.steps[clause]
+        if not isinstance(step.program, Distance) or self.absent[step.inputs[1]]:
+            return []
+        anchors, here = np.flatnonzero(peers_of(self.truth[step.inputs[1]])), np.array([slot])
+        gaps, spans = self.facts.gaps(anchors, here)[:, 0], self.facts.spans(anchors, here)[:, 0]
+        return [
+            int(anchors[(distance_truth(gaps, spans, step.program.amount) - (anchors == slot) - gaps / 1e3).argmax()])
+        ]
+
+    def _is_absent(self, number: int, best_value: float) -> bool:
+        step = self.plan.steps[number]
+        if isinstance(step.program, Speaker | Addressee):
+            return True
+        return best_value < math.log(self.constants.absent_noun) and self.truth[number].max() < FALSE
+
     def _anchors_used(self, clause: int, slot: int) -> list[int]:
         if clause not in self.tried:
-            return []
+            return self._anchor_by_geometry(clause, slot)
         step, (tried, place) = self.plan.steps[clause], self.tried[clause]
         return tried.best_for(place, slot)[: 1 + (step.has_two_anchors or step.perspective.uses_view)]

@@ -43,8 +43,9 @@ def draw(scene: Scene, answer: Answer | None, path: Path) -> None:
     marked, title = {}, f"{scene.id}: {len(scene)} objects"
     if answer:
         marked = dict.fromkeys(answer.anchors, "anchor") | dict.fromkeys(answer.contenders, "contender")
-        marked |= {answer.best: "target"} if answer.object else {}
-        outcome = answer.reason or f"object {answer.best}, probability {answer.probability:.2f}"
+        marked |= {} if answer.region else dict.fromkeys(answer.ids, "target")
+        named = textwrap.shorten(", ".join(map(str, answer.ids)), 80)
+        outcome = answer.reason or f"object{'s' * (len(answer.ids) > 1)} {named}, probability {answer.probability:.2f}"
         title = f"{textwrap.fill(textwrap.shorten(answer.text, 300), 120)}\n{answer.status}: {outcome}"
     roles = [marked.get(item.id, "other") for item in scene.objects]
 

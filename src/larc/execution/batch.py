@@ -19,8 +19,11 @@ from larc.networks.arrays import Tensor, take
 from larc.scene.geometry import Array
 from larc.scene.relations import SIDES
 
+# What is "given" is not learned, and only its truth bears on it.
 # A step is skipped when the model has not learned its word, or the room gives no data for it.
-Kind = Literal["scene", "noun", "quality", "place", "binary", "ternary", "count", "either", "exclude", "same", "skip"]
+Kind = Literal[
+    "scene", "noun", "quality", "place", "binary", "ternary", "count", "either", "exclude", "same", "given", "skip"
+]
 _NOWHERE = (np.nan, np.nan)
 
 
@@ -118,6 +121,7 @@ class Operators(NamedTuple):
     by_kind: Mapping[Kind, Callable[[Batch, ConceptScores], Outcome]]
     as_log_probabilities: Callable[[Tensor], Tensor]
     as_matrices: Callable[[Tensor], Tensor]  # from a relation's logits to what the regularisers act on
+    restrict: Callable[[Array, Array], Array]  # values, after the log of a weight on each slot
     can_count: bool  # and so negate and rank: "not" is a count of none, and "second" of one better rival
     takes_temperature: bool  # whether nouns can be made less sure without changing what a step means
 

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from larc.execution.anchors import LARGE_SCENE, AnchorSampling, TriedAnchors
-from larc.execution.batch import Batch, Computed
+from larc.execution.batch import Batch, Computed, Outcome
 from larc.execution.choice import NEVER
 from larc.execution.plan import Plan
 from larc.networks.arrays import Tensor, masked, namespace, take
+
+Checking = Callable[[list[int], Batch, Outcome], Tensor]
 
 
 class Execution(NamedTuple):
@@ -21,8 +24,14 @@ class Execution(NamedTuple):
     tried: dict[int, tuple[TriedAnchors, int]]  # by step, with its place in its batch
 
 
-def execute(plan: Plan, sampling: AnchorSampling | None = None) -> Execution:
-    """`sampling` tries only a few anchors for each clause, to save time in training."""
+def execute(plan: Plan, sampling: AnchorSampling | None = None, check: Checking | None = None) -> Execution:
+    """Run a plan.
+
+    Args:
+        plan: the steps.
+        sampling: tries only a few anchors for each clause, to save time in training.
+        check: is given each batch's step numbers and outcome, and gives the values that later steps are to use.
+    """
     scores, model = plan.scores, plan.scores.encoding.class_logits
     xp, padding = namespace(model), ~scores.layout.present
     is_padded = padding.any()
@@ -35,7 +44,8 @@ def execute(plan: Plan, sampling: AnchorSampling | None = None) -> Execution:
             rows[number] = len(values) + place
             if outcome.tried:
                 tried[number] = outcome.tried, place
-        found = masked(outcome.values, padding[batch.room], NEVER) if is_padded else outcome.values
+        found = check(numbers, batch, outcome) if check else outcome.values
+        found = masked(found, padding[batch.room], NEVER) if is_padded else found
         values = xp.concat([values, found])
         truths = xp.concat([truths, xp.ones_like(found) if outcome.truths is None else outcome.truths])
     order = np.array(rows)

@@ -12,6 +12,7 @@ from larc.concepts.room import Room
 from larc.errors import LarcError
 from larc.language import lexicon
 from larc.language.names import quality_name, relation_name
+from larc.language.program.conditions import Addressee
 from larc.language.program.nodes import Filter, Program, Relate, SeenFrom
 from larc.language.program.predicate import Predicate
 
@@ -24,6 +25,11 @@ _SWAPS: dict[str, dict[str, str]] = {
     "translated": {"front": "behind", "behind": "front"},
     "rotated": {"left": "right", "right": "left"},
 }
+
+
+class Person(NamedTuple):
+    position: Position
+    heading: Position | None
 
 
 class Perspective(NamedTuple):
@@ -86,6 +92,16 @@ class Viewpoint:
         if (0, 0) in (heading, other):
             raise LarcError("a heading must be a direction along the floor, such as 0,1")
         return replace(self, viewer=viewer, addressee=addressee, heading=heading, addressee_heading=other)
+
+    def person(self, who: Program) -> Person | None:
+        """The `Speaker` or the `Addressee`, if their position is known. With no listener, "you" is the speaker."""
+        return self.beholder("your" if isinstance(who, Addressee) else "my")
+
+    def beholder(self, owner: str) -> Person | None:
+        """Whose left or nearest is meant, if their position is known."""
+        if self.addressee and (owner == "your" or self.frame == "addressee" or not (owner or self.viewer)):
+            return Person(self.addressee, self.addressee_heading)
+        return Person(self.viewer, self.heading) if self.viewer else None
 
     def require_viewer(self, program: Program) -> None:
         if self.frame == "viewer" and self.viewer is None:

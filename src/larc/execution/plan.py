@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import reduce
+
+from msgspec.structs import replace
 
 from larc.concepts.scores import ConceptScores
 from larc.execution.batch import Kind, Step
@@ -10,7 +13,8 @@ from larc.execution.frames import Perspective, Viewpoint
 from larc.execution.operators import OPERATORS
 from larc.language import lexicon
 from larc.language.formulas import Formula
-from larc.language.names import quality_name
+from larc.language.names import quality_name, relation_name
+from larc.language.program.conditions import Addressee, Both, Quantified, Speaker
 from larc.language.program.nodes import Either, Everything, Exclude, Filter, Noun, Program, Relate, SeenFrom
 from larc.language.program.predicate import Predicate
 
@@ -18,10 +22,12 @@ _WITHOUT_WORDS: dict[type[Program], Kind] = {
     Everything: "scene",
     Noun: "noun",
     Either: "either",
+    Both: "either",
+    Quantified: "same",
     Exclude: "exclude",
     SeenFrom: "same",
 }
-_QUICK = ("noun", "same", "skip", "quality")
+_QUICK = ("noun", "same", "given", "skip", "quality")
 _ANYWHERE = Viewpoint()
 
 
@@ -72,13 +78,26 @@ class Plan:
                     release(user)
 
     def _step(self, room: int, program: Program) -> Step:
-        inputs = tuple([self.add(room, source) for source in program.inputs])
-        if isinstance(program, Relate):
+        sources = [_first_few(program)] if isinstance(program, Quantified) else program.inputs
+        inputs = tuple([self.add(room, source) for source in sources])
+        if isinstance(program, Relate) and isinstance(program.anchor, Speaker | Addressee):
+            person, said = self.viewpoint.person(program.anchor), program.predicate
+            if relation_name(said.phrase) not in ("left", "right") or (person and person.heading):
+                frame = "addressee" if isinstance(program.anchor, Addressee) else "viewer"
+                is_side = person and person.heading and relation_name(said.phrase) in lexicon.DIRECTIONS
+                return Step(room, program, inputs, "given", said, Perspective("", frame if is_side else None))
+            # With no heading, "on my left" is as they see it when they look at the candidates.
+            said = said._replace(owner="your" if isinstance(program.anchor, Addressee) else "my")
+            step = self._quality(room, Filter(program.source, said), inputs[:1])._replace(program=program)
+        elif isinstance(program, Relate):
             step = self._relation(room, program, inputs, program.predicate)
         elif isinstance(program, Filter):
             step = self._quality(room, program, inputs)
+            person = self.viewpoint.beholder(step.predicate.owner) if step.perspective.is_stated else None
+            if person and (person.heading or step.perspective.concept in ("near", "far")):
+                return step._replace(kind="given", concepts=())
         else:
-            return Step(room, program, inputs, _WITHOUT_WORDS.get(type(program), "skip" if inputs else "scene"))
+            return Step(room, program, inputs, _WITHOUT_WORDS.get(type(program), "given" if inputs else "scene"))
         counts = step.predicate.negated or step.predicate.count or step.predicate.rank > 1
         is_understood = step.concepts and (self.operators.can_count or not counts)
         return step if is_understood else step._replace(kind="skip", concepts=())
@@ -127,3 +146,16 @@ class Plan:
             formula=formula,
             parts=tuple(parts),
         )
+
+
+def _first_few(program: Quantified) -> Program:
+    """What a set is drawn from. "The two tallest" are the tallest and the second tallest."""
+    step = program.source
+    if not (isinstance(step, Filter | Relate) and 1 < program.count <= len(lexicon.ORDINAL_NAMES)):
+        return step
+    if step.predicate.rank > 1 or not step.predicate.word.endswith(("est", "most")):
+        return step
+    ranks: list[Program] = [
+        replace(step, predicate=step.predicate._replace(rank=at + 1)) for at in range(program.count)
+    ]
+    return reduce(Either, ranks)

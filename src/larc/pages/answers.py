@@ -24,11 +24,13 @@ def answer_data(scene: Scene, text: str, answer: Mapping[str, Any]) -> dict[str,
             pieces += [[text[done:start], None], [phrase["text"], scene.position(phrase["id"])]]
             done = end
     ranked = {entry["id"]: entry["probability"] for entry in answer["ranking"]}
+    meant = [its for its in answer["ids"] if its in ranked]  # and not a region
     return {
-        **{name: answer[name] for name in ("status", "reason", "probability", "ignored", "frame", "program")},
+        **{name: answer[name] for name in ("status", "reason", "probability", "ignored", "unmet", "frame", "program")},
         "text": text,
         "pieces": [*pieces, [text[done:], None]],
-        "target": scene.position(answer["object"]["id"]) if answer["object"] else None,
+        "target": scene.position(answer["ranking"][0]["id"]) if answer["object"] else None,
+        "members": [scene.position(member) for member in meant],
         "anchors": [scene.position(anchor) for anchor in answer["anchors"]],
         "contenders": [[scene.position(other), ranked[other]] for other in answer["contenders"]],
         "trace": [_step_data(scene, step) for step in answer["trace"]],
@@ -36,5 +38,6 @@ def answer_data(scene: Scene, text: str, answer: Mapping[str, Any]) -> dict[str,
 
 
 def _step_data(scene: Scene, step: Mapping[str, Any]) -> dict[str, Any]:
-    scores = [[scene.position(its["id"]), its["score"]] for its in step["scores"] if its["score"] >= _FAINTEST]
+    shown = ((its["id"], min(its["score"], its["truth"])) for its in step["scores"])  # what is false stays dark
+    scores = [[scene.position(object_id), score] for object_id, score in shown if score >= _FAINTEST]
     return {name: step[name] for name in ("op", "concept", "inputs")} | {"scores": scores}

@@ -62,6 +62,11 @@ def squash(value: Array, scale: float) -> Array:
     return np.copysign(np.log(np.abs(value) / scale + 1), value)  # np.log is vectorised, and np.log1p is not
 
 
+def ramp(values: Array, false_at: Array | float, true_at: Array | float) -> Array:
+    """0 at and beyond `false_at`, 1 at and beyond `true_at`, and a straight line between."""
+    return np.minimum(np.maximum((values - false_at) / (true_at - false_at), 0), 1)
+
+
 def columns(*features: Array) -> Array:
     """Measurements side by side on a new last axis, as a network takes them."""
     stacked = np.empty((len(features), *np.broadcast_shapes(*{np.shape(its) for its in features})), np.float32)

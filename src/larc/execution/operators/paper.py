@@ -33,6 +33,7 @@ MASKED = -10.0  # the score of an object's relation with itself
 _CERTAIN = 30.0
 _LABEL_GAIN, _LEAST_CHANCE = 3, 1e-4
 _ANCHORS_OF_A_PAIR = 12
+_RULED_OUT = -3  # the paper weighs no clause by its truth, so only what is given and false counts
 
 
 def scene(batch: Batch, scores: ConceptScores) -> Outcome:
@@ -123,10 +124,12 @@ OPERATORS = Operators(
         "either": either,
         "exclude": exclude,
         "same": unchanged,
+        "given": unchanged,
         "skip": unchanged,
     },
     as_log_probabilities=_as_log_probabilities,
     as_matrices=lambda logits: logits,
+    restrict=lambda values, weights: values + weights * (weights < _RULED_OUT),
     can_count=False,
     takes_temperature=False,  # under `min`, it would change the answers
 )

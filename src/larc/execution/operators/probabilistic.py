@@ -209,10 +209,12 @@ OPERATORS = Operators(
         "either": either,
         "exclude": exclude,
         "same": unchanged,
+        "given": unchanged,
         "skip": unchanged,
     },
     as_log_probabilities=lambda values: values,
     as_matrices=sigmoid,
+    restrict=narrow,
     can_count=True,
     takes_temperature=True,
 )

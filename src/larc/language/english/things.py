@@ -51,7 +51,7 @@ def on_thing(clause: Clause, chunk: Chunk) -> None:
     is_abstract = head in lexicon.SPACES or head in lexicon.GROUPS or head in lexicon.PARTS
     held = clause.last_link
     if relation and relation.text == "of" and (cue is Role.QUALITY or clause.early):
-        chunk.is_plural, chunk.quantifier = False, ""  # "the tallest of all the shelves"
+        chunk.is_plural, chunk.quantifier, chunk.count = False, "", 0  # "the tallest of all the shelves"
     if relation and clause.subject is None and (relation.text == "of" or cue is Role.COMMAND):
         relation = None
     is_wanted = clause.found.is_request and clause.found.target is None and not (relation or clause.viewing)

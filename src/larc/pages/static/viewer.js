@@ -41,13 +41,13 @@ async function teach() {
   if (!reply.error) $("taught").replaceChildren(`Saved. To learn from your ${reply.rows}, run `, element("code", {}, reply.command));
 }
 
-function answerMarks({ target, contenders, anchors, pieces }) {
+function answerMarks({ target, members, contenders, anchors, pieces }) {
   const marks = new Map();
   const mark = (position, color, text = names[position]) => marks.has(position) || marks.set(position, { color, text, strength: 1 });
   for (const [position, share] of contenders.slice(0, 12)) {
     mark(position, position === target ? COLORS.target : COLORS.contender, `${names[position]}: ${percent(share)}`);
   }
-  if (target !== null) mark(target, COLORS.target);
+  for (const position of members) mark(position, COLORS.target);
   const others = new Set([...pieces.map(([, position]) => position), ...anchors].filter((at) => at !== null && !marks.has(at)));
   [...others].forEach((position, index) => mark(position, COLORS.anchors[index % COLORS.anchors.length]));
   return marks;
@@ -88,12 +88,13 @@ function render() {
       return phrase;
     }));
     const heading = { found: "Found", ambiguous: "Ambiguous", not_found: "Not found" }[answer.status];
-    const outcome = answer.reason ?? `${names[answer.target]}, ${percent(answer.probability)} likely`;
+    const outcome = answer.reason ?? `${(answer.members.length ? answer.members : [answer.target]).map((position) => names[position]).join(", ")}, ${percent(answer.probability)} likely`;
     $("status").className = answer.status;
     $("status").replaceChildren(element("b", {}, heading), " ", outcome);
     $("contenders").replaceChildren(...answer.contenders.slice(0, 12).map(([position, share]) =>
       element("button", { onclick: () => DATA.live && pick(position) }, `${names[position]}: ${percent(share)}`)));
-    const notes = [answer.ignored.length && `Ignored: ${answer.ignored.join(", ")}.`, answer.frame && `Frame: ${answer.frame}.`];
+    const notes = [answer.unmet.length && `Not true of it: ${answer.unmet.join(", ")}.`,
+      answer.ignored.length && `Ignored: ${answer.ignored.join(", ")}.`, answer.frame && `Frame: ${answer.frame}.`];
     $("notes").textContent = notes.filter(Boolean).join(" ");
     $("trace").replaceChildren(...answer.trace.map(stepButton));
     $("program").textContent = answer.program;

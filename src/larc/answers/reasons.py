@@ -1,0 +1,111 @@
+"""Why nothing was found, in words."""
+
+from __future__ import annotations
+
+from larc.answers.results import Results
+from larc.language.program import conditions, nodes
+from larc.language.taxonomy import ANY_OBJECT
+from larc.truth.degrees import ACCEPTED, FALSE
+
+_RELATION_PHRASES = {"left": "left of", "right": "right of", "front": "in front of", "ahead": "ahead of"}
+_RELATION_PHRASES |= {"closest": "closest to", "farthest": "farthest from", "far": "far from"}
+_POWERS = {"area": "m²", "volume": "m³"}
+
+
+def reason(results: Results, root: int, unmet: list[int]) -> str:
+    """What is missing or false, and the nearest miss."""
+    steps, best = results.plan.steps, results.best[root]
+    if isinstance(steps[root].program, conditions.Both):
+        root = min(steps[root].inputs, key=lambda side: results.truth[side].max())
+        best = results.best[root]
+    head = results.plan.spine(root)[-1]
+    item = results.labels.room.scene.objects[results.labels.room.scene.position(results.ids(root)[best])]
+    miss = f"; the nearest miss is the {item.label or 'object'} with id {item.id}"
+    clauses = [number for number in unmet if number != head]
+    if results.truth[head].max() < ACCEPTED and (head in unmet or not clauses):
+        return _lacking(results, head) + miss * bool(results.truth[head][best] > 0 and item.label)
+    if not clauses:  # the clauses are true only of things that go by other names
+        clauses = [number for number, _ in results.checks(root) if number != head]
+    for number in clauses:
+        for source in steps[number].inputs[1:]:
+            if results.truth[anchor := results.plan.spine(source)[-1]].max() < FALSE:
+                return _lacking(results, anchor)
+    step = steps[clauses[0]].program
+    if isinstance(step, conditions.Quantified):
+        return f"fewer than {step.count} fit"
+    regions = results.facts.regions
+    if isinstance(step, conditions.InRegion) and regions.listed and not regions.called(step.name):
+        return f"the scene has no {step.name}"
+    # A clause that is true of some other candidate fails only together with the rest.
+    fails_alone = (results.own[clauses[0]].truth * results.truth[head]).max() < FALSE
+    others = [number for number, _ in results.checks(root) if number != head] if not fails_alone else clauses[:1]
+    said = " and ".join(_said(steps[number].program) for number in reversed(others))
+    return f"no {_noun(steps[head].program)} is {said}{miss}"
+
+
+def _lacking(results: Results, number: int) -> str:
+    program = results.plan.steps[number].program
+    if isinstance(program, conditions.Objects):
+        return "the object that was spoken of is not in the scene"
+    if isinstance(program, conditions.Region):
+        return f"the scene has no {program.name}"
+    nouns = [step.name for step in program.steps() if isinstance(step, nodes.Noun)]
+    if results.labels.names or any(map(results.plan.vocabulary.knows, nouns)):
+        return f"the room has no {_noun(program)}"
+    return f"the model has not learned the word {_noun(program)!r}, and no object has a label"
+
+
+def _noun(program: nodes.Program) -> str:
+    head = program.head
+    if isinstance(head, nodes.Either):
+        return " or ".join(dict.fromkeys(map(_noun, head.inputs)))
+    return head.concept or ANY_OBJECT
+
+
+def _thing(program: nodes.Program) -> str:
+    """An anchor, with what sets it apart."""
+    match program:
+        case conditions.Speaker() | conditions.Addressee():
+            return f"the {program.op}"
+        case nodes.Filter():
+            return _thing(program.source).replace("the ", f"the {program.concept} ", 1)
+        case conditions.Named():
+            return f"{_noun(program)} {program.name}"
+        case conditions.Quantified() | nodes.SeenFrom():
+            return _thing(program.source)
+        case nodes.Clause():
+            return f"{_thing(program.source)} {_said(program)}"
+    return f"the {_noun(program)}"
+
+
+def _said(step: nodes.Program) -> str:
+    """A clause, as it would follow "is"."""
+    match step:
+        case nodes.Relate(predicate=said):
+            anchors = dict.fromkeys(map(_thing, filter(None, (step.anchor, step.second_anchor))))
+            relation = said._replace(word=_RELATION_PHRASES.get(said.word, said.word), owner="", count=0)
+            counted = f"{said.count} of " * bool(said.count)
+            return f"{relation} {counted}{' and '.join(anchors)}"
+        case conditions.Distance():
+            return f"{_amount(step.amount, 'm')} from {_thing(step.anchor)}"
+        case conditions.Measure():
+            return f"{_amount(step.amount, _POWERS.get(step.dimension, 'm'))} in {step.dimension}"
+        case conditions.Level():
+            level = {-1: "the top level", 0: "the middle level"}.get(step.level, f"level {abs(step.level)}")
+            return f"on {level}{' from the top' * (step.level < -1)} of {_thing(step.anchor)}"
+        case conditions.Tagged():
+            wording = {
+                "in_region": "in the {}",
+                "named": "called {}",
+                "owned_by": "owned by {}",
+                "used_to": "used to {}",
+            }
+            return "not " * step.negated + wording[step.op].format(step.name)
+        case nodes.Exclude():
+            return f"other than {_thing(step.other)}"
+    return step.concept
+
+
+def _amount(amount: conditions.Amount, unit: str) -> str:
+    upper = f" and {amount.upper:.3g}" * (amount.comparison == "between")
+    return f"{amount.comparison} {amount.value:.3g}{upper} {unit}"

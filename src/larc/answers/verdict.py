@@ -1,0 +1,140 @@
+"""From truth and choice to a status. Truth says whether anything fits, and choice says which of those is meant."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from larc.answers.answer import Status
+from larc.answers.results import Results
+from larc.language.program.conditions import Both, Quantified, Region
+from larc.language.program.nodes import Relate
+from larc.scene.geometry import Array
+from larc.truth.degrees import ACCEPTED, FALSE, LESSER_KIND
+from larc.truth.relations import BY_NEARNESS
+
+_AS_TRUE = 0.8  # of the best object's truth
+_MEMBER = 0.4  # the truth from which an object belongs to a set
+_WORST_FIRST: tuple[Status, ...] = ("not_found", "ambiguous", "found")
+
+
+class Verdict(NamedTuple):
+    """Objects are slots, best first."""
+
+    status: Status
+    meant: list[int]
+    contenders: list[int] = []  # noqa: RUF012
+    unmet: list[int] = []  # noqa: RUF012  # the steps whose words are false of the best object
+
+
+class Doubts(NamedTuple):
+    """What the wording adds to the judgement."""
+
+    has_unread_words: bool  # which might tell the candidates apart
+    has_unread_condition: bool  # which might be false of even a lone candidate
+    is_long: bool
+
+
+def judge(results: Results, number: int, doubts: Doubts) -> Verdict:
+    step = results.plan.steps[number]
+    if isinstance(step.program, Quantified):
+        if isinstance(step.program.source, Both):
+            return judge(results, step.inputs[0], doubts)
+        return _judge_set(results, number, step.program, doubts)
+    if isinstance(step.program, Both):
+        sides = [judge(results, side, doubts) for side in step.inputs]
+        worst = min(sides, key=lambda side: _WORST_FIRST.index(side.status))
+        meant = list(dict.fromkeys(slot for side in sides for slot in side.meant))
+        return worst._replace(meant=meant * (worst.status != "not_found"))
+    best, truth = results.best[number], results.truth[number]
+    if truth[best] < ACCEPTED or doubts.has_unread_condition:
+        return _judge_doubtful(results, number, doubts)
+    if isinstance(step.program, Region):
+        is_one = len(results.facts.regions.called(step.program.name)) <= 1
+        return Verdict("found", [best]) if is_one else Verdict("ambiguous", [best], [best])
+    rivals = _rivals(results, number, doubts) if np.count_nonzero(truth >= FALSE) > 1 else []
+    return Verdict("ambiguous", [best], rivals) if len(rivals) > 1 else Verdict("found", [best])
+
+
+def _rivals(results: Results, number: int, doubts: Doubts) -> list[int]:
+    """The best object, and those that the words fit as well or that the speaker is about as likely to mean."""
+    best, truth, chances = results.best[number], results.truth[number], results.probabilities[number]
+    checked = np.array([its for _, its in results.checks(number)] or [truth])
+    fits = (checked >= _AS_TRUE * checked[:, best, None]).all(0)
+    possible = truth >= FALSE
+    is_close = chances >= results.constants.close_contender * chances[best]
+    fits |= (truth >= ACCEPTED) & (is_close | doubts.has_unread_words) | (
+        possible & is_close & ~results.facts.naming.is_labelled
+    )
+    if chances[best] < 0.5 * chances[possible].sum():  # more likely wrong than right
+        fits[_ordered(possible, chances)[:2]] = True
+    return _ordered(fits, chances)
+
+
+def _judge_doubtful(results: Results, number: int, doubts: Doubts) -> Verdict:
+    best, truth, chances = results.best[number], results.truth[number], results.probabilities[number]
+    checks = results.checks(number)
+    unmet = [step for step, its in checks if its[best] < FALSE]
+    noun = results.plan.spine(number)[-1]
+    if truth.max() >= FALSE:
+        # Something that is often taken for the noun will do only if more is said to bear it out.
+        is_bare = (
+            not any(isinstance(results.plan.steps[step].program, Relate) for step, _ in checks) and not doubts.is_long
+        )
+        if is_bare and results.facts.naming.is_look_alike(results.plan.steps[noun].program.concept):
+            return Verdict("not_found", [], [], [noun, *unmet])
+        contenders = (truth >= max(_AS_TRUE * truth.max(), FALSE)) | (truth >= ACCEPTED)
+        contenders[best] = True
+        return Verdict("ambiguous", [best], _ordered(contenders, chances), unmet)
+    if noun in unmet or not _may_be_a_slip(results, checks, unmet, doubts):
+        return Verdict("not_found", [], [], unmet)
+    rest = np.min([its for step, its in checks if step not in unmet], 0)
+    contenders = (rest >= _AS_TRUE * rest[best]) & (chances >= results.constants.conceivable_contender * chances[best])
+    return Verdict("ambiguous", [best], _ordered(contenders, chances), unmet)
+
+
+def _may_be_a_slip(results: Results, checks: list[tuple[int, Array]], unmet: list[int], doubts: Doubts) -> bool:
+    """Whoever describes a thing at length is looking at it, and often says one thing that the boxes do not bear out."""
+    steps = results.plan.steps
+    beneath = (
+        inner for step in unmet for source in steps[step].inputs[1:] for inner in results.places_in_trace(source)
+    )
+    checked = (results.own[step] for step in beneath)
+    if any(results.own[step].force == "firm" for step in unmet) or any(
+        its.force == "firm" and its.truth is not None and its.truth.max() < FALSE for its in checked
+    ):
+        return False
+    placing = [
+        step for step, _ in checks if step not in unmet and (steps[step].kind == "place" or len(steps[step].inputs) > 1)
+    ]
+    return doubts.is_long or bool(placing)
+
+
+def _judge_set(results: Results, number: int, said: Quantified, doubts: Doubts) -> Verdict:
+    best, truth, chances = results.best[number], results.truth[number], results.probabilities[number]
+    least = min(_MEMBER, max(truth.max(), ACCEPTED))
+    if truth[best] < least or doubts.has_unread_condition:
+        return _judge_doubtful(results, number, doubts)
+    # An armchair is one of "all the chairs", but hardly of "the chairs at the table" if plain ones stand there.
+    steps, spine = results.plan.steps, results.plan.spine(number)
+    is_member, is_plain_kind = truth >= least, results.truth[spine[-1]] > LESSER_KIND
+    if is_plain_kind[best] and any(steps[step].perspective.concept in BY_NEARNESS for step in spine):
+        is_member &= is_plain_kind
+    members = _ordered(is_member, chances)
+    if len(members) < said.count:
+        return Verdict("not_found", [], [], [number])
+    if said.quantifier == "any":
+        meant, is_sure = members[: said.count or 1], len(members) == 1 or not doubts.has_unread_words
+    else:
+        # By shape alone, an object may well be left out of a set, or let into it.
+        is_guessed = ((truth >= FALSE) & (truth < 1 - ACCEPTED) & ~results.facts.naming.is_labelled).any()
+        is_unread = doubts.has_unread_words or results.has_guess(number)
+        meant = members[: said.count or None]
+        is_sure = meant == members and not is_guessed and (len(members) == 1 or not is_unread)
+    return Verdict("found", meant) if is_sure else Verdict("ambiguous", meant, members)
+
+
+def _ordered(chosen: Array, chances: Array) -> list[int]:
+    slots = np.flatnonzero(chosen)
+    return slots[np.argsort(-chances[slots], kind="stable")].tolist()

@@ -1,0 +1,198 @@
+"""Each step's truth, worked out beside the speaker's choice as the executor runs, and fed back into it."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from larc.execution.batch import Batch, Outcome, Step
+from larc.execution.plan import Plan
+from larc.language import lexicon
+from larc.language.names import quality_name, relation_name
+from larc.language.program import conditions, nodes
+from larc.language.words import singular
+from larc.scene.geometry import Array, ramp
+from larc.truth.degrees import ACCEPTED, CLEAR, DOUBTFUL, FALSE, LESSER_KIND, UNCHECKED, Check, peers_of
+from larc.truth.facts import Facts
+from larc.truth.measures import distance_truth, level_truth, measure_truth
+from larc.truth.people import distances_from, lateral_rank, person_truth
+from larc.truth.qualities import quality_check
+from larc.truth.relations import Scope, relation_truth
+
+_FIRM_POWER, _FIRM_FLOOR = 3, 1e-4
+_SHARP_POWER = 8  # for "about 2 m", where the closest fit is the one meant
+_PARTS_OF_THINGS = frozenset(
+    {"door", "drawer", "shelf", "frame", "screen", "panel", "pillow", "seat", "shade", "paper"}
+)
+_LEAST_DOUBT = 0.01
+_UNSURE_ANCHOR = 0.15  # the least truth of a relation to something that has no label
+
+
+class Checker:
+    """For one plan on one room. `own` is the truth of each step's own words, and `whole` of its whole description."""
+
+    def __init__(self, plan: Plan, facts: Facts) -> None:
+        self.plan, self.facts = plan, facts
+        self.own: dict[int, Check] = {}
+        self.whole: dict[int, Array] = {}
+        self._everything = np.ones(facts.count, np.float32)
+
+    def __call__(self, numbers: list[int], batch: Batch, outcome: Outcome) -> Array:
+        """Check a batch that has just run, and give its values in the light of that."""
+        values: Array = outcome.values
+        if batch.steps[0].kind == "noun":
+            return self._nouns(numbers, batch, values)
+        before: Array = batch.input(0) if batch.steps[0].inputs else values
+        weights = np.ones(values.shape, np.float32)
+        is_firm = np.zeros((len(numbers), 1), bool)
+        for row, (number, step) in enumerate(zip(numbers, batch.steps, strict=True)):
+            inputs = [self.whole[source] for source in step.inputs]
+            learned = None if outcome.truths is None else outcome.truths[row]
+            truth, force = self.own[number] = self._check(step, inputs, values[row] - before[row], learned)
+            if not isinstance(step.program, nodes.Clause):
+                self.whole[number] = self._everything if truth is None else truth
+            else:
+                self.whole[number] = inputs[0] if truth is None else np.minimum(inputs[0], truth)
+            if truth is not None and force != "none":
+                weights[row], is_firm[row] = self._weights(step, truth, force == "firm"), force == "firm"
+        return self.plan.operators.restrict(np.where(is_firm, before, values), np.log(weights))
+
+    def _nouns(self, numbers: list[int], batch: Batch, values: Array) -> Array:
+        beliefs = np.exp(self.plan.operators.as_log_probabilities(values))
+        for row, (number, step) in enumerate(zip(numbers, batch.steps, strict=True)):
+            truth, is_told = self.facts.noun(step.program.concept, beliefs[row])
+            self.whole[number], self.own[number] = truth, Check(truth)
+            if is_told:  # the model knows only labels and shapes
+                values[row] = np.log(np.minimum(truth**_FIRM_POWER + _FIRM_FLOOR * (beliefs[row] + _FIRM_FLOOR), 1))
+            elif self.facts.labels.are_scored and truth.max() >= CLEAR:
+                is_other = self.facts.naming.is_labelled & (truth < FALSE)
+                values[row] += is_other * np.float32(np.log(max(self.facts.label_doubt, _LEAST_DOUBT)))
+        return values
+
+    def _weights(self, step: Step, truth: Array, is_firm: bool) -> Array:
+        """What a step's truth does to each slot's chance of being meant."""
+        if not is_firm:
+            least = max(self.facts.label_doubt, self.plan.scores.constants.false_clause)
+            return least + (1 - least) * np.minimum(truth / CLEAR, 1)
+        candidates, power = self.whole[step.inputs[0]] if step.inputs else self._everything, _FIRM_POWER
+        if (
+            isinstance(step.program, conditions.Measure | conditions.Distance)
+            and step.program.amount.comparison == "about"
+        ):
+            truth, power = np.minimum(truth / max(truth[peers_of(candidates)].max(), _FIRM_FLOOR), 1), _SHARP_POWER
+        # If it is false of every candidate, the nearest miss is still one of them.
+        return (truth**power + _FIRM_FLOOR * (truth + 1)) * np.where(
+            candidates < min(FALSE, candidates.max()), _FIRM_FLOOR, 1
+        )
+
+    def _check(self, step: Step, inputs: list[Array], preference: Array, learned: Array | None) -> Check:
+        facts, program = self.facts, step.program
+        match program:
+            case nodes.Relate() if step.kind in ("place", "skip") and len(inputs) == 1:  # "on my left", of no heading
+                return quality_check(facts, step, inputs[0], preference if step.concepts else None)
+            case nodes.Relate():
+                return self._relation(step, program, inputs, learned)
+            case nodes.Filter() if step.kind == "given":
+                return Check(self._from_a_person(step, inputs[0]), "firm")
+            case nodes.Filter():
+                return quality_check(facts, step, inputs[0], preference if step.concepts else None)
+            case nodes.Either() | conditions.Both():
+                return Check(np.maximum(*inputs), "soft" if isinstance(program, nodes.Either) else "none")
+            case nodes.Exclude():
+                return self._excluding(inputs[1])
+            case conditions.Objects():
+                return Check(facts.identified(program.ids), "firm")
+            case conditions.Region():
+                return Check(facts.region(program.name), "firm")
+            case conditions.Measure():
+                return Check(measure_truth(facts, program.dimension, program.amount), "firm")
+            case conditions.Distance():
+                return Check(self._distance(program, inputs), "firm")
+            case conditions.Level():
+                anchor = inputs[1] / max(inputs[1].max(), FALSE)  # any furniture with shelves will do for "shelf"
+                return Check(
+                    level_truth(facts, Scope.of(facts, inputs[0], anchor * (anchor > CLEAR)), program.level), "firm"
+                )
+            case conditions.Tagged():
+                truth = self._tagged(program, inputs[0])
+                return Check(1 - truth if truth is not None and program.negated else truth, "firm")
+        return UNCHECKED
+
+    def _relation(self, step: Step, program: nodes.Relate, inputs: list[Array], learned: Array | None) -> Check:
+        facts, said = self.facts, step.predicate
+        if isinstance(program.anchor, conditions.Speaker | conditions.Addressee):
+            return Check(self._from_a_person(step, inputs[0]), "firm")
+        anchor = singular(program.anchor.head.concept)
+        if (
+            anchor in ("floor", "ground")
+            and step.perspective.concept == "on"
+            and isinstance(program.anchor, nodes.Noun)
+        ):
+            is_low = ramp(facts.boxes.bottom - facts.floor_level, 0.45, 0.15)  # which needs no box for the floor
+            return Check(1 - is_low if said.negated else is_low)
+        if inputs[1].max() < FALSE and self._may_be_unboxed(step, anchor):
+            return UNCHECKED
+        if not (step.concepts or self.plan.operators.can_count):
+            return UNCHECKED
+        truth, force = relation_truth(facts, step, inputs, learned), "soft" if step.concepts else "firm"
+        if truth is None or facts.naming.all_labelled:
+            return Check(truth, force)  # type: ignore[arg-type]
+        is_unsure = any(not facts.naming.is_labelled[its.argmax()] and its.max() >= FALSE for its in inputs[1:])
+        return Check(np.maximum(truth, _UNSURE_ANCHOR), "none") if is_unsure else Check(truth)
+
+    def _may_be_unboxed(self, step: Step, anchor: str) -> bool:
+        """Every room has walls, and few scenes box them. Nor do they box the doors of "the cabinet with two doors"."""
+        if (
+            self.plan.steps[step.inputs[1]].kind != "noun"
+            and self.whole[self.plan.spine(step.inputs[1])[-1]].max() >= FALSE
+        ):
+            return False
+        is_part = anchor in _PARTS_OF_THINGS or not self.plan.vocabulary.knows(anchor)
+        return anchor in lexicon.BACKDROPS or (step.perspective.concept == "with" and is_part)
+
+    def _from_a_person(self, step: Step, candidates: Array) -> Array | None:
+        said, program = step.predicate, step.program
+        if isinstance(program, nodes.Relate):
+            person, name = self.plan.viewpoint.person(program.anchor), relation_name(said.phrase)
+        else:
+            person, name = self.plan.viewpoint.beholder(said.owner), quality_name(said.phrase)
+            if person and name in ("left", "right") and not (said.owner and person.heading):
+                return lateral_rank(self.facts, name, said, person, candidates)
+            name = {"near": "closest", "far": "farthest"}.get(name, name)
+        return person and person_truth(self.facts, name, said, person, candidates)
+
+    def _distance(self, program: conditions.Distance, inputs: list[Array]) -> Array | None:
+        facts, amount = self.facts, program.amount
+        if isinstance(program.anchor, conditions.Speaker | conditions.Addressee):
+            person = self.plan.viewpoint.person(program.anchor)
+            return person and distance_truth(*distances_from(facts, person), amount=amount)
+        scope = Scope.of(facts, inputs[0], inputs[1] * peers_of(inputs[1]))
+        if not scope.anchors.size:
+            return None if singular(program.anchor.head.concept) in lexicon.BACKDROPS else inputs[1] * 0
+        holds = distance_truth(
+            facts.gaps(scope.anchors, scope.objects), facts.spans(scope.anchors, scope.objects), amount
+        )
+        # What is more than a metre from "a door" or "the doors" is so from all of them.
+        if amount.comparison == "over":
+            holds = np.where(scope.is_other, holds, 1).min(0, keepdims=True)
+        return (
+            scope.for_some_anchor(holds)
+            if scope.weights.max() < ACCEPTED
+            else scope.by_slot((holds * scope.is_other).max(0))
+        )
+
+    def _tagged(self, program: conditions.Tagged, candidates: Array) -> Array | None:
+        facts = self.facts
+        match program:
+            case conditions.InRegion():
+                return facts.regions.truth(program.name)
+            case conditions.Owned():
+                return facts.attributes.owned_by(program.name)
+            case conditions.Named():
+                return facts.attributes.named(program.name, candidates >= FALSE)
+        return facts.serving(program.name)
+
+    def _excluding(self, other: Array) -> Check:
+        """Where it is unsure what is ruled out, only the speaker's choice can tell."""
+        kept = np.where(other >= min(LESSER_KIND, other.max()), 0, np.where(other > ACCEPTED, DOUBTFUL, 1))
+        is_decisive = other.max() >= ACCEPTED and (self.facts.naming.all_labelled or other.max() == 1)
+        return Check(kept.astype(np.float32)) if is_decisive else UNCHECKED

@@ -1,0 +1,135 @@
+"""All that one room can tell of its objects, each part worked out when it is first needed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from larc.concepts.labels import Labels
+from larc.concepts.scores import ConceptScores
+from larc.scene.geometry import Array, Pairs, length
+from larc.scene.relations import DEGREES, REACH
+from larc.truth.attributes import Attributes
+from larc.truth.colors import Colors
+from larc.truth.degrees import CLEAR, DOUBTFUL, FALSE
+from larc.truth.naming import Naming
+from larc.truth.regions import Regions
+
+_SMALL_ROOM = 100  # objects; all their pairs are measured at once, and kept
+_PAIRS_AT_ONCE = 30_000
+_NOUNS_KEPT = 1_024
+_POOR_LABELS = 0.35  # the share of wrong labels from which shape is worth as much as they are
+Columns = Array | slice
+
+
+class Facts:
+    def __init__(self, labels: Labels, scores: ConceptScores) -> None:
+        self.labels, self.scores, self.count = labels, scores, len(labels.room)
+        self.boxes = labels.room.layout.boxes[0]
+        self.attributes, self.regions = Attributes(labels), Regions(labels)
+        self.naming = Naming(labels, self.attributes, self.regions, scores.constants)
+        self.quality = lru_cache(maxsize=256)(self.attributes.quality)
+        self.color = lru_cache(maxsize=None)(lambda name: self.colors.truth(name))
+        self.serving = lru_cache(maxsize=256)(self._serving)
+        self._tables: dict[str, Array] = {}
+        self._nouns: dict[str, tuple[Array, bool]] = {}
+
+    def noun(self, noun: str, beliefs: Array) -> tuple[Array, bool]:
+        """`Naming.truth`, kept."""
+        if (found := self._nouns.get(noun)) is None:
+            if len(self._nouns) >= _NOUNS_KEPT:
+                self._nouns.clear()
+            found = self._nouns[noun] = self.naming.truth(noun, beliefs)
+        return found
+
+    def is_by_label_alone(self, noun: str) -> bool:
+        """Whether a noun that has been checked names something, and no attribute or region had a say."""
+        truth, is_told = self._nouns.get(noun, (np.ones(1), False))
+        return not is_told and truth.max() >= FALSE
+
+    def identified(self, ids: tuple[str, ...]) -> Array:
+        room, truth, wanted = self.labels.room, np.zeros(self.count, np.float32), set(ids)
+        truth[room.slots[[str(item.id) in wanted for item in room.scene.objects]]] = 1
+        return truth
+
+    def region(self, name: str) -> Array:
+        """The box that is the room of that name; or else what is in the room, the most central first."""
+        called, inside = self.regions.called(name), self.regions.truth(name)
+        if boxes := [slot for slot, its in self.regions.boxed.items() if its in called]:
+            return np.isin(np.arange(self.count), boxes).astype(np.float32)
+        if inside is None or not inside.any():
+            return np.zeros(self.count, np.float32)
+        off_centre = length(*(self.boxes.center - inside @ self.boxes.center / inside.sum())[:, :2].T)
+        return (inside if called else np.minimum(inside, DOUBTFUL)) * (1 - 0.2 * np.tanh(off_centre / 5))
+
+    @cached_property
+    def label_doubt(self) -> float:
+        """What being false by the labels leaves of an object's chance: much if they are poorly scored, else little."""
+        unsureness = 1 - np.nan_to_num(self.labels.scores, nan=1).mean() if self.labels.are_scored else 0
+        return float(min(unsureness / _POOR_LABELS, 1) ** 4)
+
+    @cached_property
+    def colors(self) -> Colors:
+        return Colors(self.labels.room.layout.color[0])
+
+    @cached_property
+    def floor_level(self) -> float:
+        """The lowest box is often a ragged wall or floor; what stands on the floor marks it better."""
+        bottoms = np.sort(self.boxes.bottom)
+        low = bottoms[bottoms < bottoms[0] + 0.3]
+        return float(low[len(low) // 2])
+
+    def worth_checking(self, truth: Array) -> Columns:
+        """All slots of a small room, which costs no more; in a large one, those that are still in question."""
+        return slice(None) if self.count <= _SMALL_ROOM else np.flatnonzero(truth >= min(FALSE, truth.max()))
+
+    def degree(self, relation: str, anchors: Array, objects: Columns) -> Array:
+        """One of `scene.relations.DEGREES` [anchors, objects]."""
+        return self._table(relation, DEGREES[relation], anchors, objects, np.zeros_like)
+
+    def gaps(self, anchors: Array, objects: Columns) -> Array:
+        """Metres between the boxes [anchors, objects]."""
+        return self._table("gap", Pairs.gap, anchors, objects, np.copy)
+
+    def spans(self, anchors: Array, objects: Columns) -> Array:
+        """Metres between the centres [anchors, objects]."""
+        starts, ends = self.boxes.center[anchors], self.boxes.center[objects]
+        x, y, z = (ends[:, axis] - starts[:, axis, None] for axis in range(3))
+        return np.sqrt(x * x + y * y + z * z)
+
+    def _serving(self, purpose: str) -> Array | None:
+        labels = self.labels
+        if not labels.names:
+            return None
+        serves = np.array([labels.vocabulary.taxonomy.serves(purpose, name) for name in labels.names], np.float32)
+        return self.naming.by_slot(np.where(serves >= CLEAR, serves, serves / 2)[labels.name_of])
+
+    def _table(
+        self,
+        name: str,
+        measure: Callable[[Pairs], Array],
+        anchors: Array,
+        objects: Columns,
+        if_far: Callable[..., Array],
+    ) -> Array:
+        if self.count <= _SMALL_ROOM:
+            if name not in self._tables:
+                self._tables[name] = measure(self._all_pairs).astype(np.float32)
+            return self._tables[name][anchors][:, objects]
+        first, second = self.boxes[anchors], self.boxes[objects]
+        if len(first) * len(second) <= _PAIRS_AT_ONCE:
+            return measure(Pairs.of(first[:, None], second))
+        # Of very many pairs, only those within reach are measured exactly.
+        radii = [length(boxes.size[:, 0], boxes.size[:, 1]) / 2 for boxes in (first, second)]
+        least_gaps = self.spans(anchors, objects) - radii[0][:, None] - radii[1]
+        table, near = if_far(least_gaps), np.flatnonzero(least_gaps < REACH)
+        for start in range(0, len(near), _PAIRS_AT_ONCE):
+            rows, columns = np.divmod(near[start : start + _PAIRS_AT_ONCE], len(second))
+            table[rows, columns] = measure(Pairs.of(first[rows], second[columns]))
+        return table
+
+    @cached_property
+    def _all_pairs(self) -> Pairs:
+        return Pairs.of(self.boxes[:, None], self.boxes)
