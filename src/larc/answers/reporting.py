@@ -9,8 +9,10 @@ from larc.answers.answer import Answer, Phrase, StepRecord
 from larc.answers.reasons import reason
 from larc.answers.results import Results
 from larc.answers.verdict import Doubts, judge
+from larc.language import lexicon
 from larc.language.english.discourse import Span
 from larc.language.english.parser import Reading
+from larc.language.lexicon import Role
 from larc.language.program import conditions
 from larc.language.program.nodes import Clause, Filter, Noun, Program
 from larc.scene.scene import ObjectId
@@ -34,8 +36,10 @@ class _Report:
         self.spans = dict(reading.sources)
         self.unread = [number for number in self.places if self._is_unread(number)]
         self.ignored = self._ignored()
-        has_condition = any(map(self._may_be_false, self.unread))
-        self.verdict = judge(results, self.root, Doubts(bool(self.ignored), has_condition, self._is_long()))
+        has_condition = any(map(self._may_be_false, self.unread)) or any(map(self._drops_a_condition, reading.unused))
+        self.verdict = judge(
+            results, self.root, Doubts(bool(self.ignored), has_condition, self._is_long(), self._names_a_kind())
+        )
         self.is_refused = self.verdict.status == "not_found"
         if not self.is_refused and (unboxed := list(filter(self._has_absent_anchor, self.verdict.unmet))):
             self.unread += unboxed
@@ -49,7 +53,7 @@ class _Report:
         meant = verdict.meant or [self.slot]
         chance = (
             probabilities[self.slot]
-            if len(meant) == 1 and not self._takes_any()
+            if verdict.status == "ambiguous" or (len(meant) == 1 and not self._takes_any())
             else results.truth[self.root][meant].min()
         )
         return Answer(
@@ -103,6 +107,20 @@ class _Report:
         named += [(span, results.labels.floor) for span in self.reading.rooms]
         named.sort(key=lambda phrase: phrase[0])
         return [{"text": self.text[start:end], "span": [start, end], "id": its} for (start, end), its in named]
+
+    def _names_a_kind(self) -> bool:
+        """Whether the text is a phrase with no article, such as "box on the desk"."""
+        referents = self.reading.referents
+        if not (referents and referents[0].spans) or self.text[: referents[0].spans[0][0]].strip():
+            return False
+        opening = self.text.split(maxsplit=1)[0].lower()
+        is_definite = "'" in opening or isinstance(self.reading.program, conditions.Tagged)
+        return not is_definite and lexicon.ROLES.get(opening) not in (Role.DETERMINER, Role.PRONOUN, Role.RELATIVE)
+
+    def _drops_a_condition(self, span: Span) -> bool:
+        """Whether words that fit no step say more than what a thing is like."""
+        words = self.text[slice(*span)].lower().split()
+        return any(word[0].isdigit() or lexicon.ROLES.get(word) in (Role.NOT, Role.RELATION) for word in words)
 
     def _takes_any(self) -> bool:
         return isinstance(self.reading.program, conditions.Quantified | conditions.Region)

@@ -34,6 +34,7 @@ class Doubts(NamedTuple):
     has_unread_words: bool  # which might tell the candidates apart
     has_unread_condition: bool  # which might be false of even a lone candidate
     is_long: bool
+    names_a_kind: bool  # it has no article, and so does not say how many are meant
 
 
 def judge(results: Results, number: int, doubts: Doubts) -> Verdict:
@@ -54,6 +55,8 @@ def judge(results: Results, number: int, doubts: Doubts) -> Verdict:
         is_one = len(results.facts.regions.called(step.program.name)) <= 1
         return Verdict("found", [best]) if is_one else Verdict("ambiguous", [best], [best])
     rivals = _rivals(results, number, doubts) if np.count_nonzero(truth >= FALSE) > 1 else []
+    if doubts.names_a_kind and len(kind := _of_the_kind(results, number)) > 1:
+        return Verdict("ambiguous", kind, list(dict.fromkeys(kind + rivals)))
     return Verdict("ambiguous", [best], rivals) if len(rivals) > 1 else Verdict("found", [best])
 
 
@@ -70,6 +73,14 @@ def _rivals(results: Results, number: int, doubts: Doubts) -> list[int]:
     if chances[best] < 0.5 * chances[possible].sum():  # more likely wrong than right
         fits[_ordered(possible, chances)[:2]] = True
     return _ordered(fits, chances)
+
+
+def _of_the_kind(results: Results, number: int) -> list[int]:
+    """All that the noun names, and that the clauses fit as well as they fit the best."""
+    best, fits = results.best[number], results.truth[number] >= ACCEPTED
+    for _, truth in results.checks(number)[:-1]:
+        fits &= truth >= _AS_TRUE * truth[best]
+    return _ordered(fits, results.probabilities[number])
 
 
 def _judge_doubtful(results: Results, number: int, doubts: Doubts) -> Verdict:

@@ -50,8 +50,8 @@ class Constants(Struct, frozen=True, forbid_unknown_fields=True):
     negligible_peer: _Share = 0.08  # against the best candidate; those below it do not set "left" or "middle"
     rivals: Annotated[int, Meta(ge=1, le=100)] = 12  # the candidates that each object is compared with
     # The belief in a noun, by shape, below which it is plainly false; and that from which a robot may act on it
-    doubtful_noun: _Share = 0.03
-    accepted_noun: _Share = 0.35
+    doubtful_noun: _Share = 0.04
+    accepted_noun: _Share = 0.4
     false_clause: _Share = 0.1  # what a plainly false clause leaves of an object's chance, where labels are sure
     close_contender: _Share = 0.5  # of the best object's probability
     conceivable_contender: _Share = 0.1

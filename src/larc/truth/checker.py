@@ -46,15 +46,24 @@ class Checker:
         is_firm = np.zeros((len(numbers), 1), bool)
         for row, (number, step) in enumerate(zip(numbers, batch.steps, strict=True)):
             inputs = [self.whole[source] for source in step.inputs]
+            if is_clause := isinstance(step.program, nodes.Clause):
+                inputs[0] = self._candidates(step.inputs[0])
             learned = None if outcome.truths is None else outcome.truths[row]
             truth, force = self.own[number] = self._check(step, inputs, values[row] - before[row], learned)
-            if not isinstance(step.program, nodes.Clause):
+            if not is_clause:
                 self.whole[number] = self._everything if truth is None else truth
             else:
-                self.whole[number] = inputs[0] if truth is None else np.minimum(inputs[0], truth)
+                so_far = self.whole[step.inputs[0]]
+                self.whole[number] = so_far if truth is None else np.minimum(so_far, truth)
             if truth is not None and force != "none":
                 weights[row], is_firm[row] = self._weights(step, truth, force == "firm"), force == "firm"
         return self.plan.operators.restrict(np.where(is_firm, before, values), np.log(weights))
+
+    def _candidates(self, number: int) -> Array:
+        """A description's truth, without any last clauses that leave nothing. What follows them is still checked."""
+        while isinstance(self.plan.steps[number].program, nodes.Clause) and self.whole[number].max() < FALSE:
+            number = self.plan.steps[number].inputs[0]
+        return self.whole[number]
 
     def _nouns(self, numbers: list[int], batch: Batch, values: Array) -> Array:
         beliefs = np.exp(self.plan.operators.as_log_probabilities(values))
@@ -73,7 +82,7 @@ class Checker:
         if not is_firm:
             least = max(self.facts.label_doubt, self.plan.scores.constants.false_clause)
             return least + (1 - least) * np.minimum(truth / CLEAR, 1)
-        candidates, power = self.whole[step.inputs[0]] if step.inputs else self._everything, _FIRM_POWER
+        candidates, power = self._candidates(step.inputs[0]) if step.inputs else self._everything, _FIRM_POWER
         if (
             isinstance(step.program, conditions.Measure | conditions.Distance)
             and step.program.amount.comparison == "about"
@@ -134,6 +143,9 @@ class Checker:
         if not (step.concepts or self.plan.operators.can_count):
             return UNCHECKED
         truth, force = relation_truth(facts, step, inputs, learned), "soft" if step.concepts else "firm"
+        is_part = step.perspective.concept == "with" and anchor in _PARTS_OF_THINGS and not said.negated
+        if is_part and truth is not None and np.minimum(truth, inputs[0]).max() < FALSE:
+            return Check(np.maximum(truth, DOUBTFUL))  # the boxes of that name may be other things' parts
         if truth is None or facts.naming.all_labelled:
             return Check(truth, force)  # type: ignore[arg-type]
         is_unsure = any(not facts.naming.is_labelled[its.argmax()] and its.max() >= FALSE for its in inputs[1:])

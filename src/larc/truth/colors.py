@@ -35,7 +35,7 @@ _RANGES = {
     "brown": _Range((0.25, 0.62), (0.03, 0.13), (40, 85)),
     "tan": _Range((0.65, 0.96), (0.025, 0.09), (55, 108)),
     "yellow": _Range((0.72, 1), (0.09, 1), (85, 112)),
-    "green": _Range((0.25, 0.95), (0.05, 1), (120, 190)),
+    "green": _Range((0.25, 0.95), (0.05, 1), (116, 190)),
     "blue": _Range((0.2, 0.92), (0.045, 1), (190, 280)),
     "purple": _Range((0.25, 0.8), (0.06, 1), (288, 332)),
     "pink": _Range((0.62, 0.95), (0.05, 1), (335, 18)),
@@ -58,7 +58,7 @@ class Colors:
     def truth(self, name: str) -> Array:
         """Doubtful for an object with no colour."""
         fit = self._as_measured if self._are_measured else self._as_stated
-        truth = np.maximum(fit(_RANGES[name]), fit(_SHADES[name]) if name in _SHADES else 0)
+        truth = np.maximum(fit(_RANGES[name]), self._as_stated(_SHADES[name]) if name in _SHADES else 0)
         return np.where(self.known, truth, DOUBTFUL).astype(np.float32)
 
     def name(self, slot: int) -> str | None:
