@@ -40,6 +40,7 @@ class Role(IntEnum):
     CONDITION = auto()  # a phrase that was read as one step: "over 1 m tall", "that belongs to Tom"
     NAME = auto()  # likewise, and part of the noun phrase before it: the "2" of "dock door 2"
     DISTANCE = auto()  # "2 m", whose anchor comes with the next relation
+    ANY = auto()  # "any will do"
     UNREAD = auto()  # a phrase that no step can say
 
 
@@ -77,7 +78,9 @@ CONVERSES |= {second: first for first, second in CONVERSES.items()}
 CONVERSES |= dict.fromkeys(_words("closest at end middle head foot bottom facing around covering between"), "near")
 CONVERSES |= {"farthest": "far"}
 DIRECTIONS = _words("left right front behind back")
-RELATIONS_BEFORE_NOUN = _words("far near closest nearest closer farthest furthest farther further distant opposite")
+RELATIONS_BEFORE_NOUN = _words("""
+    far near nearby closest nearest closer farthest furthest farther further distant opposite
+""")
 SUPERLATIVES = _words("closest farthest")
 
 QUALITIES = _groups("""
@@ -114,6 +117,9 @@ CARDINALS = {name: value for value, name in enumerate(_UP_TO_TWENTY.split())}
 CARDINALS |= {name: 10 * tens for tens, name in enumerate(_TENS.split(), 2)}
 NUMBERS = {word: value for name, value in CARDINALS.items() if value > 1 for word in (name, str(value))}
 NUMBERS |= {"1": 1, "both": 2}
+QUANTIFIERS = _groups("""
+    all every each both everything | any either whichever whatever anything | a an some something
+""")  # "a" means any only in a request
 ORDINAL_NAMES = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 ORDINALS = {name: rank for rank, name in enumerate(ORDINAL_NAMES, 1)}
 ORDINALS |= {"1st": 1, "2nd": 2, "3rd": 3, "forth": 4} | {f"{rank}th": rank for rank in range(4, 11)}
@@ -187,6 +193,7 @@ ONE_WORD = _groups("""
     | offwhite off_white | the teh hte
     | except except_for other_than apart_from aside_from excluding instead_of rather_than with_the_exception_of
     | near in_the_vicinity_of within_the_vicinity_of in_proximity_to in_close_proximity_to
+    | nearby over_here close_by near_by
 """)
 
 _FUNCTION_WORDS = {
@@ -194,7 +201,8 @@ _FUNCTION_WORDS = {
     "my your our either whichever",
     Role.PRONOUN: "it they them itself themselves",
     Role.NOT: "not no non least less without nothing neither nor never except",
-    Role.COPULA: "is are am was were be sits stands lies lays hangs rests appears seems looks",
+    Role.COPULA: "is are am was were be sits stands lies lays hangs rests appears seems looks "
+    "serves_as functions_as acts_as",
     Role.HAS: "has have having got features",
     Role.RELATIVE: "that which whose who where",
     Role.THERE: "there here",
@@ -216,7 +224,8 @@ _FUNCTION_WORDS = {
     Role.FILLER: "very just directly immediately immediate slightly almost really quite exactly only more most up down "
     "out so then too please will would should could may must do does did can't correct desired what how "
     "somewhat mostly partially about straight together else extreme kindly thanks thank hey hi ok okay "
-    "robot now s direct sole basically actually approximately roughly",
+    "robot now s direct sole basically actually approximately roughly nearly currently "
+    "fully completely totally entirely significantly",
 }
 
 ROLES = dict.fromkeys(NOUNS | COMPOUNDS | STAND_INS | SPACES | GROUPS | PARTS, Role.NOUN)
@@ -230,6 +239,8 @@ ROLES |= {"set": Role.NOUN, "others": Role.NOUN}
 
 # Qualities that name an object when no noun follows them.
 ALSO_NOUNS = _words("light glass orange")
+# Only where a noun is due.
+ALSO_THINGS = _words("chocolate caramel charcoal cream lime olive peach marble")
 
 FOREIGN_WORDS = _words("""
     le la les un une des du de est et sur sous dans pres près qui au aux el los las una del que cerca junto está esta

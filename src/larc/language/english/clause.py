@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from larc.language import lexicon
-from larc.language.english.chunks import Chunk
-from larc.language.english.discourse import Discourse, Link, Mention, Said, Span, repeats, says_other
+from larc.language.english.chunks import Chunk, says_other
+from larc.language.english.discourse import Discourse, Link, Mention, Said, Span, repeats
 from larc.language.lexicon import Role
 from larc.language.names import relation_name
 from larc.language.program.conditions import Addressee, Distance, Speaker
@@ -14,6 +14,7 @@ from larc.language.words import Speller, Word
 
 VERBS = (Role.COPULA, Role.HAS)
 GAZE = "in view"  # the relation of "the one that I am looking at"
+_SOURCES = {"from": "at", "off": "on"}  # where a thing is to be taken from
 SPEAKER, ADDRESSEE = Mention("", fixed=Speaker()), Mention("", fixed=Addressee())
 
 
@@ -37,10 +38,10 @@ class Clause:
         self.is_list = False  # "and" brings in a thing, so commas may too
         self.opens_loosely = False  # the target so far was brought in with "a", in the sentence in hand
         self.negated = False
-        self.negation: int | None = None  # where the word that negates begins
+        self.negation: Span | None = None  # the word that negates
         self.denied: Mention | None = None  # what the last thing said was about, if it was negated
         self.excepting = False  # the things in hand are those that "except" leaves out
-        self.distance: Said | None = None  # waiting for the anchor of the next relation
+        self.waiting: Said | None = None  # for the anchor of the next relation, as "2 m" does in "2 m behind"
         self.rank: Word | None = None
         self.after = self.before = Chunk(Role.STOP, "", 0, 0)  # the chunks on either side
 
@@ -50,6 +51,9 @@ class Clause:
             return held.subject
         is_aside = self.host is self.subject and self.host not in (None, self.found.target, self.found.view)
         return self.found.target if is_aside else None
+
+    def lacks_second_anchor(self, held: Link) -> bool:
+        return held.said.predicate.word in self.ternary and len(held.anchors) == 1
 
     def drop_relation(self) -> None:
         chunk, self.relation = self.relation, None
@@ -63,6 +67,8 @@ class Clause:
             self.negated = False
         elif reference := self.reference():
             self.add_link(self.host, chunk, reference)
+        elif chunk.text == "ahead" and self.host:
+            self.add_link(self.host, chunk, SPEAKER)
         elif self.host is None and self.found.target:
             self.add_link(None, chunk, self.found.target)
         else:
@@ -83,7 +89,7 @@ class Clause:
         predicate = Predicate(name, self.negated, max(rank, 1), owner if has_frame else "")
         start, end = span
         if self.negated and self.negation is not None:
-            start, self.negation = min(start, self.negation), None
+            start, end, self.negation = min(start, self.negation[0]), max(end, self.negation[1]), None
         if rank and self.rank:
             start = min(start, self.rank.start)
         self.denied = subject if self.negated else None
@@ -97,19 +103,21 @@ class Clause:
         self.either = None
         return added
 
-    def settle_distance(self, anchor: Mention = SPEAKER) -> None:
-        """Give a waiting distance its anchor. With none, "2 m away" is from the speaker."""
-        if self.distance:
-            self.found.links.append(Link(self.host, self.distance, [anchor]))
-            self.distance = None
+    def settle_waiting(self, anchor: Mention = SPEAKER) -> None:
+        """Give what is waiting its anchor. With none, "2 m away" is from the speaker."""
+        said, self.waiting = self.waiting, None
+        if said and (said.step or anchor is not SPEAKER) and anchor is not self.host:
+            self.found.links.append(Link(self.host, said, [anchor]))
 
     def add_link(self, subject: Mention | None, chunk: Chunk, anchor: Mention) -> None:
         name = link_name(chunk)
-        self.settle_distance(anchor)
+        self.settle_waiting(anchor)
         if chunk.step:
             name = "near" if isinstance(chunk.step, Distance) else "on"
         elif self.rank and name in ("near", "far") and chunk.text != "to":
             name = "closest" if name == "near" else "farthest"
+        elif self.found.is_request:
+            name = _SOURCES.get(chunk.text, name)
         added = Link(subject, self.say(subject, name, (chunk.start, chunk.end), chunk.determiner, chunk.step), [anchor])
         added.instead_of, self.either = self.either, None
         if subject is anchor:
@@ -170,11 +178,13 @@ class Clause:
             mention.spans.append((chunk.start, chunk.end))
             self.found.heard.append((chunk.noun_start or chunk.start, chunk.end))
             _count_in(mention, chunk)
-        waiting = self.negated, self.negation, self.either
+        outer = self.negated, self.negation, self.either
         self.negated, self.either = False, None
         for tag in chunk.tags if keep_qualities else ():
-            assert tag.step
-            self.add_condition(mention, tag.step, (tag.start, tag.end))
+            if tag.step:
+                self.add_condition(mention, tag.step, (tag.start, tag.end))
+            else:
+                self.found.unused.append((tag.start, tag.end))
         for word in chunk.modifiers if keep_qualities else ():
             if word.role is Role.ORDINAL:
                 self.rank = word
@@ -183,10 +193,14 @@ class Clause:
             elif word.role is Role.OR:
                 self.cue = Role.OR
             elif word.role is Role.NOT:
-                self.negated, self.negation = True, word.start
+                self.negated, self.negation = True, (word.start, word.end)
+            elif word.text in ("hand", "side", "most") and word is not chunk.modifiers[0]:  # "the left hand wall"
+                self.found.heard.append((word.start, word.end))
             elif lexicon.QUALITIES.get(word.text) != "other" and word.text not in lexicon.PLACE_TAILS:
                 self.describe(mention, word.text, (word.start, word.end))
-        self.negated, self.negation, self.either = waiting
+            elif word.text not in lexicon.PLACE_TAILS:  # "another" has had its effect: the mention is a new one
+                self.found.heard.append((word.start, word.end))
+        self.negated, self.negation, self.either = outer
         if self.after.text in ("to", "from") and mention.qualities and chunk.modifiers:
             nearness = mention.qualities[-1]
             if nearness.predicate.word in lexicon.RELATIONS:  # "the closest chair to the door"
@@ -200,8 +214,9 @@ class Clause:
 
 def _count_in(mention: Mention, chunk: Chunk) -> None:
     mention.quantifier = mention.quantifier if chunk.quantifier in ("", "a") and mention.spans[1:] else chunk.quantifier
-    mention.is_single |= not chunk.is_plural and chunk.quantifier != "all" and chunk.count < 2
+    mention.is_single |= chunk.is_single or (not chunk.is_plural and chunk.quantifier != "all" and chunk.count < 2)
     mention.is_plural |= chunk.is_plural and not chunk.text
+    mention.borrows_noun |= not chunk.text and chunk.determiner != "any"
     mention.is_definite |= not chunk.quantifier
 
 

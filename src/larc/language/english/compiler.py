@@ -14,7 +14,7 @@ from larc.language.english.discourse import Discourse, Link, Mention, Said, Span
 from larc.language.english.reading import Reading, Referent
 from larc.language.english.sets import quantified
 from larc.language.names import quality_name, relation_name, ternary_name
-from larc.language.program.conditions import Both, Comparison, Distance, Level, Measure, Speaker, Tagged
+from larc.language.program.conditions import Addressee, Both, Comparison, Distance, Level, Measure, Speaker, Tagged
 from larc.language.program.nodes import Either, Exclude, Filter, Noun, Program, Relate, SeenFrom
 from larc.language.program.predicate import Predicate
 from larc.language.taxonomy import ANY_OBJECT
@@ -23,7 +23,7 @@ _MAX_STEPS = 300  # a phrase that a program uses twice counts twice
 _MAX_COUNT = 10  # that a predicate can hold
 _COUNTABLE = ("with", "supporting", "below", "above", "beside", "near", "around")
 _OPPOSITES: dict[Comparison, Comparison] = {"under": "over", "over": "under"}
-_PEOPLE: dict[str, Program] = {"my": Speaker()}
+_PEOPLE: dict[str, Program] = {"my": Speaker(), "your": Addressee()}
 
 
 def compile_discourse(discourse: Discourse, ternary: frozenset[str]) -> Reading:
@@ -46,7 +46,7 @@ class _Compiler:
     def run(self) -> Reading:
         found = self.discourse
         assert found.target
-        self.open.add(found.target)
+        self.open.update([found.target, *found.further_targets])
         if found.view:
             faced = self._describe(found.view)
             self.view = SeenFrom(faced) if found.stands_at_view else faced
@@ -147,6 +147,8 @@ class _Compiler:
         step, negated = said.step, said.predicate.negated
         if isinstance(step, Tagged):
             return replace(step, source=source, negated=negated)
+        if isinstance(step, Filter):
+            return Filter(source, step.predicate._replace(negated=negated))
         assert isinstance(step, Measure | Distance | Level)
         step = replace(step, source=source)
         if not isinstance(step, Measure):

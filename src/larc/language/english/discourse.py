@@ -5,8 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from larc.language import lexicon
-from larc.language.english.chunks import Chunk
 from larc.language.program.nodes import Everything, Program
 from larc.language.program.predicate import Predicate
 from larc.language.words import singular
@@ -37,7 +35,9 @@ class Mention:
     quantifier: str = ""  # "all", "any", or "a", which means any only in a request
     is_single: bool = False  # some phrase speaks of it as one thing
     is_definite: bool = False
+    borrows_noun: bool = False  # "the one" does, and "anything" does not
     is_plural: bool = False  # "the ones"
+    shares_clauses: bool = False  # with the targets before it: "the apple and banana on the table"
 
     @property
     def span(self) -> Span:
@@ -70,10 +70,6 @@ class Discourse:
     unused: list[Span] = field(default_factory=list)
     rooms: list[Span] = field(default_factory=list)  # "the room", "the kitchen"
     heard: list[Span] = field(default_factory=list)  # words that had their effect without a step of their own
-
-
-def says_other(chunk: Chunk) -> bool:
-    return any(lexicon.QUALITIES.get(word.text) == "other" for word in chunk.modifiers)
 
 
 def same_kind(first: str, second: str) -> bool:

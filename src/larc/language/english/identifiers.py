@@ -81,6 +81,9 @@ def _owner(words: list[Word], index: int, text: str, speller: Speller) -> _Found
     if word.text in _OWNING and after.text in ("to", "by"):
         first = index + 2 + (word_at(words, index + 2).role is Role.DETERMINER)
         last = _end_of_name(words, first, text)
+        is_thing = word_at(words, first).role is Role.NOUN and word_at(words, first).text not in speller.scene.owners
+        if is_thing:  # "the chair that belongs to the desk"
+            return index, index + 2, [Word("of", Role.PREPOSITION, word.start, after.end)]
         if name := first < last and _typed(words[first:last], text):
             return index, last, [condition(Owned(PENDING, _PRONOUNS.get(name, name)), word.start, words[last - 1].end)]
     if word.role is Role.POSSESSIVE and index:
@@ -110,7 +113,13 @@ def _possessor(words: list[Word], first: int, last: int, text: str, speller: Spe
     if not name or name in ("what", "how"):
         return None
     if before.role is Role.UNKNOWN and (
-        before.text in speller.scene.owners or (first > 1 and text[before.start].isupper())
+        before.text in speller.scene.owners
+        or (
+            text[before.start].isupper()
+            and text[owner.start].isupper()
+            and not text.isupper()
+            and not is_verb(before.text)
+        )
     ):
         first, name = first - 1, _typed([before, owner], text)
     first -= word_at(words, first - 1).role is Role.DETERMINER
@@ -148,11 +157,28 @@ def _name(words: list[Word], index: int, text: str, speller: Speller) -> _Found 
             return index - (before.text == "with"), last, [read[1]._replace(role=Role.CONDITION)]
         if not follows_noun and word_at(words, last).role in _NAMING:  # "the number 2 door"
             return index, last, [read[1]._replace(role=Role.CONDITION)]
-        return index, last, read[1:] if follows_noun else read
-    if word.role is Role.UNKNOWN and _BARE_ID.fullmatch(word.text) and not speller.is_scene_word(word.text):
+        return _listed(words, index, last, read[1], text) if follows_noun else (index, last, read)
+    is_bare = word.role is Role.UNKNOWN and after.role not in _NAMING  # not "the mp3 player"
+    if is_bare and _BARE_ID.fullmatch(word.text) and not speller.is_scene_word(word.text):
         read = _object_named(word.text, word.start, word.end)
         return index, index + 1, read[1:] if before.role is Role.NOUN else read
     return None
+
+
+def _listed(words: list[Word], index: int, last: int, name: Word, text: str) -> _Found:
+    """A name after its noun, and any further names that share the noun: "racks A and B"."""
+    first = index - 1 - (word_at(words, index - 2).role in _NAMING)
+    noun = [*words[first : index - 1], words[index - 1]._replace(text=singular(words[index - 1].text))]
+    read = [*noun, name]
+    while (joint := word_at(words, last)).role in (Role.AND, Role.OR, Role.COMMA):
+        end = _end_of_code(words, last + 1, text, is_announced=True)
+        if end == last + 1 or word_at(words, end).role in (*_IN_PHRASE, Role.PLACE, Role.PERSON, Role.COMMAND):
+            break
+        span = words[last + 1].start, words[end - 1].end
+        step = Named(PENDING, _in_digits(_typed(words[last + 1 : end], text)))
+        read += [joint, *(Word(word.text, word.role, *span) for word in noun), condition(step, *span, Role.NAME)]
+        last = end
+    return first, last, read
 
 
 def _called(words: list[Word], index: int, text: str) -> _Found | None:
@@ -189,8 +215,10 @@ def _end_of_code(words: list[Word], first: int, text: str, is_announced: bool) -
     counts = after.role in (*_IN_PHRASE, Role.PLACE) or (
         after.text in _COUNTED_OFF and word.text.isalpha() and len(word.text) > 1 and after.text not in ("or", "by")
     )
-    is_describing = after.text in ("shaped", "of") or (
-        after.text == "from" and word_at(words, last + 2).role is Role.PLACE
+    is_describing = (
+        after.text in ("shaped", "of")
+        or (after.text in ("by", "x") and word_at(words, last + 1).step is not None)
+        or (after.text == "from" and word_at(words, last + 2).role is Role.PLACE)
     )
     is_plural = singular(before.text) != before.text and after.role is not Role.AND
     return first if counts or is_describing or is_plural or before.text in ("one", "other") else last

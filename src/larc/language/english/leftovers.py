@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from larc.language.english.discourse import Discourse
+from larc.language.english.discourse import Discourse, Span
 from larc.language.english.reading import Reading
 from larc.language.lexicon import Role
 from larc.language.program.conditions import Quantified
@@ -20,5 +20,10 @@ def with_leftovers(reading: Reading, discourse: Discourse, words: list[Word]) ->
     accounted = 0  # a bit for each character
     for start, end in (*spans, *discourse.heard, *reading.unused):
         accounted |= (1 << end) - (1 << start)
-    left = [(word.start, word.end) for word in words if not accounted >> word.start & 1 and word.role in MEANINGFUL]
-    return reading._replace(unused=tuple(dict.fromkeys([*reading.unused, *left]))) if left else reading
+    left = [(word.start, word.end) for word in words if word.role in MEANINGFUL and not accounted >> word.start & 1]
+    unused = sorted({*reading.unused, *left})
+    return reading._replace(unused=tuple(span for span in unused if not any(_holds(other, span) for other in unused)))
+
+
+def _holds(outer: Span, inner: Span) -> bool:
+    return outer != inner and outer[0] <= inner[0] and inner[1] <= outer[1]

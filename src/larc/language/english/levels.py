@@ -11,13 +11,13 @@ from larc.language.lexicon import Role
 from larc.language.program.conditions import Level
 from larc.language.words import Speller, Word
 
-LEVEL_NOUNS = frozenset({"shelf", "level", "tier", "drawer"})
+LEVEL_NOUNS = frozenset({"shelf", "level", "tier", "layer", "drawer"})
 _FROM_ABOVE = r"top(?: ?most)?|upper(?:most)?|highest|higher"
 _FROM_BELOW = r"bottom(?: ?most)?|lowest|lower|ground"
 _FURNITURE = "shelf|case|rack|cabinet|cupboard|dresser|fridge|refrigerator|closet|wardrobe|unit|cart|trolley"
 _NOUN = "|".join(sorted(LEVEL_NOUNS))
 _LEVEL = pattern(
-    rf"\b(?:on|in|at|from|off|inside)(?: of)? (?:the |its )?(?:(?P<owner>[a-z]+)['\u2019]s )?(?:very )?"
+    rf"\b(?:on|in|at|from|off|inside)(?: of)? (?:the |its )?(?:(?P<owner>\w+(?: \w+)??)['\u2019]s )?(?:very )?"
     rf"(?:(?P<rank>{'|'.join(lexicon.ORDINALS)}) (?:(?:to|from) (?:the )?)?)?"
     rf"(?:(?:(?P<top>{_FROM_ABOVE})|(?P<bottom>{_FROM_BELOW})|(?P<middle>middle|cent(?:er|re))) )?"
     rf"(?P<noun>{_NOUN})\b(?:(?<=[lr]) (?P<number>[1-9]|one|two|three|four|five|six)\b)?"
@@ -34,7 +34,7 @@ def with_levels(words: list[Word], text: str, speller: Speller) -> list[Word]:
             continue
         read = [condition(Level(PENDING, PENDING, level), *match.span(), Role.RELATION)]
         if match["owner"]:
-            read.append(Word(match["owner"].lower(), Role.NOUN, *match.span("owner")))
+            read += [word for word in words if match.start("owner") <= word.start < match.end("owner")]
         elif not match["anchored"]:
             read.append(Word("dresser" if noun == "drawer" else "shelf", Role.NOUN, *match.span("noun")))
         words = splice(words, *match.span(), *read)

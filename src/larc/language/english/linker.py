@@ -6,15 +6,18 @@ from itertools import pairwise
 
 from larc.language import lexicon
 from larc.language.english.chunks import Chunk
-from larc.language.english.clause import GAZE, Clause
-from larc.language.english.discourse import Discourse, Mention
+from larc.language.english.clause import Clause
+from larc.language.english.discourse import Discourse, Link, Mention
+from larc.language.english.people import on_person, with_people_as_anchors
 from larc.language.english.sets import is_phrase
-from larc.language.english.things import on_person, on_pronoun, on_thing, person_named
+from larc.language.english.things import on_pronoun, on_thing
 from larc.language.english.word_classes import is_adjective, is_adverb
 from larc.language.lexicon import Role
-from larc.language.program.conditions import Measure, Serving
+from larc.language.program.conditions import Distance, Measure, Serving
+from larc.language.program.nodes import Filter
 from larc.language.words import Speller, Word, singular
 
+_VAGUE = ("", "furniture")
 _CLAUSE_ENDS = (Role.STOP, Role.COMMA, Role.AND, Role.COPULA, Role.THERE)
 
 
@@ -23,32 +26,17 @@ def link(chunks: list[Chunk], speller: Speller) -> Discourse:
     clause.found.is_request = is_phrase(chunks)
     if clause.found.is_request:
         clause.is_list = any(one.role is Role.AND and other.role is Role.THING for one, other in pairwise(chunks))
-        chunks = _with_gaze(chunks)
+        chunks = with_people_as_anchors(chunks)
     for chunk, clause.after in pairwise([*chunks, stop, stop]):
         if chunk.role in _CLAUSE_ENDS:
             clause.drop_relation()
-            clause.settle_distance()
+            clause.settle_waiting()
         if handler := _HANDLERS.get(chunk.role):
             handler(clause, chunk)
         if chunk.role not in (Role.FILLER, Role.VERB):
             clause.before = chunk
     _settle_target(clause)
     return clause.found
-
-
-def _with_gaze(chunks: list[Chunk]) -> list[Chunk]:
-    """Turn "the one that I am looking at" into "the one ahead of me"."""
-    telling = [chunk for chunk in chunks if chunk.role not in (Role.COPULA, Role.RELATIVE, Role.FILLER, Role.STOP)]
-    for index, (person, verb) in enumerate(pairwise(telling)):
-        if index and person_named(person.text) and (verb.role is Role.FACING or verb.text == "pointing"):
-            rest = telling[index + 2 :]
-            last = rest.pop(0) if rest and rest[0].text in ("at", "to", "towards", "toward") else verb
-            if not rest or rest[0].role not in (Role.THING, Role.PRONOUN, Role.PLACE, Role.RELATION):
-                ahead = Chunk(Role.RELATION, GAZE, person.start, last.end)
-                anchor = Chunk(Role.PERSON, "you" if person.text == "you" else "me", person.start, person.end)
-                before = [chunk for chunk in chunks if chunk.start < person.start]
-                return [*before, ahead, anchor, *(chunk for chunk in chunks if chunk.start >= last.end)]
-    return chunks
 
 
 def _on_stop(clause: Clause, chunk: Chunk) -> None:
@@ -94,6 +82,9 @@ def _on_has(clause: Clause, chunk: Chunk) -> None:
 def _on_relative(clause: Clause, chunk: Chunk) -> None:
     if clause.before.role is Role.THING and clause.latest and clause.latest.noun not in lexicon.BACKDROPS:
         clause.host = clause.latest
+    if chunk.text == "where" and clause.before.role is Role.THING and clause.after.role is Role.THING:
+        # "The table where the laptop is"
+        clause.host, clause.relation = clause.latest, Chunk(Role.PREPOSITION, "with", chunk.start, chunk.end)
 
 
 def _on_opening(clause: Clause, chunk: Chunk) -> None:
@@ -105,7 +96,7 @@ def _on_opening(clause: Clause, chunk: Chunk) -> None:
 
 
 def _on_not(clause: Clause, chunk: Chunk) -> None:
-    clause.negated, clause.negation = True, chunk.start
+    clause.negated, clause.negation = True, (chunk.start, chunk.end)
     if clause.before.role is Role.THING and chunk.text in ("not", "nor", "except"):
         clause.host = clause.subject
     if chunk.text == "except":
@@ -134,7 +125,7 @@ def _on_viewpoint(clause: Clause, chunk: Chunk) -> None:
         if chunk.role is Role.FACING:
             _on_relation(clause, Chunk(Role.RELATION, "facing", chunk.start, chunk.end))
         return
-    clause.relation, clause.is_placing = None, chunk.role is not Role.FACING
+    clause.relation, clause.is_placing = None, chunk.role is not Role.FACING and not chunk.text.endswith("back to")
     if chunk.role is Role.ENTERING and clause.found.view is None:
         clause.found.view, clause.found.stands_at_view = Mention("door"), True
         clause.found.stance = clause.found.view
@@ -146,17 +137,22 @@ def _on_condition(clause: Clause, chunk: Chunk) -> None:
     clause.drop_relation()
     subject, target = clause.host, clause.found.target
     # In "the object behind the table that is 2 m tall", only the size says what the object is.
-    if target and not target.noun and isinstance(chunk.step, Measure | Serving):
+    if target and target.noun in _VAGUE and isinstance(chunk.step, Measure | Serving | Filter):
         subject = target
     clause.last_link, clause.cue = clause.add_condition(subject, chunk.step, (chunk.start, chunk.end)), None
-    if subject and isinstance(chunk.step, Serving) and not subject.noun and not subject.quantifier:
-        subject.quantifier = "any"
+    if subject and isinstance(chunk.step, Serving) and not subject.noun and clause.found.is_request:
+        subject.quantifier = subject.quantifier or "any"
+
+
+def _on_any(clause: Clause, chunk: Chunk) -> None:
+    if clause.found.target:
+        clause.found.target.quantifier = "any"
 
 
 def _on_distance(clause: Clause, chunk: Chunk) -> None:
     clause.drop_relation()
-    clause.settle_distance()
-    clause.distance = clause.say(clause.host, "near", (chunk.start, chunk.end), step=chunk.step)
+    clause.settle_waiting()
+    clause.waiting = clause.say(clause.host, "near", (chunk.start, chunk.end), step=chunk.step)
 
 
 def _on_unread(clause: Clause, chunk: Chunk) -> None:
@@ -178,7 +174,9 @@ def _on_relation(clause: Clause, chunk: Chunk) -> None:
     ):
         clause.viewing, clause.is_placing = Role.STANDING, True
         return
-    held = clause.relation
+    held, target = clause.relation, clause.found.target
+    if isinstance(chunk.step, Distance) and target and target.noun in _VAGUE and clause.cue is Role.COPULA:
+        clause.host = target
     if chunk.text == "than" and clause.last_link and clause.last_link.said.predicate.word in lexicon.SUPERLATIVES:
         # "Closer to the door than to the window"
         opposite = "far" if clause.last_link.said.predicate.word == "closest" else "near"
@@ -210,19 +208,28 @@ def _on_place(clause: Clause, chunk: Chunk) -> None:
         clause.found.heard.append((chunk.start, chunk.end))
         if chunk.text in ("front", "foot") and chunk.takes_anchor:
             clause.viewing = Role.FACING
+    elif held and held.step and chunk.determiner in ("my", "your") and chunk.text not in lexicon.DIRECTIONS:
+        on_person(clause, Chunk(Role.PERSON, "me" if chunk.determiner == "my" else "you", chunk.start, chunk.end))
+        clause.found.heard.append((chunk.start, chunk.end))  # "a metre from my head"
+    elif held and held.step and chunk.takes_anchor:
+        clause.found.heard.append((chunk.start, chunk.end))  # "2 m from the edge of the table"
     elif held and lexicon.RELATIONS.get(held.text) in ("facing", "farthest", "far", "opposite"):
         # "Farthest from the end of the bed" is still about distance.
         if not chunk.takes_anchor:
             clause.relation = None
             if held.text.startswith(("fa", "fu")) and held.text != "facing" and clause.before.text != "from":
+                clause.found.heard.append((held.start, held.end))
                 _place_host(clause, chunk)
             else:
                 clause.found.unused.append((held.start, chunk.end))
-    elif chunk.takes_anchor:
-        clause.relation = chunk
     else:
-        clause.relation = None
-        _place_host(clause, chunk)
+        if held and chunk.takes_anchor and (name := lexicon.RELATIONS.get(held.text, "")) in ("above", "below"):
+            clause.waiting = clause.say(clause.host, name, (held.start, held.end))  # "under the foot of the bed"
+        elif held and held.role is Role.RELATION and not held.step:
+            clause.found.heard.append((held.start, held.end))  # "near the end of the bed" is at its end
+        clause.relation = chunk if chunk.takes_anchor else None
+        if not chunk.takes_anchor:
+            _place_host(clause, chunk)
 
 
 def _place_host(clause: Clause, chunk: Chunk) -> None:
@@ -247,15 +254,27 @@ def _settle_target(clause: Clause) -> None:
     if found.target is None and found.mentions:
         found.target = found.view if found.view in found.mentions else found.mentions[0]
         clause.begin(found.target)
+    for position, further in enumerate(found.further_targets):
+        shared = [held for held in found.links if held.subject is further and further.shares_clauses]
+        for earlier in (found.target, *found.further_targets[:position]):
+            found.links += [Link(earlier, held.said, held.anchors) for held in shared]
     if found.target and not found.target.noun:
-        # "Facing the beds, pick the left one" means a bed.
-        earlier = [mention for mention in found.mentions[: found.mentions.index(found.target)] if mention.noun]
-        sets = [mention for mention in earlier if mention.plural and singular(mention.noun) not in lexicon.BACKDROPS]
-        found.target.noun = sets[-1].noun if sets else ""
-        if not sets and found.target.excluded and found.target.is_single and found.target.is_definite:
-            found.target.noun = found.target.excluded[0].noun  # "not the red mug, the white one"
+        found.target.noun = _borrowed_noun(found, found.target)
     if found.view is found.target:
         found.view = None
+
+
+def _borrowed_noun(found: Discourse, target: Mention) -> str:
+    """What "the one" stands for. "Facing the beds, pick the left one" means a bed."""
+    if any(held.subject is target and isinstance(held.said.step, Measure | Serving) for held in found.links):
+        return ""
+    earlier = [mention for mention in found.mentions[: found.mentions.index(target)] if mention.noun]
+    sets = [mention for mention in earlier if mention.plural and singular(mention.noun) not in lexicon.BACKDROPS]
+    if sets:
+        return sets[-1].noun
+    described = {held.subject for held in found.links}
+    others = [other for other in target.excluded if target.borrows_noun and (other.qualities or other in described)]
+    return others[0].noun if others else ""  # "not the red mug, the white one", "all but the red mug"
 
 
 _HANDLERS = {
@@ -267,4 +286,5 @@ _HANDLERS = {
     Role.PREPOSITION: _on_relation, Role.UNKNOWN: _on_unknown, Role.PLACE: _on_place,
     Role.QUALITY: _on_quality, Role.PRONOUN: on_pronoun, Role.THING: on_thing,
     Role.CONDITION: _on_condition, Role.NAME: _on_unread, Role.DISTANCE: _on_distance, Role.UNREAD: _on_unread,
+    Role.ANY: _on_any,
 }  # fmt: skip

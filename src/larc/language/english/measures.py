@@ -9,6 +9,8 @@ from larc.language.english.quantities import Quantity, quantities
 from larc.language.english.splicing import condition, pattern, splice
 from larc.language.lexicon import Role
 from larc.language.program.conditions import Amount, Comparison, Dimension, Distance, Measure
+from larc.language.program.nodes import Filter
+from larc.language.program.predicate import Predicate
 from larc.language.words import Word
 
 _DIMENSIONS: dict[Dimension, str] = {
@@ -84,7 +86,7 @@ def with_measures(words: list[Word], text: str) -> list[Word]:
             reached = max(word.end for word in read)
             words = splice(words, read[0].start, reached, *read)
     for match in _SQUARE.finditer(text):
-        words = splice(words, *match.span(), Word("square", Role.QUALITY, *match.span()))
+        words = splice(words, *match.span(), condition(Filter(PENDING, Predicate("square")), *match.span()))
     for match in _PROPORTION.finditer(text):
         words = splice(words, *match.span(), Word("", Role.UNREAD, *match.span()))
     return words
@@ -100,6 +102,8 @@ def _read(quantity: Quantity, text: str, reached: int, words: list[Word]) -> lis
     following = next((word for word in words if word.start >= end), None)
     is_placed = following is not None and following.role in _LOCATING and not before["verb"]
     is_distance = after["away"] or after["anchored"] or quantity.is_reach or "within" in before[0].lower()
+    if any(word.role is Role.ENTERING and 0 < start - word.end <= len(" forward ") for word in words):
+        return [Word("", Role.UNREAD, start, end)]  # "walk 2 m"
     if dimensions:
         read = [condition(Measure(PENDING, dimension, amount), start, end) for dimension in dimensions]
     elif is_distance or is_placed:

@@ -17,6 +17,7 @@ from larc.language.english.measures import with_measures
 from larc.language.english.purposes import PURPOSE_CUES, with_purposes
 from larc.language.english.reading import Reading as Reading
 from larc.language.english.reading import Referent as Referent
+from larc.language.english.sets import INDIFFERENCE_CUES, with_indifference
 from larc.language.english.states import STATE_CUES, with_states
 from larc.language.lexicon import Role
 from larc.language.program.nodes import Everything, Filter, Noun, Program
@@ -71,10 +72,12 @@ def _with_phrases(words: list[Word], text: str, speller: Speller) -> list[Word]:
     words = with_measures(words, text)
     if not said.isdisjoint(LEVEL_NOUNS):
         words = with_levels(words, text, speller)
-    if not said.isdisjoint(PURPOSE_CUES):
+    if not said.isdisjoint(PURPOSE_CUES) or (words and words[0].text in ("a", "an", "some") and "to" in said):
         words = with_purposes(words, text)
     if not said.isdisjoint(STATE_CUES):
         words = with_states(words, speller)
+    if not said.isdisjoint(INDIFFERENCE_CUES):
+        words = with_indifference(words, text)
     return with_identifiers(words, text, speller)
 
 

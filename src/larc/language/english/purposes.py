@@ -25,16 +25,27 @@ def with_purposes(words: list[Word], text: str) -> list[Word]:
     """The words, with each purpose as one word that holds its step."""
     index = 0
     while index < len(words):
-        if words[index].text in PURPOSE_CUES and (verb := _verb_after(words, index)):
+        if verb := _verb_after(words, index) if words[index].text in PURPOSE_CUES else _wanted_for(words, index):
             head, end = words[index], _end_of_use(words, verb)
             action, *rest = bare_words(text[words[verb].start : words[end - 1].end]).split() or [""]
             use = " ".join([_base(action), *rest])
             is_head = head.text in _VAGUE
             step = condition(Serving(PENDING, use), words[index + is_head].start, words[end - 1].end)
             noun = head.text if head.text in lexicon.NOUNS else "something"
-            words = [*words[:index], *[Word(noun, Role.NOUN, head.start, head.end)] * is_head, step, *words[end:]]
+            kept = [Word(noun, Role.NOUN, head.start, head.end)] * is_head
+            words = [*words[:index], *kept, step, *words[end:]]
         index += 1
     return words
+
+
+def _wanted_for(words: list[Word], index: int) -> int:
+    """Where the verb stands in "a cup to drink from" or "something cold to drink", if `index` is at "to"; or else 0."""
+    if words[index].text != "to" or words[0].text not in ("a", "an", "some", "something", "anything") or index < 2:
+        return 0
+    verb = word_at(words, index + 1)
+    is_phrase = all(word.role in (Role.NOUN, Role.UNKNOWN, Role.QUALITY) for word in words[1:index])
+    is_verb = _is_action(verb) and verb.role is not Role.NOUN and wordnet.verb_base(verb.text) == verb.text
+    return index + 1 if is_phrase and is_verb else 0
 
 
 def _base(verb: str) -> str:
@@ -65,7 +76,8 @@ def _verb_after(words: list[Word], index: int) -> int:
     if head.text not in _VAGUE or at == index + 1 or not _is_action(word) or word.role is Role.COMMAND:
         return 0
     if has_user:  # "the thing you boil water in", but not "the thing I left on the desk"
-        is_stranded = words[_end_of_use(words, at) - 1].role in _LOCATING or words[at - 1].text in ("can", "could")
+        is_possible = any(word.text in ("can", "could") for word in words[index:at])
+        is_stranded = is_possible or words[_end_of_use(words, at) - 1].role in _LOCATING
         return at if wordnet.verb_base(word.text) == word.text and (is_stranded or word.role is Role.UNKNOWN) else 0
     is_habit = word.text.endswith("s") or words[at - 1].text in ("can", "could", "will")
     return at if is_habit and word.role in (Role.UNKNOWN, Role.NOUN) and words[at - 1].text != "is" else 0
@@ -84,6 +96,7 @@ def _end_of_use(words: list[Word], verb: int) -> int:
             break
         if word.role in _LOCATING and word.text != "of":
             is_stranded = after.role not in (*_OBJECTS, Role.PLACE, Role.NOUN) and after.text not in ("to", "from")
+            is_stranded = is_stranded and not (word.text == "with" and after.step)  # "with a height of"
             is_particle = end == verb + 1 and (after.text in ("to", "from") or word.text == "off")
             if is_stranded and word.text in (*lexicon.PREPOSITIONS, "onto", "under", "through", "inside"):
                 return end + 1

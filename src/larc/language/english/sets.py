@@ -6,11 +6,29 @@ from itertools import pairwise
 
 from larc.language.english.chunks import Chunk
 from larc.language.english.discourse import Mention
+from larc.language.english.splicing import pattern, splice
 from larc.language.lexicon import Role
 from larc.language.program.conditions import Quantified
 from larc.language.program.nodes import Program
+from larc.language.words import Word
 
 _STATEMENTS = (Role.THERE, Role.FACING, Role.STANDING, Role.ENTERING)
+INDIFFERENCE_CUES = frozenset({"any", "either", "whichever", "matter", "care", "mind"})
+_SUFFICES = (
+    r"(?:will|would|['\u2019]ll) (?:do|work|be fine)|(?:is|are) (?:fine|ok(?:ay)?|good)"
+    r"|works|you (?:like|want|can find)"
+)
+_INDIFFERENCE = pattern(
+    rf"(?:[,.;]\s*(?:any|either|whichever)(?: one)?(?: of them)?(?: (?:{_SUFFICES})|\W*$)|\b(?:{_SUFFICES})\W*$"
+    r"|(?:[,.;]\s*)?\b(?:it |i )?(?:do(?:es)?(?:n['\u2019]?t| not)|no) (?:matter|care|mind) which(?: one)?)"
+)
+
+
+def with_indifference(words: list[Word], text: str) -> list[Word]:
+    """The words, with "any will do" or "it doesn't matter which" as one."""
+    for match in _INDIFFERENCE.finditer(text):
+        words = splice(words, *match.span(), Word("any", Role.ANY, *match.span()))
+    return words
 
 
 def is_phrase(chunks: list[Chunk]) -> bool:

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from larc.language import lexicon
-from larc.language.english.chunks import Chunk
-from larc.language.english.clause import ADDRESSEE, SPEAKER, VERBS, Clause
-from larc.language.english.discourse import PENDING, Link, Mention, same_kind, says_other
-from larc.language.english.regions import room_name
+from larc.language.english.chunks import Chunk, says_other
+from larc.language.english.clause import VERBS, Clause
+from larc.language.english.discourse import Link, Mention, same_kind
+from larc.language.english.spaces import is_abstract, on_abstract, on_room, room_of
 from larc.language.lexicon import Role
-from larc.language.program.conditions import InRegion, Named, Owned, Region
+from larc.language.program.conditions import Level
 from larc.language.words import singular
 
-_WITHIN = ("in", "inside", "within", "into", "from", "of", "at", "on")
-_ASPECTS = ("color", "colour", "shape", "size", "height", "length", "width", "front", "view", "direction", "way")
 _ONE_AT_A_TIME = ("on", "in", "")  # a thing is not on two things, or in two rooms
 
 
@@ -35,7 +33,7 @@ def on_pronoun(clause: Clause, chunk: Chunk) -> None:
             meant = found.view
         elif clause.host is meant:
             others = (mention for mention in reversed(found.mentions) if mention is not meant)
-            meant = found.view or next(others, None)
+            meant = next(others, found.view) if clause.relation.step else found.view or next(others, None)
         if meant:
             clause.add_link(clause.host or clause.subject, clause.relation, meant)
             clause.host = clause.subject if clause.host is not meant and clause.subject else clause.host
@@ -48,41 +46,49 @@ def on_thing(clause: Clause, chunk: Chunk) -> None:
     relation, clause.relation = clause.relation, None
     cue, clause.cue = clause.cue, None
     head = singular(chunk.text.rpartition(" ")[2])
-    is_abstract = head in lexicon.SPACES or head in lexicon.GROUPS or head in lexicon.PARTS
-    held = clause.last_link
     if relation and relation.text == "of" and (cue is Role.QUALITY or clause.early):
-        chunk.is_plural, chunk.quantifier, chunk.count = False, "", 0  # "the tallest of all the shelves"
+        chunk.is_single = True  # "the tallest of all the shelves"
     if relation and clause.subject is None and (relation.text == "of" or cue is Role.COMMAND):
         relation = None
-    is_wanted = clause.found.is_request and clause.found.target is None and not (relation or clause.viewing)
-    if is_abstract and is_wanted and head not in lexicon.ROOMS and head not in _ASPECTS:
-        is_abstract = False  # "the lid"
-    if (room := _room_of(clause, chunk)) and _in_room(clause, chunk, room, relation, cue):
+    if (room := room_of(clause, chunk)) and on_room(clause, chunk, room, relation, cue):
         return
-    if (is_abstract or room) and singular(chunk.text) not in clause.names and chunk.text not in lexicon.COMPOUNDS:
-        _abstract(clause, chunk, relation, head, cue)
+    if (room or is_abstract(clause, chunk, head, relation)) and singular(chunk.text) not in clause.names:
+        on_abstract(clause, chunk, relation, head, cue)
     elif clause.viewing:
         _viewpoint(clause, chunk)
-    elif relation and relation.text in ("of", "than") and clause.host and _is_kind_of_host(clause, chunk, cue):
+    elif relation:
+        _after_relation(clause, chunk, relation, cue)
+    else:
+        _without_relation(clause, chunk, cue)
+
+
+def _after_relation(clause: Clause, chunk: Chunk, relation: Chunk, cue: Role | None) -> None:
+    held = clause.last_link
+    if relation.text == "of" and clause.host and _is_kind_of_host(clause, chunk, cue):
         clause.host.noun = clause.host.noun or chunk.text  # "the bigger of the two bins"
-        clause.absorb(clause.host, chunk, keep_qualities=relation.text == "of")
-    elif relation and relation.text == "than":
-        clause.found.unused.append((relation.start, relation.end))
-        clause.mention(chunk, clause.host, is_anchor=True)
-    elif relation and _ranks_among(clause, chunk, relation):
+        clause.absorb(clause.host, chunk)
+    elif relation.text == "than":
+        _compared_with(clause, chunk, relation)
+    elif _is_implied(chunk, relation) and held and _is_in_furniture(clause, held):
+        clause.found.heard.append(held.said.span)  # "on the rack, on the top shelf"
+        clause.found.links.remove(held)
+        clause.add_link(held.subject, relation, held.anchors[0])
+    elif _ranks_among(clause, chunk, relation):
         assert clause.host
         clause.host.noun = clause.host.noun or chunk.text
         clause.absorb(clause.host, chunk)
         if relation.role is Role.PLACE:
             clause.describe(clause.host, relation.text, (relation.start, relation.end))
-    elif relation:
+    else:
         _anchor(clause, chunk, relation)
-    elif clause.excepting and cue in (Role.AND, Role.OR, Role.COMMA) and clause.after.role not in VERBS:
+
+
+def _without_relation(clause: Clause, chunk: Chunk, cue: Role | None) -> None:
+    held = clause.last_link
+    if clause.excepting and cue in (Role.AND, Role.OR, Role.COMMA) and clause.after.role not in VERBS:
         _exclude(clause, chunk)
     elif cue in (Role.AND, Role.COMMA) and _is_further_target(clause, chunk, cue):
-        further = clause.absorb(clause.new(Mention(chunk.text or _target(clause).noun, count=chunk.count)), chunk)
-        clause.found.further_targets.append(further)
-        clause.begin(further)
+        _further_target(clause, chunk)
     elif cue is Role.OR and clause.latest:
         clause.latest.alternatives.append(clause.mention(chunk, clause.latest, is_anchor=True))
     elif cue in (Role.AND, Role.COMMA) and held and held.anchors and _continues(clause, held, chunk, cue):
@@ -97,37 +103,28 @@ def on_thing(clause: Clause, chunk: Chunk) -> None:
         _subject(clause, chunk, cue)
 
 
-def on_person(clause: Clause, chunk: Chunk) -> None:
-    """ "Me" and "you" are anchors after a relation. Elsewhere they begin a clause about the viewer."""
-    if chunk.text == "i" and clause.after.text == "am":
-        return
-    relation, person = clause.relation, person_named(chunk.text)
-    is_subject = chunk.text in ("i", "we") or (
-        chunk.text == "you" and clause.after.role in (Role.FACING, Role.ENTERING)
-    )
-    if (
-        relation
-        and person
-        and not is_subject
-        and clause.host
-        and (relation.role is not Role.PREPOSITION or relation.text in ("by", "from"))
-        and (relation.text != "from" or clause.rank)
-    ):
-        clause.relation = None
-        clause.add_link(clause.host, relation, person)
-        clause.found.heard.append((chunk.start, chunk.end))
-        clause.host = clause.subject
-        return
-    if relation:
-        clause.drop_relation()
-    if clause.cue is not Role.COMMAND:
-        clause.cue = Role.PERSON
+def _compared_with(clause: Clause, chunk: Chunk, than: Chunk) -> None:
+    """No step compares with a given thing. "Taller than the others" needs none."""
+    host = clause.host
+    if host and (chunk.is_plural or says_other(chunk)) and _is_kind_of_host(clause, chunk, None):
+        host.noun = host.noun or chunk.text
+        host.spans.append((chunk.start, chunk.end))
+        clause.found.heard.append((than.start, chunk.end))
+    else:
+        clause.found.unused.append((than.start, than.end))
+        clause.host = clause.mention(chunk, host, is_anchor=True)
 
 
-def person_named(word: str) -> Mention | None:
-    if word in ("i", "me", "we", "us", "myself"):
-        return SPEAKER
-    return ADDRESSEE if word in ("you", "yourself") else None
+def _is_in_furniture(clause: Clause, held: Link) -> bool:
+    is_within = held.said.predicate.word in ("on", "in", "at") and not (held.said.step or held.said.predicate.negated)
+    return is_within and held in clause.found.links and held.anchors[0].noun not in lexicon.BACKDROPS
+
+
+def _further_target(clause: Clause, chunk: Chunk) -> None:
+    further = clause.absorb(clause.new(Mention(chunk.text or _target(clause).noun, count=chunk.count)), chunk)
+    further.shares_clauses = not chunk.determiner and not chunk.tags and clause.last_link is None
+    clause.found.further_targets.append(further)
+    clause.begin(further)
 
 
 def _target(clause: Clause) -> Mention:
@@ -140,7 +137,7 @@ def _exclude(clause: Clause, chunk: Chunk) -> None:
     clause.negated, clause.last_link = False, None
     clause.subject = clause.host = other = clause.mention(chunk, target, is_anchor=True)
     if clause.negation is not None:
-        other.excluded_at, clause.negation = (clause.negation, chunk.end), None
+        other.excluded_at, clause.negation = (clause.negation[0], chunk.end), None
     target.excluded.append(other)
 
 
@@ -154,49 +151,6 @@ def _is_further_target(clause: Clause, chunk: Chunk, cue: Role) -> bool:
     return held is None or (
         held.said.predicate.word in _ONE_AT_A_TIME and not held.said.predicate.negated and not _target(clause).plural
     )
-
-
-def _room_of(clause: Clause, chunk: Chunk) -> str:
-    """The name of the room that a thing is, with its number or owner: "aisle 3", "Tom's room"."""
-    if not chunk.text or chunk.text in lexicon.NOUNS:
-        return chunk.text if chunk.text in clause.speller.regions and chunk.text not in clause.names else ""
-    room = room_name(chunk.text, clause.speller)
-    if not (room or (chunk.tags and chunk.text in ("room", "area", "zone", "aisle", "bay", "section"))):
-        return ""
-    if not room and chunk.text in clause.names:
-        return ""
-    owners = [f"{tag.step.name} s" for tag in chunk.tags if isinstance(tag.step, Owned) and tag.text == "the"]
-    numbers = [tag.step.name for tag in chunk.tags if isinstance(tag.step, Named)]
-    return " ".join([*owners, room or chunk.text, *numbers]) if room or owners or numbers else ""
-
-
-def _in_room(clause: Clause, chunk: Chunk, room: str, relation: Chunk | None, cue: Role | None) -> bool:
-    """Read a room as where something is, or as the target. Return whether it was either."""
-    found, held = clause.found, clause.last_link
-    span = (relation.start if relation else chunk.start, chunk.end)
-    if clause.viewing:
-        return False
-    if relation is None and cue in (Role.OR, Role.AND) and held and isinstance(held.said.step, InRegion):
-        clause.negated = held.said.predicate.negated
-        clause.host, clause.either = held.subject, None if clause.negated else held
-    elif relation is None:
-        if found.target or not found.is_request or clause.negated:
-            return False
-        found.target = clause.new(Mention(room, [span], fixed=Region(room)))
-        found.heard.append((chunk.noun_start, chunk.end))
-        clause.begin(found.target)
-        return True
-    elif relation.role is Role.PLACE:
-        _abstract(clause, chunk, relation, "room", cue)
-        span = chunk.start, chunk.end
-    elif relation.text not in _WITHIN:
-        return False
-    clause.last_link = clause.add_condition(clause.host, InRegion(PENDING, room), span)
-    found.unused += [(word.start, word.end) for word in chunk.modifiers]
-    if (chunk.start, chunk.end) not in found.rooms:
-        found.rooms.append((chunk.start, chunk.end))
-    clause.host = clause.subject
-    return True
 
 
 def _is_kind_of_host(clause: Clause, chunk: Chunk, cue: Role | None) -> bool:
@@ -214,38 +168,10 @@ def _ranks_among(clause: Clause, chunk: Chunk, relation: Chunk) -> bool:
 
 def _continues(clause: Clause, held: Link, chunk: Chunk, cue: Role) -> bool:
     """Whether "and the desk" is a further anchor, not the start of a clause."""
-    if held.said.predicate.word in clause.ternary and len(held.anchors) == 1:
+    if cue is not Role.AND or clause.lacks_second_anchor(held):
         return cue is Role.AND
-    return cue is Role.AND and clause.after.role not in VERBS and bool(chunk.determiner or chunk.count)
-
-
-def _abstract(clause: Clause, chunk: Chunk, relation: Chunk | None, head: str, cue: Role | None) -> None:
-    """The room, a group or a part: not an object, though its words may describe one."""
-    if head in lexicon.ROOMS:
-        clause.found.rooms.append((chunk.start, chunk.end))
-    if head in lexicon.SPACES or head in ("color", "colour") or cue is Role.COPULA:
-        is_vague = head in lexicon.ROOMS and not clause.viewing and room_name(chunk.text, clause.speller)
-        (
-            clause.found.unused if is_vague and not (relation and relation.role is Role.PLACE) else clause.found.heard
-        ).append((chunk.noun_start, chunk.end))
-    if clause.viewing:
-        clause.viewing = None if clause.viewing is Role.FACING else clause.viewing
-    elif relation and relation.role is Role.PLACE and head not in lexicon.PARTS:
-        is_central = head in lexicon.ROOMS and lexicon.PLACES[relation.text] == "middle"
-        clause.describe(clause.host, "room middle" if is_central else relation.text, (relation.start, relation.end))
-    elif head in lexicon.PARTS and cue is Role.COPULA and relation is None and clause.host:
-        clause.absorb(clause.host, chunk)  # "it is a grey cylinder"
-    elif head in ("color", "colour") and clause.host:
-        clause.absorb(clause.host, chunk, is_named=False)
-    elif (
-        head not in lexicon.SPACES
-        or chunk.modifiers
-        or (relation and relation.role is Role.RELATION and relation.text not in _WITHIN)
-    ):
-        clause.found.unused.append((relation.start if relation else chunk.start, chunk.end))
-        clause.negated = False
-        if relation is None and clause.subject is None and clause.found.target:
-            clause.subject = clause.host = Mention("")  # "its legs are thin" says nothing of the target
+    is_bare_end = clause.after.role in (Role.STOP, Role.COMMA) and not chunk.modifiers  # "above the washer and dryer"
+    return clause.after.role not in VERBS and bool(chunk.determiner or chunk.count or is_bare_end)
 
 
 def _viewpoint(clause: Clause, chunk: Chunk) -> None:
@@ -267,12 +193,18 @@ def _anchor(clause: Clause, chunk: Chunk, relation: Chunk) -> None:
     rank, clause.rank = clause.rank, rank  # the relation gets the ordinal before it, and the anchor its own
     clause.add_link(clause.host, relation, anchor)
     clause.rank = rank or clause.rank
-    _describe_next(clause, anchor)
+    if not _is_implied(chunk, relation):
+        _describe_next(clause, anchor)
+
+
+def _is_implied(chunk: Chunk, relation: Chunk) -> bool:
+    """Whether the thing is the furniture that "on the top shelf" leaves unnamed."""
+    return isinstance(relation.step, Level) and chunk.start < relation.end and not chunk.tags
 
 
 def _second_anchor(clause: Clause, chunk: Chunk, held: Link) -> None:
     anchor = clause.mention(chunk, held.subject, is_anchor=True, besides=held.anchors[0])
-    if held.said.predicate.word in clause.ternary and len(held.anchors) == 1:
+    if clause.lacks_second_anchor(held):
         held.anchors.append(anchor)
     else:
         clause.last_link = Link(held.subject, held.said, [anchor])
@@ -283,7 +215,8 @@ def _second_anchor(clause: Clause, chunk: Chunk, held: Link) -> None:
 
 def _describe_next(clause: Clause, anchor: Mention) -> None:
     """What follows an anchor describes it, but "on the wall above the bed" is not about the wall."""
-    is_backdrop = anchor.noun in lexicon.BACKDROPS and clause.after.text != "with"
+    is_measured = clause.last_link and clause.last_link.said.step and anchor.noun == "wall"  # which wall then matters
+    is_backdrop = anchor.noun in lexicon.BACKDROPS and clause.after.text != "with" and not is_measured
     if not is_backdrop and anchor not in (clause.found.target, clause.found.view):
         clause.host = anchor
 
@@ -310,6 +243,8 @@ def _subject(clause: Clause, chunk: Chunk, cue: Role | None) -> None:
         found.unused += [(word.start, word.end) for word in chunk.modifiers if word.text == "other"]
         clause.opens_loosely = target is None and (chunk.determiner in ("a", "an", "some", "") or cue is Role.THERE)
         clause.absorb(subject, chunk)
+    elif says_other(chunk) and target.excluded and not (target.noun or chunk.text):
+        subject = clause.absorb(target, chunk)  # "not the big one, but the other one"
     elif says_other(chunk) and chunk.determiner == "the" and (pointed_at or not chunk.text):
         found.target = subject = clause.mention(chunk, target, is_anchor=True)
         subject.excluded.append(target)

@@ -5,10 +5,12 @@ from __future__ import annotations
 from functools import lru_cache
 
 from larc.language import lexicon, wordnet
+from larc.language.thesaurus.tables import things
 from larc.language.words import singular
 
 _CACHED_WORDS = 1 << 14
 _MOSTLY = 0.5
+_LONGEST_NUMERAL = 2
 
 
 @lru_cache(maxsize=_CACHED_WORDS)
@@ -22,6 +24,8 @@ def is_participle(word: str) -> bool:
 def is_adjective(word: str) -> bool:
     """Whether a word more likely describes a thing than names one."""
     shares = wordnet.usage(word)
+    if len(word) <= _LONGEST_NUMERAL or word.isdigit():  # WordNet has "iv" and "40" for adjectives
+        return False
     if wordnet.NOUN not in shares:
         return wordnet.ADJECTIVE in shares or is_participle(word)
     return shares.get(wordnet.ADJECTIVE, 0) >= shares[wordnet.NOUN]
@@ -42,7 +46,9 @@ def is_verb(word: str) -> bool:
 def is_compound(words: str) -> bool:
     """Whether some words are one name for a thing: "remote control", "kitchen cabinet"."""
     name = singular(words)
-    return name in lexicon.COMPOUNDS or name in lexicon.ROOM_FURNITURE or bool(wordnet.things_named(name))
+    return (
+        name in lexicon.COMPOUNDS or name in lexicon.ROOM_FURNITURE or bool(wordnet.things_named(name) or things(name))
+    )
 
 
 def is_person(noun: str) -> bool:
