@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from larc.evaluation.accuracy import evaluate as evaluate
     from larc.formats.box_files import read_scenes as read_scenes
     from larc.formats.readers import read_scene as read_scene
-    from larc.language.english.parser import parse as parse
+    from larc.language.english.utterance import parse as parse
     from larc.language.llm import LLM as LLM
     from larc.language.program.nodes import Program as Program
     from larc.learning.detection.training import train_detector as train_detector
@@ -45,7 +45,7 @@ _HOMES = {
     "generate_room": "synthetic.rooms",
     "generate_sentences": "synthetic.sentences",
     "load": "storage",
-    "parse": "language.english.parser",
+    "parse": "language.english.utterance",
     "read_scene": "formats.readers",
     "read_scenes": "formats.box_files",
     "train": "learning.training",

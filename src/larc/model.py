@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache, partial
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, lru_cache, partial
+from typing import Any, NamedTuple
 
 from larc.answers.answer import Answer
+from larc.answers.appearance import Appearance, appearance_of, volumes_of
 from larc.answers.description import describe
 from larc.answers.reporting import report
 from larc.answers.results import Results
+from larc.answers.settling import settle
 from larc.concepts.labels import Labels
 from larc.concepts.network import Network
 from larc.concepts.room import Room
@@ -19,7 +21,10 @@ from larc.conversation import Conversation
 from larc.errors import LarcError
 from larc.execution.frames import Convention, Frame, Viewpoint
 from larc.execution.plan import Plan
-from larc.language.english.parser import Reading, as_text, nouns_first, read
+from larc.language.english.acts import Context, Utterance
+from larc.language.english.grammar import Nouns
+from larc.language.english.parser import Reading, as_text
+from larc.language.english.utterance import interpret
 from larc.language.program.nodes import Program
 from larc.scene.geometry import Array
 from larc.scene.scene import ObjectId, Scene
@@ -33,12 +38,18 @@ class EncodedScene(NamedTuple):
     labels: Labels
     scores: ConceptScores
     facts: Facts
+    nouns: Nouns
+    appearance: Callable[[], Appearance]
 
 
 class _Planned(NamedTuple):
     text: str
-    reading: Reading
-    referents: list[int]  # steps of the plan, the target's first
+    utterance: Utterance
+    referents: dict[int, list[int]]  # by the `id` of each reading: steps of the plan, the target's first
+
+    @property
+    def root(self) -> int:
+        return self.referents[id(self.utterance.likeliest)][0]
 
 
 class Model:
@@ -110,21 +121,21 @@ class Model:
 
     def conversation(self, scene: Scene) -> Conversation:
         """A conversation about a room, whose `ground` remembers what was said."""
-        return Conversation(_checked(scene), self.ground)
+        return Conversation(_checked(scene), self._respond)
 
     def describe(self, scene: Scene, object_id: ObjectId) -> str:
         """The shortest sentence that is true of the object with that id alone, and that grounds back to it."""
-        labels, scores, _ = self.encoded(_checked(scene))
+        labels, scores, *_ = self.encoded(_checked(scene))
         return describe(object_id, labels, scores.nouns.beliefs[0], partial(self.attempt, scene))
 
     def attempt(
         self, scene: Scene, texts: Iterable[str | Program], viewpoint: Viewpoint = _ANYWHERE
     ) -> list[Answer | LarcError]:
         """An answer for each text, or the error that says why it could not be read."""
-        written = [str(text) if isinstance(text, Program) else as_text(text) for text in texts]
+        written = [_written(text) for text in texts]
         answers: dict[str, Answer | LarcError] = {}
         for planned, results in self._run(_checked(scene), written, viewpoint, answers):
-            answers[planned.text] = report(planned.text, planned.reading, results, planned.referents)
+            answers[planned.text] = self._answer(scene, planned, results)
         return [answers[text] for text in written]
 
     def evidence(self, scene: Scene, texts: Iterable[str]) -> dict[str, tuple[Array, Array]]:
@@ -134,16 +145,35 @@ class Model:
         compared between rooms.
         """
         slots = self.encoded(scene).labels.room.slots
+        roots = ((planned.text, planned.root, results) for planned, results in self._run(scene, texts, _ANYWHERE, {}))
         return {
-            text: (results.probabilities[root][slots], results.evidence(root)[slots])
-            for (text, _, (root, *_)), results in self._run(scene, texts, _ANYWHERE, {})
+            text: (results.probabilities[root][slots], results.evidence(root)[slots]) for text, root, results in roots
         }
 
+    def _respond(
+        self, scene: Scene, text: str | Program, viewpoint: Viewpoint, context: Context | None
+    ) -> tuple[Answer, Utterance]:
+        errors: dict[str, Any] = {}
+        for planned, results in self._run(_checked(scene), [_written(text)], viewpoint, errors, context):
+            return self._answer(scene, planned, results), planned.utterance
+        raise errors.popitem()[1]
+
+    def _answer(self, scene: Scene, planned: _Planned, results: Results) -> Answer:
+        def answer_to(reading: Reading) -> Answer:
+            return report(planned.text, reading, results, planned.referents[id(reading)])
+
+        return settle(planned.text, planned.utterance, answer_to, self.encoded(scene).appearance)
+
     def _run(
-        self, scene: Scene, texts: Iterable[str], viewpoint: Viewpoint, errors: dict[str, Answer | LarcError]
+        self,
+        scene: Scene,
+        texts: Iterable[str],
+        viewpoint: Viewpoint,
+        errors: dict[str, Answer | LarcError],
+        context: Context | None = None,
     ) -> Iterator[tuple[_Planned, Results]]:
         """Read, plan and execute the texts, many at a time. Those that cannot be read go into `errors`."""
-        labels, scores, facts = self.encoded(scene)
+        labels, scores, facts, nouns, _ = self.encoded(scene)
         viewpoint, waiting = viewpoint.within(labels.room), list(dict.fromkeys(texts))
         sharpness = 1.0 if labels.names or scene.points else self.config.sharpness
         while waiting:
@@ -151,15 +181,14 @@ class Model:
             while waiting and len(plan.steps) * scores.slots < _SCORES_AT_ONCE:
                 text = waiting.pop()
                 try:
-                    reading = read(text, labels.speller)
-                    viewpoint.require_viewer(reading.program)
+                    utterance = interpret(text, labels.speller, nouns, context)
+                    readings = utterance.readings()
+                    for reading in readings:
+                        viewpoint.require_viewer(reading.program)
                 except LarcError as error:
                     errors[text] = error
                     continue
-                if not reading.referents:
-                    reading = Reading(nouns_first(reading.program))
-                steps = [reading.program, *(referent.step for referent in reading.referents[1:])]
-                planned.append(_Planned(text, reading, [plan.add(0, step) for step in steps]))
+                planned.append(_Planned(text, utterance, {id(its): _added(plan, its) for its in readings}))
             if planned:
                 results = Results(plan, facts, sharpness)
                 yield from ((its, results) for its in planned)
@@ -168,7 +197,17 @@ class Model:
         labels, network = Labels(Room(scene), self.vocabulary), self.network
         encoding = network.encode_room(labels.room, network.sample_points(self.config.shape, labels.room))
         scores = ConceptScores(network, self.vocabulary, encoding, [labels])
-        return EncodedScene(labels, scores, Facts(labels, scores))
+        nouns = Nouns(labels.names, partial(volumes_of, labels))
+        return EncodedScene(labels, scores, Facts(labels, scores), nouns, cache(partial(appearance_of, labels, scores)))
+
+
+def _added(plan: Plan, reading: Reading) -> list[int]:
+    """The steps that pick out what a reading speaks of, the target's first."""
+    return [plan.add(0, step) for step in (reading.program, *(its.step for its in reading.referents[1:]))]
+
+
+def _written(text: str | Program) -> str:
+    return str(text) if isinstance(text, Program) else as_text(text)
 
 
 def _checked(scene: Scene) -> Scene:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import html
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, TypedDict
+from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 
+from larc.answers.clarification import Clarification
 from larc.language.program.nodes import Program
 from larc.pages.answers import answer_page
 from larc.scene.geometry import Array
@@ -50,8 +51,9 @@ class TraceStep(TypedDict):
 
 class Destination(TypedDict):
     relation: str  # "on", "in", "to", "beside", ...
-    id: ObjectId | None  # the best guess if ambiguous, and None if not found
+    id: ObjectId | None  # the best guess or the nearest miss; None if the room has nothing of the kind
     status: Status
+    ids: NotRequired[list[ObjectId]]  # where there are several: "between the sofa and the lamp"
 
 
 class CommandStep(TypedDict):
@@ -99,6 +101,8 @@ class Answer:
     action: str | None = None  # a command's verb, in its base form
     destination: Destination | None = None  # where a command says to put the object
     steps: list[CommandStep] = field(default_factory=list)  # all that a command says to do, in order
+    _place: Answer | None = None  # the destination's own answer
+    _clarification: Clarification | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The fields that `larc ground --json` prints."""
@@ -118,8 +122,8 @@ class Answer:
 
     @cached_property
     def question(self) -> str | None:
-        """If ambiguous, what to ask the speaker."""
-        return None
+        """If the object is ambiguous, or else the destination, what to ask the speaker."""
+        return self._clarification.question if self._clarification else None
 
     @property
     def program(self) -> str:

@@ -21,7 +21,7 @@ def class_columns(model: Model) -> slice:
 
 def object_features(model: Model, scene: Scene) -> Array:
     """[objects, F]: what each is, how it looks, how many like it there are, and what stands next to it and near it."""
-    labels, scores, _ = model.encoded(scene)
+    labels, scores, *_ = model.encoded(scene)
     beliefs = scores.nouns.beliefs[0]
     neighbours, distances = _neighbours(labels.room.layout.boxes[0])
     next_to, near = (

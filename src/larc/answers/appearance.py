@@ -1,0 +1,48 @@
+"""What a speaker can see of a room's objects: their names, colours and sizes."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from larc.concepts.labels import Labels
+from larc.concepts.scores import ConceptScores
+from larc.language.taxonomy import ANY_OBJECT, Match
+from larc.language.words import plain_name
+from larc.scene.geometry import Array
+from larc.scene.scene import Scene
+from larc.truth.colors import Colors
+
+
+class Appearance(NamedTuple):
+    """Objects are positions in the scene. It holds nothing of the model."""
+
+    scene: Scene
+    names: list[str]  # the label, or else the model's guess; empty for all but one of a set of twins
+    rgb: Array
+
+    def color(self, position: int) -> str | None:
+        return Colors(self.rgb).name(position)
+
+
+def appearance_of(labels: Labels, scores: ConceptScores) -> Appearance:
+    return Appearance(labels.room.scene, object_names(labels, scores.nouns.beliefs[0]), _colors(labels))
+
+
+def object_names(labels: Labels, beliefs: Array) -> list[str]:
+    """`beliefs` [slots, classes] name the objects that have no label."""
+    room, nouns = labels.room, [*labels.vocabulary.concepts.nouns, ANY_OBJECT]
+    names = [""] * len(room.scene)
+    for twins, guess in zip(room.members, beliefs.argmax(1).tolist(), strict=True):
+        labelled = (plain_name(room.scene.objects[position].label or "") for position in twins)
+        names[twins[0]] = next(filter(None, labelled), nouns[guess])
+    return names
+
+
+def _colors(labels: Labels) -> Array:
+    return labels.room.layout.color[0][labels.room.slots]
+
+
+def volumes_of(labels: Labels, noun: str) -> dict[int, float]:
+    """By slot, for the objects whose labels a noun is true of."""
+    slots = labels.slots[labels.matches(noun) >= Match.NARROWER].tolist() if noun and labels.names else []
+    return {slot: float(labels.room.layout.size[0, slot].prod()) for slot in slots}

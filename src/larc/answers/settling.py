@@ -1,0 +1,80 @@
+"""From an utterance's readings to one Answer: the room says which reading is meant."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+from larc.answers.answer import Answer, CommandStep
+from larc.answers.appearance import Appearance
+from larc.answers.clarification import Clarification
+from larc.answers.destinations import destination, refused, sensible
+from larc.language.english.acts import Act, Option, Utterance
+from larc.language.english.parser import Reading
+
+
+class _Settled(NamedTuple):
+    option: Option
+    thing: Answer
+    place: Answer | None
+
+
+def settle(
+    text: str, utterance: Utterance, answer_to: Callable[[Reading], Answer], appearance: Callable[[], Appearance]
+) -> Answer:
+    """`answer_to` grounds any of the utterance's readings."""
+    acts = utterance.acts
+    if len(acts) > 1 or len(acts[0].options) > 1:
+        answer_to = cache(answer_to)
+    settled: list[_Settled] = []
+    for act in acts:
+        settled.append(_settled(act, None if act.same_as is None else settled[act.same_as].thing, answer_to))
+    option, thing, place = settled[utterance.main]
+    action = acts[utterance.main].action
+    unsure = next((its for its in (thing, place) if its and its.status == "ambiguous"), None)
+    if not (action or utterance.follows_up or unsure or utterance.unread or option.relation or len(acts) > 1):
+        return thing
+    unread = sorted({*utterance.unread, *(span for its in settled for span in its.option.unread)})
+    answers = [answer for its in settled for answer in (its.thing, its.place) if answer]
+    phrases = {tuple(phrase["span"]): phrase for answer in answers for phrase in answer.phrases if phrase["text"]}
+    ignored = [*thing.ignored, *(place.ignored if place else ()), *(text[start:end] for start, end in unread)]
+    return replace(
+        thing,
+        action=action,
+        destination=destination(option.relation, place),
+        steps=[_step(acts[index], settled[index]) for index in utterance.order if acts[index].action],
+        phrases=[phrases[span] for span in sorted(phrases)],
+        ignored=ignored,
+        _place=place,
+        _clarification=Clarification(appearance(), unsure.contenders or unsure.ids, unsure is place)
+        if unsure
+        else None,
+    )
+
+
+def _settled(act: Act, shared: Answer | None, answer_to: Callable[[Reading], Answer]) -> _Settled:
+    def tried(option: Option) -> _Settled:
+        thing = shared or answer_to(option.thing)
+        if act.refusal:
+            thing = refused(thing, act.refusal)
+        return _Settled(option, thing, option.destination and sensible(answer_to(option.destination), thing))
+
+    if len(act.options) == 1:
+        return tried(act.options[0])
+    holding = [its for its in map(tried, act.options) if _holds(its.thing)]
+    whole = [its for its in holding if not its.option.relation or (its.place and _holds(its.place))]
+    if whole:
+        return min(whole, key=lambda its: len(its.thing.ignored) + len(its.place.ignored if its.place else ()))
+    alike = (its for its in holding if its.option.destination == act.usual.destination)
+    return next(alike, None) or tried(act.usual)
+
+
+def _holds(answer: Answer) -> bool:
+    return answer.status != "not_found" and not answer.unmet
+
+
+def _step(act: Act, settled: _Settled) -> CommandStep:
+    thing, where = settled.thing, destination(settled.option.relation, settled.place)
+    return {"action": act.action, "ids": thing.ids, "status": thing.status, "destination": where}

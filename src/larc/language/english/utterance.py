@@ -1,0 +1,54 @@
+"""From all that was said to the things to do. This stands in front of the parser, which reads each description."""
+
+from __future__ import annotations
+
+from larc.language.english import remarks
+from larc.language.english.acts import Act, Context, Option, Utterance
+from larc.language.english.follow_ups import follow_up
+from larc.language.english.grammar import Nouns
+from larc.language.english.parser import Reading, as_text, checked_sentence, nouns_first, read
+from larc.language.english.references import Resolver, needs_context
+from larc.language.english.repairs import repaired
+from larc.language.english.segments import segments
+from larc.language.english.speech import cleaned
+from larc.language.english.steps import Steps
+from larc.language.english.tokens import read_tokens, tokenize
+from larc.language.program.nodes import Program
+from larc.language.program.syntax import looks_like_program
+from larc.language.words import Speller, speller_for
+
+_NO_LABELS = Nouns()
+
+
+def parse(text: str) -> Program:
+    """The program for an English sentence; for a command, its object's. A program's text is read as it stands."""
+    if looks_like_program(as_text(text)[:200]):
+        return read(text).program
+    return interpret(text, speller_for(), _NO_LABELS).likeliest.program
+
+
+def interpret(text: str, speller: Speller, nouns: Nouns, context: Context | None = None) -> Utterance:
+    """`speller` and `nouns` know the room's words, and `context` what was said before."""
+    if looks_like_program(text[:200]):
+        return _described(Reading(nouns_first(read(text, speller).program)))
+    typed = tokenize(checked_sentence(text))
+    tokens, corrects = repaired(cleaned(typed, nouns), nouns)
+    # From here on, `tokens` are the words that the speaker meant.
+    parts = segments(tokens, nouns)
+    is_description = remarks.is_description(parts, nouns)
+    if is_description and context is None and not needs_context(tokens):
+        reading = read_tokens(tokens, speller) if tokens and tokens is not typed else read(text, speller)
+        return _described(reading, remarks.choosing_verb(parts))
+    resolver = Resolver(speller, nouns)
+    if context and (reply := follow_up(parts, resolver, context, corrects)):
+        return reply
+    steps = Steps(resolver, context)
+    if is_description:
+        steps.describe(tokens, remarks.choosing_verb(parts))
+    else:
+        steps.follow(remarks.attached(parts, nouns))
+    return steps.utterance(text)
+
+
+def _described(reading: Reading, action: str | None = None) -> Utterance:
+    return Utterance([Act(action, [Option(reading)])])
