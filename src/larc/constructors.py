@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from larc.files import PathLike
+from larc.formats.devices.recognition import as_scene_fields
 from larc.scene.axes import Stated, Units, Up
 from larc.scene.cloud import Cloud
 from larc.scene.scene import Scene as Scene
@@ -42,3 +43,4 @@ def from_points(
 
 
 Scene.from_points = staticmethod(from_points)
+Scene.translate = staticmethod(as_scene_fields)

@@ -18,7 +18,6 @@ from matplotlib.patheffects import withStroke
 from larc.errors import LarcError
 from larc.files import write_whole
 from larc.language.lexicon import BACKDROPS
-from larc.scene.axes import TURNS
 from larc.scene.cloud import Cloud
 from larc.scene.geometry import Array, turn
 from larc.scene.scene import Scene
@@ -68,7 +67,7 @@ def _draw_from_above(axes: Any, scene: Scene, roles: list[str]) -> None:
     order = np.lexsort((boxes.top, np.array(roles) != "other"))
     _add_polygons(axes, boxes.corners()[order], [roles[position] for position in order])
     _add_captions(axes, scene, roles, order[::-1])
-    across, along = (f"{'-' * (axis < 0)}{'xyz'[abs(axis) - 1]} (m)" for axis in TURNS[scene.axes.up][:2])
+    across, along = (f"{'-' * (axis < 0)}{'xyz'[abs(axis) - 1]} (m)" for axis in scene.axes.turn[:2])
     axes.set(xlabel=across, ylabel=along)
 
 

@@ -1,4 +1,4 @@
-"""Scenes from files of boxes: JSON, JSON Lines or CSV."""
+"""Scenes from files of boxes: JSON, JSON Lines, CSV, or what a device wrote."""
 
 from __future__ import annotations
 
@@ -12,10 +12,12 @@ from typing import Any
 from larc.errors import LarcError
 from larc.files import PathLike, at, json_lines, parse_json, read_text
 from larc.formats.box_tables import read_table
+from larc.formats.devices import detections
+from larc.formats.devices.recognition import as_scene_fields, device_scenes, is_device_file, is_device_record
 from larc.formats.scan_readers import SCAN_SUFFIXES
 from larc.scene.axes import TURNS, Axes, Units, Up
 from larc.scene.conventions import UNIT_WORDS
-from larc.scene.scene import MAX_OBJECTS, Scene
+from larc.scene.scene import MAX_OBJECTS, Records, Scene
 
 BOX_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv")
 
@@ -53,6 +55,9 @@ def stated_axes(path: PathLike, room: str | None) -> Axes | None:
 
 def _scenes_in(path: Path, up: Up | None, units: Units | None) -> Iterator[Scene]:
     Axes.given(up, units)  # refuse a bad flag before the file is read
+    if is_device_file(path):
+        yield from (Scene.from_dict(its, default_id=path.stem, up=up, units=units) for its in device_scenes(path))
+        return
     match path.suffix.lower():
         case ".csv" | ".tsv":
             table = read_table(read_text(path), path.stem, units if isinstance(units, str) else None)
@@ -65,19 +70,35 @@ def _scenes_in(path: Path, up: Up | None, units: Units | None) -> Iterator[Scene
             records = json_lines(read_text(path))
         case ".json":
             if not isinstance(data := parse_json(read_text(path)), list):
-                yield Scene.from_dict(data, default_id=path.stem, up=up, units=units)
+                yield Scene.from_dict(as_scene_fields(data), default_id=path.stem, up=up, units=units)
                 return
             records = ((f"item {index}", record) for index, record in enumerate(data))
         case _:
-            raise LarcError(f"boxes must be .json, .jsonl or .csv, and a scan {', '.join(SCAN_SUFFIXES)}")
+            scans = ", ".join(SCAN_SUFFIXES)
+            raise LarcError(f"boxes must be .json, .jsonl or .csv, RoomPlan's .usdz or a ROS bag, and a scan {scans}")
     # The records are whole rooms, or else the boxes of one.
     first = list(islice(records, 1))
+    if first and is_device_record(first[0][1]):
+        yield from _device_scenes(chain(first, records), path.stem, up, units)
+        return
     if not any(isinstance(record, dict) and "objects" in map(str.lower, record) for _, record in first):
         yield _of_bare_boxes(path.stem, first + list(islice(records, MAX_OBJECTS)), up, units)
         return
     for place, record in chain(first, records):
         with at(place):
             scene = Scene.from_dict(record, default_id=path.stem, up=up, units=units)
+        yield scene
+
+
+def _device_scenes(records: Records, name: str, up: Up | None, units: Units | None) -> Iterator[Scene]:
+    """Several messages are a recording of one room. Several captures are rooms, which are numbered."""
+    listed = list(records)
+    if detections.is_message(listed[0][1]):
+        listed = [("the last message", detections.latest(record for _, record in listed))]
+    for number, (place, record) in enumerate(listed, 1):
+        with at(place):
+            room = name if len(listed) == 1 else f"{name}-{number}"
+            scene = Scene.from_dict(as_scene_fields(record), default_id=room, up=up, units=units)
         yield scene
 
 

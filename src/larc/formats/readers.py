@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from larc.errors import LarcError
 from larc.files import PathLike, at
 from larc.formats.box_files import one_room, stated_axes
+from larc.formats.devices.recognition import as_scene_fields, is_device_record
+from larc.formats.devices.spatiallm import is_layout
 from larc.formats.scan_readers import SCAN_SUFFIXES, read_cloud
 from larc.points.upright import upright_points
 from larc.scene.axes import Stated, Units, Up
@@ -18,9 +22,11 @@ from larc.scene.scene import Scene
 if TYPE_CHECKING:
     from larc.points.detector import Detector
 
+_MIRROR = np.array([1, -1, 1], np.int8)
+
 
 def read_scene(
-    path: PathLike,
+    path: PathLike | Any,
     *,
     room: str | None = None,
     points: PathLike | None = None,
@@ -33,7 +39,7 @@ def read_scene(
     """Read one room: a file of boxes, with its scan in `points` if there is one; or a scan, whose objects are detected.
 
     Args:
-        path: The file of boxes, or the scan.
+        path: The file of boxes, a device's file (docs/devices.md), or the scan. Or a ROS `Detection3DArray` itself.
         room: The room's id, in a file of several.
         points: The scan under a file of boxes.
         up: The up axis, or the exact direction as 3 numbers, in place of what the file says or shows.
@@ -43,7 +49,11 @@ def read_scene(
         device: "cuda" or "mps" detects there, through torch.
     """
     stated = Stated.checked(up, units, scale)  # refuse a bad flag before any file is read
-    is_scan = Path(path).suffix.lower() in SCAN_SUFFIXES
+    if is_device_record(path):
+        if room or points or detector:
+            raise LarcError("room, points and detector go with a file, and not with a message")
+        return Scene.from_dict(as_scene_fields(path), up=stated.up, units=stated.units)
+    is_scan = is_scan_file(Path(path))
     if is_scan and (points or room):
         raise LarcError(f"{path}: this is a scan; --points and --room go with a file of boxes")
     if detector and not is_scan:
@@ -59,9 +69,17 @@ def read_scene(
         written = in_file.to_dict()
         stated = Stated(stated.up or written["up"], stated.units or written["units"])
     axes, cloud = scan_points(Path(points), stated)
-    scene = replace(one_room(path, room, **axes.to_dict()), axes=axes)
+    scene = one_room(path, room, **axes.to_dict())
+    if scene.axes.is_left_handed:  # and so is the scan under it
+        axes, cloud = replace(axes, is_left_handed=True), replace(cloud, xyz=cloud.xyz * _MIRROR)
+    scene = replace(scene, axes=axes)
     with at(points):
         return with_points(scene, cloud)
+
+
+def is_scan_file(path: Path) -> bool:
+    with at(path):
+        return path.suffix.lower() in SCAN_SUFFIXES and not is_layout(path)
 
 
 def read_points(folder: Path, scene: Scene) -> Scene:

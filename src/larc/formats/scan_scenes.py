@@ -86,6 +86,6 @@ def _packed(axes: Axes, points: Cloud) -> Entry:
 
 
 def _unpacked(entry: Entry) -> tuple[Axes, Cloud]:
-    up, units, basis, vertical, scale = json.loads(entry["axes"].item())
-    axes = Axes(up, units, basis, vertical and tuple(vertical), scale)
+    up, units, basis, vertical, *others = json.loads(entry["axes"].item())
+    axes = Axes(up, units, basis, vertical and tuple(vertical), *others)
     return axes, Cloud(entry["xyz"], entry.get("rgb"), entry.get("owner"))

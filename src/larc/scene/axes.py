@@ -31,6 +31,7 @@ class Axes:
     basis: str = field(default="", compare=False)  # how they were decided, where larc decided them
     vertical: tuple[float, float, float] | None = None  # the true up, where it is given as a direction
     scale: float = 1.0  # the `units` in one of the file's own
+    is_left_handed: bool = False  # as in Unity and Unreal
 
     def __post_init__(self) -> None:
         for name, value, choices in (("up", self.up, TURNS), ("units", self.units, METRES_IN)):
@@ -40,13 +41,15 @@ class Axes:
             raise LarcError(f"scale must be a positive number, the metres in one unit, not {self.scale!r:.40}")
 
     @classmethod
-    def given(cls, up: Up | None, units: Units | None) -> Axes:
+    def given(cls, up: Up | None, units: Units | None, handedness: Any = None) -> Axes:
         """The user's choices, checked, with the usual ones for what is left out."""
-        vertical = _direction(up)
+        vertical, hand = _direction(up), str(handedness or "right").strip().lower()
+        if hand not in ("left", "right"):
+            raise LarcError(f"handedness must be left or right, not {handedness!r:.40}")
         axis: Any = max(DIRECTIONS, key=lambda name: DIRECTIONS[name] @ vertical) if vertical else up or "z"
         if isinstance(units, Real):
-            return cls(axis, vertical=vertical, scale=units)
-        return cls(axis, units or "m", vertical=vertical)  # type: ignore[arg-type]
+            return cls(axis, vertical=vertical, scale=units, is_left_handed=hand == "left")
+        return cls(axis, units or "m", vertical=vertical, is_left_handed=hand == "left")  # type: ignore[arg-type]
 
     def to_dict(self) -> dict[str, Any]:
         """The `up` and `units` from which `given` makes these axes again, as a scene file holds them."""
@@ -54,6 +57,12 @@ class Axes:
             "up": list(self.vertical) if self.vertical else self.up,
             "units": self.units if self.scale == 1 else self.metres,
         }
+
+    @property
+    def turn(self) -> tuple[int, int, int]:
+        """The file's axes (from 1, signed) that become x, y and z."""
+        x, y, z = TURNS[self.up]
+        return x, -y if self.is_left_handed else y, z
 
     @property
     def metres(self) -> float:
@@ -72,6 +81,10 @@ class Axes:
     def in_file(self, vectors: Array) -> Array:
         turned = vectors @ self._levelling if self.vertical else vectors
         return (turned / self._factors)[..., self._order.argsort()]
+
+    def upright_yaws(self, yaws: Array) -> Array:
+        """Between left-handed axes, a positive turn is clockwise."""
+        return -yaws if self.is_left_handed else yaws
 
     def upright_sizes(self, sizes: Array) -> Array:
         """A box's sides are measured along its own edges, which stand level however the file is tilted."""
@@ -101,7 +114,7 @@ class Axes:
 
     @cached_property
     def _factors(self) -> Array:
-        return np.sign(TURNS[self.up]) * self.metres
+        return np.sign(self.turn) * self.metres
 
     @cached_property
     def _levelling(self) -> Array:

@@ -36,10 +36,15 @@ def angle_about_up(angles: Mapping[str, float], up: str) -> float:
 
 
 def upright_box(quaternion: Mapping[str, float], size: tuple[float, ...], up: str) -> tuple[float, tuple[float, ...]]:
+    """As `enclosing_box`, from a quaternion's named parts."""
+    return enclosing_box(quaternion_matrix(quaternion), size, up)
+
+
+def enclosing_box(rotation: Array, size: tuple[float, ...], up: str) -> tuple[float, tuple[float, ...]]:
     """The yaw and the size of the upright box that encloses a rotated one. They are exact unless it leans."""
     axes = Axes(up)
     file_axis = np.abs(axes.upright(np.arange(3.0))).astype(int)  # for upright x, y and z
-    edges = axes.upright(axes.in_file(np.eye(3)) @ _matrix(quaternion).T)  # a row for each of the box's own axes
+    edges = axes.upright(axes.in_file(np.eye(3)) @ rotation.T)  # a row for each of the box's own axes
     heading = 1 if np.abs(edges[:, 2]).argmax() == 0 else 0  # the first that does not stand on end
     yaw = math.atan2(edges[heading, 1], edges[heading, 0]) - heading * math.pi / 2
     shares = np.abs([*turn(edges, -yaw), edges[:, 2]])
@@ -48,7 +53,7 @@ def upright_box(quaternion: Mapping[str, float], size: tuple[float, ...], up: st
     return yaw, tuple(extents[file_axis.argsort()].tolist())
 
 
-def _matrix(quaternion: Mapping[str, float]) -> Array:
+def quaternion_matrix(quaternion: Mapping[str, float]) -> Array:
     length = math.hypot(*quaternion.values())
     if quaternion.keys() != set("xyzw") or not length:
         raise LarcError(f"a quaternion needs x, y, z and w, not all 0; this is {dict(quaternion)!r:.80}")

@@ -41,40 +41,47 @@ class Scene:
     source: Path | None = field(default=None, compare=False)  # the file that it was read from
 
     from_points: ClassVar[Callable[..., Scene]]  # it detects objects, so the package's top level supplies it
+    translate: ClassVar[Callable[[Any], Any]] = staticmethod(lambda data: data)  # likewise, from devices' formats
 
     @classmethod
     def from_dict(
-        cls, data: Mapping[str, Any], *, default_id: str = "scene", up: Up | None = None, units: Units | None = None
+        cls, data: Any, *, default_id: str = "scene", up: Up | None = None, units: Units | None = None
     ) -> Scene:
         """Check and take `{"id": ..., "objects": [{"center": ..., "size": ...}, ...], "regions": [...]}`.
 
         Args:
             data: The scene, as docs/scenes.md describes it. Vectors may be lists, numpy arrays or tensors.
+                Or a ROS `Detection3DArray`, or the parsed JSON of RoomPlan or MRUK: see docs/devices.md.
             default_id: The scene's id, if `data` has none.
             up: The up axis, in place of the one that `data` gives.
             units: The units, likewise.
         """
+        data = Scene.translate(data)
         fields = plain_fields(data) if isinstance(data, Mapping) else {}
         records = fields.get("objects")
         if not isinstance(records, list):
             raise LarcError('a scene needs a list of "objects"')
         placed = ((f"objects[{index}]", record) for index, record in enumerate(records))
         up, units = up or fields.get("up"), units or fields.get("units")
-        scene = cls.from_boxes(str(fields.get("id", default_id)), placed, up, units)
+        scene = cls.from_boxes(str(fields.get("id", default_id)), placed, up, units, fields.get("handedness"))
         return replace(scene, regions=checked_regions(fields["regions"])) if "regions" in fields else scene
 
     @classmethod
     def restored(cls, data: Mapping[str, Any]) -> Scene:
         """The scene that `to_dict` gave, exactly: nothing about it is judged again."""
         placed = ((f"objects[{index}]", record) for index, record in enumerate(data["objects"]))
-        scene = cls.from_records(data["id"], placed, Axes.given(data.get("up"), data.get("units")))
+        scene = cls.from_records(
+            data["id"], placed, Axes.given(data.get("up"), data.get("units"), data.get("handedness"))
+        )
         return replace(scene, regions=checked_regions(data.get("regions", [])))
 
     @classmethod
-    def from_boxes(cls, scene_id: str, records: Records, up: Up | None, units: Units | None) -> Scene:
+    def from_boxes(
+        cls, scene_id: str, records: Records, up: Up | None, units: Units | None, handedness: str | None = None
+    ) -> Scene:
         """A user's boxes. Where `up` or `units` is None, the boxes must look as if z is up, or as if in metres."""
         spelled = UNIT_WORDS.get(units.strip().lower(), units) if isinstance(units, str) else units
-        axes = Axes.given(up.strip().lower() if isinstance(up, str) else up, spelled)
+        axes = Axes.given(up.strip().lower() if isinstance(up, str) else up, spelled, handedness)
         read = _read_objects(records, axes)
         scene = cls(scene_id, settled(read), axes)
         if not units and (likelier := likelier_units(scene.objects)):
@@ -96,6 +103,7 @@ class Scene:
         """The scene as `from_dict` takes it, without its points."""
         goes_unsaid = self.axes == Axes() and not (likelier_units(self.objects) or likelier_up(self.objects, "m"))
         axes = {} if goes_unsaid else self.axes.to_dict()
+        axes |= {"handedness": "left"} if self.axes.is_left_handed else {}
         regions = {"regions": [region.to_dict() for region in self.regions]} if self.regions else {}
         return {"id": self.id, **axes, **regions, "objects": [item.to_dict() for item in self.objects]}
 
@@ -117,7 +125,7 @@ class Scene:
         center, size, yaw = (
             np.array([getattr(item, key) for item in self.objects]) for key in ("center", "size", "yaw")
         )
-        return Boxes(self.axes.upright(center), self.axes.upright_sizes(size), yaw)
+        return Boxes(self.axes.upright(center), self.axes.upright_sizes(size), self.axes.upright_yaws(yaw))
 
     @cached_property
     def object_regions(self) -> tuple[str | None, ...]:

@@ -154,10 +154,10 @@ def read_thing(kind: str, path: Path, object_id: str | None, row: int | None, **
 def _rooms_in(
     path: Path, up: str | None, units: str | None, scale: float | None, device: str | None
 ) -> list["larc.Scene"]:
-    from larc.formats.scan_readers import SCAN_SUFFIXES
+    from larc.formats.readers import is_scan_file
     from larc.scene.axes import Stated
 
-    if path.suffix.lower() in SCAN_SUFFIXES:
+    if is_scan_file(path):
         return [read_room(path, up=up, units=units, scale=scale, device=device)]
     stated = Stated.checked(up, units, scale)
     return list(larc.read_scenes(path, up=stated.up, units=stated.units).values())
