@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -80,6 +81,7 @@ def test_generate_keeps_existing_files(refused, data_set):
 
 def test_the_demo_answers_and_draws_the_example_room(run, tmp_path):
     code, out, _ = run("demo", "--image", tmp_path / "demo.png")
-    assert (code, out.count("\nfound: "), out.count("\nnot_found: ")) == (0, len(demo.SENTENCES) - 1, 1)
+    statuses = [line.partition(":")[0] for before, line in pairwise(out.splitlines()) if before.startswith("> ")]
+    assert (code, statuses) == (0, ["found", "found", "not_found", "ambiguous", "found", "found"])
     assert shows(tmp_path / "demo.png", TARGET)
     assert larc.read_scene(EXAMPLE) == larc.generate_room(demo.ROOM_SEED)

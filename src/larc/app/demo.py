@@ -1,11 +1,11 @@
-"""The room and the sentences of `larc demo`."""
+"""The room and the exchange of `larc demo`."""
 
 ROOM_SEED = 2
-SENTENCES = (
-    "the chair closest to the window",
-    "the picture above the couch",
-    "bring me the book on the coffee table",
-    "the plant that is farthest from the door",
-    "the chair that is not at the table",
-    "the book on the desk",
+EXCHANGE = (
+    "put the book on the coffee table on the bookshelf",
+    "collect all the chairs at the table",
+    "bring me the lamp on the desk",
+    "um, could you water the plant",
+    "the one next to the cabinet",
+    "no, the other one",
 )

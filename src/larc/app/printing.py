@@ -5,12 +5,15 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, Any
 
+from larc.errors import LarcError
+
 if TYPE_CHECKING:
-    from larc.answers.answer import Answer
+    from larc.answers.answer import Answer, CommandStep, Destination
     from larc.evaluation.accuracy import Report
     from larc.scene.scene import ObjectId, Scene
 
-_SHOWN = 3
+_SHOWN, _LISTED = 3, 10  # objects in a step of the trace, and in a list
+_UNLIKELY = 0.005
 _MEASURES = {"acc@0.25": "Acc@0.25", "acc@0.5": "Acc@0.5", "paper": "paper's measure"}
 
 
@@ -29,35 +32,69 @@ def scene_text(scene: Scene) -> str:
     return f"{axes.up} up, units {units} ({axes.basis}){levelled}{turned}, {len(scene)} objects"
 
 
-def answer_text(scene: Scene, answer: Answer) -> str:
-    def name(object_id: ObjectId) -> str:
-        return f"{scene.objects[scene.position(object_id)].label or 'object'} {object_id}"
-
-    if answer.object:
-        center = ", ".join(f"{value:.2f}" for value in answer.object["center"])
-        lines = [f"{answer.status}: {name(answer.best)} at ({center}), probability {answer.probability:.2f}"]
+def answer_text(scene: Scene, answer: Answer, with_reasoning: bool = True) -> str:
+    if item := answer.object:
+        center = ", ".join(f"{value:.2f}" for value in item["center"])
+        lines = [f"{answer.status}: {_name(scene, item['id'])} at ({center}), probability {answer.probability:.2f}"]
     else:
         lines = [f"not_found: {answer.reason}"]
+    has_steps = len(answer.steps) > 1
     extras = {
-        "contenders": ", ".join(map(name, answer.contenders[:10])) + ", ..." * (len(answer.contenders) > 10),
-        "anchors": ", ".join(map(name, answer.anchors)),
+        "ids": _names(scene, answer.ids) if len(answer.ids) > 1 else None,
+        "action": answer.action,
+        "destination": _destination_text(scene, answer.destination),
+        "steps": "; ".join(_step_text(scene, step) for step in answer.steps) if has_steps else None,
+        "contenders": _names(scene, answer.contenders),
+        "question": answer.question,
+        "unmet": ", ".join(answer.unmet),
+        "anchors": _names(scene, answer.anchors) if with_reasoning else None,
         "frame": answer.frame,
         "ignored": ", ".join(answer.ignored),
-        "program": answer.program,
     }
     lines += [f"{heading}: {text}" for heading, text in extras.items() if text]
+    return "\n".join([*map(printable, lines), *([reasoning_text(scene, answer)] if with_reasoning else [])])
+
+
+def reasoning_text(scene: Scene, answer: Answer) -> str:
+    """The program, and the best few objects at each of its steps."""
+    from larc.truth.degrees import FALSE  # here, so that `--help` does not wait for numpy
+
+    lines = [f"program: {answer.program}"]
     titles = [
         " ".join(filter(None, (step["op"], step["concept"], *(f"#{source + 1}" for source in step["inputs"]))))
         for step in answer.trace
     ]
     for number, (title, step) in enumerate(zip(titles, answer.trace, strict=True), 1):
-        best = [
-            f"{name(entry['id'])} ({entry['score']:.2f})"
-            for entry in step["scores"][:_SHOWN]
-            if entry["score"] >= 0.005
-        ]
+        likely = (entry for entry in step["scores"][:_SHOWN] if entry["score"] >= _UNLIKELY)
+        best = [f"{_name(scene, its['id'])} ({its['score']:.2f}{', false' * (its['truth'] < FALSE)})" for its in likely]
         lines.append(f"  #{number} {title:<{max(map(len, titles))}}  {', '.join(best) or 'nothing'}")
     return "\n".join(map(printable, lines))
+
+
+def _name(scene: Scene, object_id: ObjectId) -> str:
+    try:
+        return f"{scene.objects[scene.position(object_id)].label or 'object'} {object_id}"
+    except LarcError:  # a room
+        return str(object_id)
+
+
+def _names(scene: Scene, ids: list[ObjectId]) -> str:
+    return ", ".join(_name(scene, its) for its in ids[:_LISTED]) + ", ..." * (len(ids) > _LISTED)
+
+
+def _destination_text(scene: Scene, destination: Destination | None) -> str:
+    if destination is None:
+        return ""
+    relation, object_id, status = destination["relation"], destination["id"], destination["status"]
+    if object_id is None or status == "not_found":
+        return f"{relation} (not_found)"
+    return f"{relation} {_names(scene, destination.get('ids', [object_id]))}" + f" ({status})" * (status != "found")
+
+
+def _step_text(scene: Scene, step: CommandStep) -> str:
+    doubt = f"({step['status']})" * (step["status"] != "found")
+    parts = (step["action"], _names(scene, step["ids"]), doubt, _destination_text(scene, step["destination"]))
+    return " ".join(filter(None, parts))
 
 
 def report_text(report: Report) -> str:

@@ -10,8 +10,8 @@ from typing import Annotated, Any, Literal
 import typer
 
 import larc
+from larc.app.lines import answer_lines
 from larc.app.options import (
-    BAD_INPUT,
     NOT_FOUND,
     AddedRules,
     AsJson,
@@ -32,7 +32,7 @@ from larc.app.options import (
     complain,
     read_room,
 )
-from larc.app.printing import answer_text, printable
+from larc.app.printing import answer_text, printable, reasoning_text
 from larc.errors import LarcError
 from larc.files import at, write_whole
 
@@ -41,22 +41,25 @@ def demo(
     image: Annotated[Path, typer.Option(help="Where to draw the first answer.")] = Path("demo.png"),
     model: ModelName = "default",
 ) -> None:
-    """Answer several sentences about the bundled room, and draw one."""
+    """Hold a short conversation about the bundled room, and draw one answer."""
     from larc.app import demo, picture
 
     picture.check_picture_path(image)
     scene = larc.generate_room(demo.ROOM_SEED)
-    answers = larc.load(model).ground_many(scene, demo.SENTENCES)
+    talk = larc.load(model).conversation(scene)
+    answers = [talk.ground(text) for text in demo.EXCHANGE]
     for answer in answers:
-        print(f"> {answer.text}\n{answer_text(scene, answer)}\n")
+        print(f"> {answer.text}\n{answer_text(scene, answer, with_reasoning=False)}\n")
+    print(f"The reasoning behind the first answer:\n{reasoning_text(scene, answers[0])}\n")
     picture.draw(scene, answers[0], image)
-    print(f"The first answer is drawn in {image}")
+    print(f"It is drawn in {image}")
 
 
 def ground(
     scene: Room,
     text: Annotated[
-        str, typer.Argument(help="A sentence or a program; or - to answer each line of stdin as JSON Lines.")
+        str,
+        typer.Argument(help="A sentence or a program; or - to answer each line of stdin, text or JSON."),
     ],
     room: RoomId = None,
     points: Scan = None,
@@ -78,6 +81,10 @@ def ground(
     ] = "reflected",
     viewer: Annotated[str | None, typer.Option(metavar="X,Y", help="Where the speaker stands.")] = None,
     addressee: Annotated[str | None, typer.Option(metavar="X,Y", help="Where the listener stands.")] = None,
+    heading: Annotated[str | None, typer.Option(metavar="DX,DY", help="Which way the speaker faces.")] = None,
+    addressee_heading: Annotated[
+        str | None, typer.Option(metavar="DX,DY", help="Which way the listener faces.")
+    ] = None,
     parser: Parser = "builtin",
     llm_url: LlmUrl = None,
     llm_model: LlmModel = None,
@@ -102,16 +109,14 @@ def ground(
         scene, room=room, points=points, up=up, units=units, scale=scale, detector=detector, device=device
     )
     options: dict[str, Any] = {"frame": frame, "convention": convention}
-    options |= {"viewer": _position("--viewer", viewer), "addressee": _position("--addressee", addressee)}
+    places = {"viewer": viewer, "addressee": addressee, "heading": heading, "addressee_heading": addressee_heading}
+    options |= {name: _position("--" + name.replace("_", "-"), given) for name, given in places.items()}
     loaded = larc.load(model, rules=rules, device=device or "cpu")
-
-    def answer_to(sentence: str) -> "larc.Answer":
-        return loaded.ground(boxes, llm.parse(sentence) if llm else sentence, **options)
-
+    parsed: Callable[[str], str | larc.Program] = llm.parse if llm else str
     if text == "-":
         loaded.ground_many(boxes, [], **options)
-        raise typer.Exit(_answer_lines(answer_to))
-    answer = answer_to(text)
+        raise typer.Exit(answer_lines(loaded, boxes, options, parsed))
+    answer = loaded.ground(boxes, parsed(text), **options)
     if image:
         picture.draw(boxes, answer, image)
     if html:
@@ -202,16 +207,3 @@ def _position(option: str, text: str | None) -> list[float] | None:
         return None if text is None else [float(part) for part in text.strip("[]() ").replace(",", " ").split()]
     except ValueError:
         raise LarcError(f"{option} must be a position such as 1.5,-2, not {text!r}") from None
-
-
-def _answer_lines(answer_to: Callable[[str], "larc.Answer"]) -> int:
-    """One line out for each line in, at once, so that a caller can wait for it. A bad line does not end the stream."""
-    code = 0
-    for number, line in enumerate(sys.stdin.buffer, 1):
-        try:
-            reply = answer_to(line.decode("utf-8-sig", "replace").rstrip("\r\n")).to_dict()
-        except LarcError as error:
-            reply, code = {"status": "error", "error": str(error)}, BAD_INPUT
-            complain(f"stdin: line {number}: {error}")
-        print(json.dumps(reply), flush=True)
-    return code
