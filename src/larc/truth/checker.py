@@ -14,6 +14,7 @@ from larc.scene.geometry import Array, ramp
 from larc.truth.degrees import ACCEPTED, CLEAR, DOUBTFUL, FALSE, LESSER_KIND, UNCHECKED, Check, peers_of
 from larc.truth.facts import Facts
 from larc.truth.measures import distance_truth, level_truth, measure_truth
+from larc.truth.naming import OUTNAMED
 from larc.truth.people import distances_from, lateral_rank, person_truth
 from larc.truth.qualities import quality_check
 from larc.truth.relations import Scope, relation_truth
@@ -75,6 +76,8 @@ class Checker:
             elif self.facts.labels.are_scored and truth.max() >= CLEAR:
                 is_other = self.facts.naming.is_labelled & (truth < FALSE)
                 values[row] += is_other * np.float32(np.log(max(self.facts.label_doubt, _LEAST_DOUBT)))
+            if not (is_told or self.facts.naming.all_labelled):
+                values[row] += self.facts.naming.outnamed(step.program.concept, beliefs[row]) * np.log(OUTNAMED)
         return values
 
     def _weights(self, step: Step, truth: Array, is_firm: bool) -> Array:

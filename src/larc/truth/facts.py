@@ -10,6 +10,7 @@ import numpy as np
 from larc.concepts.labels import Labels
 from larc.concepts.scores import ConceptScores
 from larc.scene.geometry import Array, Pairs, length
+from larc.scene.names import Guess, Guesses
 from larc.scene.relations import DEGREES, REACH
 from larc.truth.attributes import Attributes
 from larc.truth.colors import Colors
@@ -69,6 +70,17 @@ class Facts:
         """What being false by the labels leaves of an object's chance: much if they are poorly scored, else little."""
         unsureness = 1 - np.nan_to_num(self.labels.scores, nan=1).mean() if self.labels.are_scored else 0
         return float(min(unsureness / _POOR_LABELS, 1) ** 4)
+
+    @cached_property
+    def guesses(self) -> Guesses:
+        """For each object that has no label, by its id."""
+        room, nouns = self.labels.room, self.labels.vocabulary.concepts.nouns
+        unnamed = [(item.id, slot) for item, slot in zip(room.scene.objects, room.slots, strict=True) if not item.label]
+        if not (unnamed and nouns):
+            return {}
+        beliefs = self.scores.nouns.beliefs[0, :, : len(nouns)]
+        best, chances = beliefs.argmax(1).tolist(), beliefs.max(1).tolist()
+        return {its: Guess(nouns[best[slot]], round(chances[slot], 2)) for its, slot in unnamed}
 
     @cached_property
     def colors(self) -> Colors:

@@ -14,6 +14,10 @@ from larc.truth.degrees import ACCEPTED, DOUBTFUL, FALSE, LESSER, LESSER_KIND, N
 from larc.truth.regions import Regions, is_room_word
 
 _WEAK_SCORE = 0.35  # a label scored below this is only a hint, and shape has its say
+# Beside a thing that is labelled with a noun, the belief that another needs: the less alike in size, the more.
+_SIZE_RATIOS, _BELIEFS_NEEDED = (1.3, 1.6), (0.4, 0.9)
+_SIZE_SLACK = 0.1  # metres, so that thin sides do not decide
+OUTNAMED = 0.25  # what is left of its truth, and of its chance, if it has not that belief
 
 
 class Naming:
@@ -49,10 +53,25 @@ class Naming:
             return by_label, told is not None
         # A score leaves room for the label to be wrong, but shape alone is then not enough to act on.
         mislabelled = DOUBTFUL * (by_shape > LESSER) * (by_label.max() < ACCEPTED)
-        weakly = np.maximum(by_shape, np.minimum(by_label, DOUBTFUL))
+        weakly = np.maximum(
+            by_shape * np.where(self.outnamed(noun, beliefs), OUTNAMED, 1), np.minimum(by_label, DOUBTFUL)
+        )
         return np.where(self.is_labelled, np.maximum(by_label, mislabelled), weakly).astype(
             np.float32
         ), told is not None
+
+    def outnamed(self, noun: str, beliefs: Array) -> Array:
+        """The unlabelled slots [N] that give way to one which is labelled with the noun, for certain."""
+        labels = self._labels
+        if self.all_labelled or noun == ANY_OBJECT or not labels.names:
+            return np.zeros(len(beliefs), bool)
+        named = labels.slots[(labels.matches(noun) >= Match.SAME) & np.isnan(labels.scores)]
+        if not named.size:
+            return np.zeros(len(beliefs), bool)
+        size = labels.room.layout.size[0]
+        sides = np.log(np.column_stack([np.sort(size[:, :2]), size[:, 2]]) + _SIZE_SLACK)
+        ratios = np.exp(np.abs(sides[:, None] - sides[named]).max(2).min(1))
+        return ~self.is_labelled & (beliefs < np.interp(ratios, _SIZE_RATIOS, _BELIEFS_NEEDED))
 
     def is_look_alike(self, noun: str) -> bool:
         """Whether the nearest that the room has is something that people take for it."""

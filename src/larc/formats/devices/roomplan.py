@@ -57,6 +57,8 @@ def _object(element: Mapping[str, Any], listed_in: str) -> Fields:
     category, details = _case(element.get("category") or listed_in.removesuffix("s"))
     label = as_words(category)
     item = {"id": element.get("identifier"), "label": _LABELS.get(label, label)}
+    if label in _LABELS:
+        item["kind"] = label
     if label in (*_UNKNOWN, "object"):
         item["label"] = None
     item |= posed_box(rotation, center, numbers(element["dimensions"], 3, "dimensions"), "y")
