@@ -17,7 +17,6 @@ from torch import Tensor
 from larc.errors import LarcError
 from larc.files import PathLike
 from larc.joint.captioner import Adapters, Captioner, CaptionerConfig
-from larc.joint.hub import LANGUAGE_MODEL, lasting_name
 from larc.joint.language_model import LanguageModel
 from larc.joint.models import load_as
 from larc.joint.objects import class_columns
@@ -26,6 +25,7 @@ from larc.joint.space import Space
 from larc.joint.training_run import Count, Recipe, TrainingRun
 from larc.networks.devices import choose_device
 from larc.networks.folders import weights_bytes
+from larc.networks.hub import LANGUAGE_MODEL, lasting_name
 from larc.scene.geometry import Array
 
 _LORA_RANK = 8

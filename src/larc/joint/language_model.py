@@ -12,8 +12,8 @@ import torch
 from torch import nn
 
 from larc.errors import LarcError, optional
-from larc.joint.hub import from_hub
-from larc.joint.pretrained import frozen
+from larc.networks.hub import from_hub
+from larc.networks.pretrained import frozen
 
 _ATTENTION_LAYERS = ("q_proj", "k_proj", "v_proj", "o_proj", "c_attn", "query_key_value", "qkv_proj")
 _ADAPTER = "default"

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, TypeVar
 
 from larc.errors import LarcError, optional
 from larc.files import PathLike, at, parse_json, read_text
-from larc.joint.hub import PHOTO_SPACE, lasting_name
 from larc.joint.space import Space
 from larc.joint.thing_encoder import ThingEncoder
 from larc.networks.folders import CONFIG
+from larc.networks.hub import PHOTO_SPACE, lasting_name
 from larc.networks.placement import accelerator
 
 if TYPE_CHECKING:

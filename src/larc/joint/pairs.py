@@ -16,12 +16,12 @@ from larc.files import PathLike, at, typed_id
 from larc.formats.box_files import read_scenes
 from larc.formats.datasets import Paths, listed
 from larc.joint.captions import Rows, captions_and_questions, checked_texts, read_rows
-from larc.joint.hub import PHOTO_ENCODER, lasting_name
 from larc.joint.objects import object_features
 from larc.joint.photos import encode_photos
 from larc.joint.thing_encoder import ThingEncoder, feature_array
 from larc.learning.dataset import held_out
 from larc.model import Model
+from larc.networks.hub import PHOTO_ENCODER, lasting_name
 from larc.scene.geometry import Array
 from larc.scene.scene import Scene
 from larc.storage import loaded

@@ -22,7 +22,7 @@ from larc.formats.datasets import listed
 from larc.scene.geometry import Array
 
 if TYPE_CHECKING:
-    from larc.joint.pretrained import PretrainedEncoder
+    from larc.networks.pretrained import PretrainedEncoder
 
 _HEIF_SUFFIXES = (".heic", ".heif")
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".gif", ".tif", ".tiff", ".avif", *_HEIF_SUFFIXES)

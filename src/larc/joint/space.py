@@ -12,17 +12,17 @@ import numpy as np
 from larc.errors import LarcError
 from larc.files import at, read_text
 from larc.joint.captions import checked_texts
-from larc.joint.hub import pretrained_encoder
 from larc.joint.space_network import MOST_WORDS, SpaceConfig, SpaceNetwork
 from larc.joint.thing_encoder import Thing, ThingEncoder
 from larc.joint.words import WordIds, split_words
 from larc.networks.arrays import unit
 from larc.networks.folders import CARD, fitting, read_folder, weights_bytes, write_folder
+from larc.networks.hub import pretrained_encoder
 from larc.networks.weights import build_from
 from larc.scene.geometry import Array
 
 if TYPE_CHECKING:
-    from larc.joint.pretrained import PretrainedEncoder
+    from larc.networks.pretrained import PretrainedEncoder
 
 _AT_ONCE = 512
 

@@ -16,7 +16,6 @@ from torch import Tensor
 
 from larc.errors import LarcError
 from larc.files import PathLike
-from larc.joint.hub import TEXT_ENCODER, lasting_name, pretrained_encoder
 from larc.joint.losses import contrastive_loss, hardest_loss, triplet_loss
 from larc.joint.pairs import CaptionPairs
 from larc.joint.retrieval_scores import information_bound, retrieval_scores
@@ -26,6 +25,7 @@ from larc.joint.training_run import Count, Recipe, Share, TrainingRun, shuffled_
 from larc.joint.words import common_words
 from larc.networks.arrays import unit
 from larc.networks.devices import choose_device
+from larc.networks.hub import TEXT_ENCODER, lasting_name, pretrained_encoder
 from larc.networks.trainable import Trainable
 from larc.scene.geometry import Array
 

@@ -13,15 +13,15 @@ from numpy.typing import ArrayLike
 from larc import storage
 from larc.errors import LarcError
 from larc.files import PathLike, at, read_text
-from larc.joint.hub import pretrained_encoder
 from larc.joint.objects import object_features
 from larc.model import Model
 from larc.networks.folders import CARD, weights_bytes
+from larc.networks.hub import pretrained_encoder
 from larc.scene.geometry import Array
 from larc.scene.scene import ObjectId, Scene
 
 if TYPE_CHECKING:
-    from larc.joint.pretrained import PretrainedEncoder
+    from larc.networks.pretrained import PretrainedEncoder
 
 Kind = Literal["photos", "objects", "features"]
 Thing = PathLike | Scene | tuple[Scene, ObjectId] | ArrayLike

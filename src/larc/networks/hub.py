@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from larc.errors import LarcError, optional
 
 if TYPE_CHECKING:
-    from larc.joint.pretrained import PretrainedEncoder
+    from larc.networks.pretrained import PretrainedEncoder
 
 PHOTO_SPACE = "google/siglip-base-patch16-224"
 PHOTO_ENCODER = "facebook/dinov2-small"
@@ -27,7 +27,7 @@ def pretrained_encoder(name: str, device: str | None) -> PretrainedEncoder:
     """The encoder of that name. With no `device`, it runs on a CUDA one if there is one."""
     optional("torch", "train", "joint")
     optional("transformers", "joint")
-    from larc.joint.pretrained import PretrainedEncoder
+    from larc.networks.pretrained import PretrainedEncoder
 
     return PretrainedEncoder(name, device)
 

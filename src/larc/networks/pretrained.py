@@ -9,8 +9,8 @@ from typing import Any
 
 import torch
 
-from larc.joint.hub import from_hub
 from larc.networks.devices import choose_device, quickest_type
+from larc.networks.hub import from_hub
 from larc.scene.geometry import Array
 
 _GRID = 4  # a photo's patches are averaged into this many a side
