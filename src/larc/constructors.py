@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from larc.files import PathLike
@@ -42,5 +44,38 @@ def from_points(
     return scene_from_cloud("scan", cloud, decide_axes(cloud, Stated.checked(up, units, scale)), detector, cache=False)
 
 
+def from_frames(
+    frames: Iterable[Any],
+    intrinsics: Any = None,
+    *,
+    up: Up | None = None,
+    units: Units | None = None,
+    scale: float | None = None,
+    detector: Detector | PathLike | None = None,
+) -> Scene:
+    """The objects in posed RGB-D frames, which may come from a generator.
+
+    Args:
+        frames: Each is a mapping, an object or a tuple with `color` [H, W, 3], `depth` [H', W'] in metres or
+            millimetres, `pose` [4, 4] from the camera to the world (None if it was lost), and `intrinsics` [3, 3].
+        intrinsics: Those of the frames that have none of their own.
+        up: The world's up axis, or the exact direction as 3 numbers, if not what the room shows.
+        units: The poses' unit: "m", "cm", "mm", "ft" or "in", if not what the frames show.
+        scale: The metres in one of the poses' units, if they have no scale of their own.
+        detector: A detector or its file, in place of the bundled one.
+    """
+    from tempfile import TemporaryDirectory
+
+    from larc.formats.frames.arrays import stored
+    from larc.formats.frames.captures import Capture
+    from larc.formats.scan_scenes import scan_scene
+
+    stated = Stated.checked(up, units, scale)
+    with TemporaryDirectory(prefix="larc-frames-") as folder:
+        capture = Capture(stored(frames, intrinsics, Path(folder), keeps_photos=False), lasts=False)
+        return scan_scene("capture", capture, stated, detector)
+
+
 Scene.from_points = staticmethod(from_points)
+Scene.from_frames = staticmethod(from_frames)
 Scene.translate = staticmethod(as_scene_fields)

@@ -13,9 +13,9 @@ from larc.errors import LarcError
 
 NOT_FOUND, BAD_INPUT = 1, 2
 
-Room = Annotated[Path, typer.Argument(help="The room: boxes (.json, .jsonl, .csv) or a scan (.ply, .pcd, .glb, ...).")]
+Room = Annotated[Path, typer.Argument(help="Boxes (.json, .csv), a scan (.ply, .glb, ...) or a folder of frames.")]
 RoomId = Annotated[str | None, typer.Option(help="The room's id, in a file of several.")]
-Scan = Annotated[Path | None, typer.Option(help="The scan under a file of boxes.")]
+Scan = Annotated[Path | None, typer.Option(help="The scan, or the folder of frames, under a file of boxes.")]
 Scenes = Annotated[list[Path], typer.Option(help="Rooms: .json, .jsonl or .csv. May be repeated.")]
 Utterances = Annotated[list[Path], typer.Option(help="Rows of scan_id, utterance and target_id. May be repeated.")]
 Detections = Annotated[Path | None, typer.Option(help="Detected boxes to use in place of the true ones.")]
@@ -63,7 +63,8 @@ def read_room(path: Path, **options: Any) -> "larc.Scene":
     """A scan's axes are worked out, so they are reported."""
     scene = larc.read_scene(path, **options)
     if scene.points:
-        print(printable(f"{options.get('points') or path}: {scene_text(scene)}"), file=sys.stderr)
+        told = "; ".join([scene_text(scene), *scene.notes])
+        print(printable(f"{options.get('points') or path}: {told}"), file=sys.stderr)
     return scene
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from larc.errors import LarcError
 from larc.files import PathLike, at
 from larc.formats.box_files import one_room, stated_axes
+from larc.formats.devices.bags import is_bag
 from larc.formats.devices.recognition import as_scene_fields, is_device_record
 from larc.formats.devices.spatiallm import is_layout
 from larc.formats.scan_readers import SCAN_SUFFIXES, read_cloud
@@ -20,6 +21,7 @@ from larc.scene.instances import with_points
 from larc.scene.scene import Scene
 
 if TYPE_CHECKING:
+    from larc.formats.scan_scenes import Source
     from larc.points.detector import Detector
 
 _MIRROR = np.array([1, -1, 1], np.int8)
@@ -39,9 +41,10 @@ def read_scene(
     """Read one room: a file of boxes, with its scan in `points` if there is one; or a scan, whose objects are detected.
 
     Args:
-        path: The file of boxes, a device's file (docs/devices.md), or the scan. Or a ROS `Detection3DArray` itself.
+        path: The file of boxes, a device's file (docs/devices.md), the scan, or a folder of posed RGB-D frames
+            (docs/frames.md). Or a ROS `Detection3DArray` itself.
         room: The room's id, in a file of several.
-        points: The scan under a file of boxes.
+        points: The scan or the frames under a file of boxes.
         up: The up axis, or the exact direction as 3 numbers, in place of what the file says or shows.
         units: "m", "cm", "mm", "ft" or "in", likewise.
         scale: The metres in one unit, for a scan that has no scale of its own.
@@ -53,7 +56,7 @@ def read_scene(
         if room or points or detector:
             raise LarcError("room, points and detector go with a file, and not with a message")
         return Scene.from_dict(as_scene_fields(path), up=stated.up, units=stated.units)
-    is_scan = is_scan_file(Path(path))
+    is_scan = is_scan_file(Path(path)) or _is_recording(Path(path))
     if is_scan and (points or room):
         raise LarcError(f"{path}: this is a scan; --points and --room go with a file of boxes")
     if detector and not is_scan:
@@ -64,15 +67,20 @@ def read_scene(
     from larc.formats.scan_scenes import scan_points, scan_scene
 
     if not points:
-        return scan_scene(Path(path), stated, detector, device)
+        source, whole = _source(Path(path)), Path(path).absolute()
+        with at(path):
+            scene = scan_scene(_scan_name(whole), source, stated, detector, device)
+        return replace(scene, source=whole.parent.resolve() / whole.name)
     if in_file := stated_axes(path, room):
         written = in_file.to_dict()
         stated = Stated(stated.up or written["up"], stated.units or written["units"])
-    axes, cloud = scan_points(Path(points), stated)
+    source = _source(Path(points))
+    with at(points):
+        cloud, axes, notes = scan_points(source, stated)
     scene = one_room(path, room, **axes.to_dict())
     if scene.axes.is_left_handed:  # and so is the scan under it
         axes, cloud = replace(axes, is_left_handed=True), replace(cloud, xyz=cloud.xyz * _MIRROR)
-    scene = replace(scene, axes=axes)
+    scene = replace(scene, axes=axes, notes=notes)
     with at(points):
         return with_points(scene, cloud)
 
@@ -89,3 +97,25 @@ def read_points(folder: Path, scene: Scene) -> Scene:
         return scene
     with at(scan):
         return with_points(scene, upright_points(read_cloud(scan), scene.axes))
+
+
+def _is_recording(path: Path) -> bool:
+    return (path.is_dir() and not is_bag(path)) or path.name.lower() == "transforms.json"
+
+
+def _scan_name(path: Path) -> str:
+    if not _is_recording(path):
+        return path.stem
+    return (path if path.is_dir() else path.parent).resolve().name
+
+
+def _source(path: Path) -> Source:
+    from larc.formats.scan_scenes import ScanFile
+
+    if not _is_recording(path):
+        return ScanFile(path)
+    from larc.formats.frames.captures import Capture, read_recording
+
+    recording = read_recording(path)
+    with at(path):
+        return Capture(recording)

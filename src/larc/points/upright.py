@@ -22,7 +22,7 @@ _HABIT = {"z": 0.0, "y": 0.0, "x": -4.0, "-z": -3.0, "-y": -2.0, "-x": -4.0}  # 
 _DECLARED = 5.0
 _USUAL_TILT = np.radians(30)  # an axis's log-odds are 1 less for a direction this far from it
 _MOST_GIVEN_TILT = np.radians(56)  # no direction is farther from its nearest axis
-_LEAST_TILT = np.radians(4)  # a scan that leans less is taken as it is
+LEAST_TILT = np.radians(4)  # a scan that leans less is taken as it is
 LEAST_TILT_UNDER_BOXES = np.radians(10)  # the user's boxes stand along the file's axis, which speaks for it
 _SQUARER = 1.01  # times; levelling must also fit the surfaces this much better than the file's own axis
 _DECIMALS = 6
@@ -36,7 +36,7 @@ Declared = tuple[str | None, str | None]  # the up axis and the units that a fil
 
 
 def decide_axes(
-    cloud: Cloud, stated: Stated, declared: Declared = (None, None), least_tilt: float = _LEAST_TILT
+    cloud: Cloud, stated: Stated, declared: Declared = (None, None), least_tilt: float = LEAST_TILT
 ) -> Axes:
     """What the format declares stands unless the room plainly contradicts it. A tilted room is levelled."""
     given = Axes.given(*stated)

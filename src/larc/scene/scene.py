@@ -39,8 +39,10 @@ class Scene:
     points: Cloud | None = None  # the room's scan, thinned, in metres with z up
     regions: tuple[Region, ...] = ()
     source: Path | None = field(default=None, compare=False)  # the file that it was read from
+    notes: tuple[str, ...] = field(default=(), compare=False)  # what was skipped or put right while it was read
 
     from_points: ClassVar[Callable[..., Scene]]  # it detects objects, so the package's top level supplies it
+    from_frames: ClassVar[Callable[..., Scene]]  # likewise
     translate: ClassVar[Callable[[Any], Any]] = staticmethod(lambda data: data)  # likewise, from devices' formats
 
     @classmethod
