@@ -1,9 +1,5 @@
 """Objects that have no label: their guessed names, and what a label beside them settles."""
 
-import json
-import re
-
-import pytest
 from rooms import box, walled
 
 import larc
