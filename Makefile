@@ -3,7 +3,7 @@ BIN := .venv/bin
 
 .PHONY: demo test models
 
-demo: .venv/installed
+demo: .venv/plain
 	$(BIN)/larc demo
 
 test: .venv/installed
@@ -17,6 +17,11 @@ test: .venv/installed
 models: .venv/installed
 	$(BIN)/python scripts/rebuild_models.py natural default objects
 
+.venv/plain: pyproject.toml requirements-dev.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -c requirements-dev.txt -e .
+	touch $@
+
 # PyPI's Linux build of torch brings gigabytes of CUDA, so the CPU build is tried first: from pip's own sources,
 # then from PyTorch's index. Where there is no such build, as on macOS, PyPI's is the CPU one.
 TORCH := $(shell grep '^torch==' requirements-dev.txt)
@@ -25,4 +30,4 @@ TORCH := $(shell grep '^torch==' requirements-dev.txt)
 	$(BIN)/pip install -q --no-deps '$(TORCH)+cpu' 2>/dev/null \
 		|| $(BIN)/pip install -q --no-deps '$(TORCH)' --index-url https://download.pytorch.org/whl/cpu || true
 	$(BIN)/pip install -q -r requirements-dev.txt -e .
-	touch $@
+	touch $@ .venv/plain

@@ -19,16 +19,24 @@ import sys
 def refuse(event, _):
     assert event not in ("socket.connect", "socket.getaddrinfo"), event
 sys.addaudithook(refuse)
+class NoTorch:
+    def find_spec(self, name, *_):
+        if name in ("torch", "array_api_compat"):
+            raise ModuleNotFoundError(name, name=name)
+sys.meta_path.insert(0, NoTorch())
 import larc
 from larc.app.cli import main
 assert larc.__file__.startswith(sys.argv[1])
 assert main(["demo"]) == main(["ground", sys.argv[2], "the picture above the couch", "--html", "answer.html"]) == 0
-assert main(["index", sys.argv[2], "--out", "index"]) == 0
+assert main(["index", sys.argv[2], "--out", "index"]) == main(["search", "index", "a chair"]) == 0
+assert main(["describe", sys.argv[2], "--object", "8"]) == main(["generate", "--out", "data", "--rooms", "2"]) == 0
+files = ["--scenes", "data/scenes.jsonl", "--utterances", "data/utterances.jsonl"]
+assert (main(["eval", *files]), main(["train", *files, "--out", "run"])) == (0, 2)
 """
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_install_outside_the_checkout_runs_with_no_network(tmp_path, source):
+def test_an_install_outside_the_checkout_runs_with_no_network_and_no_torch(tmp_path, source):
     copy, site = tmp_path / "copy", tmp_path / "site"
     shutil.copytree(ROOT / "src/larc", copy / "src/larc", ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):

@@ -40,7 +40,8 @@ class Results:
         ]
 
     def ids(self, number: int) -> list[ObjectId]:
-        return self.labels.ids(self.plan.steps[number].program.head.concept)
+        has_twins = len(self.labels.room) < len(self.labels.room.slots)
+        return self.labels.ids(self.plan.steps[number].program.head.concept if has_twins else "")
 
     def checks(self, number: int) -> list[tuple[int, Array]]:
         """The steps of a description that could be checked, each with the truth of its own words."""

@@ -1,5 +1,6 @@
 """The `larc` command."""
 
+import gc
 import io
 import os
 import sys
@@ -14,6 +15,7 @@ from larc.app.options import BAD_INPUT, command_group, complain
 from larc.errors import LarcError, missing_torch
 
 _CRASHED, _INTERRUPTED = 3, 130
+_YOUNG_OBJECTS = 100_000  # between collections; at the usual 700, importing alone spends a sixth of its time on them
 _COMMANDS: dict[str, Callable[..., None]] = {
     "demo": grounding.demo, "ground": grounding.ground, "view": grounding.view, "describe": grounding.describe,
     "parse": grounding.parse, "detect": scans.detect, "import": scans.import_scans, "train": learning.train,
@@ -37,6 +39,7 @@ def _application(wanted: str) -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> int:
     arguments = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    gc.set_threshold(_YOUNG_OBJECTS)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a label must not crash a terminal that cannot show it
     try:

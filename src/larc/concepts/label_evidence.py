@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
@@ -25,14 +25,13 @@ class LabelEvidence:
         self._trust = trust.astype(np.float32)
         self._undecided = np.ones(len(labels.room), np.float32)
         np.minimum.at(self._undecided, labels.slots, (1 - trust).astype(np.float32))
-        self._support_of = lru_cache(maxsize=1024)(self._one_support)
 
     def likelihoods(self) -> Array | None:
         """Even a wrong label says what an object looks like."""
         return self._confusions
 
     def support(self, nouns: list[str]) -> Support:
-        return Support(*np.array([self._support_of(noun) for noun in nouns]).swapaxes(0, 1))
+        return Support(*np.array([self._one_support(noun) for noun in nouns]).swapaxes(0, 1))
 
     def revise(self, beliefs: Array) -> None:
         named, slots = self._classes == 1, self._labels.slots

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from larc.scene.geometry import Array, Boxes
+from larc.scene.geometry import Array, Boxes, Pairs
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,11 @@ class Layout:
     @cached_property
     def boxes(self) -> Boxes:
         return Boxes(self.center, self.size, self.yaw)
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        """Every box against every other [R, N, N]. Only for small rooms."""
+        return Pairs.of(self.boxes[:, :, None], self.boxes[:, None])
 
     def select(self, objects: Array) -> Layout:
         return Layout(*(getattr(self, field.name)[:, objects] for field in fields(self)))

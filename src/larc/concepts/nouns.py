@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -30,6 +30,7 @@ class NounScores:
             for room, its in enumerate(labels)
             if its and its.names
         ]
+        self._kept = lru_cache(maxsize=1024)(lambda noun: self._probabilities([noun], np.zeros(1, int))[0])
 
     @cached_property
     def beliefs(self) -> Array:
@@ -76,6 +77,11 @@ class NounScores:
 
     def probabilities(self, nouns: list[str], room: Array) -> Tensor:
         """The chance [nouns, N] that each noun names each slot of its own `room`, with all the evidence."""
+        if self._network.is_frozen and len(self._by_shape) == 1:
+            return np.array([self._kept(noun) for noun in nouns])
+        return self._probabilities(nouns, room)
+
+    def _probabilities(self, nouns: list[str], room: Array) -> Tensor:
         seen, (given, undecided) = self.seen_as(nouns, room), self.support(nouns, room)
         return like(given, seen) + like(undecided, seen) * seen
 

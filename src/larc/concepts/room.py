@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 
 from larc.concepts.layout import Layout
@@ -13,6 +17,9 @@ from larc.scene.scene import Scene
 TWIN_IOU = 0.9
 _THINNEST = 0.01  # metres; a flat poster still has a volume
 _DECIMALS = 5  # far below any sensor's error, and far above the rounding that moving a room brings
+_UNKNOWN = (np.nan,) * 3
+_SKEW = np.array([0.61, 0.37, 0.23])
+_PAIRS_AT_ONCE = 500_000
 
 
 class Room:
@@ -20,44 +27,27 @@ class Room:
 
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
-        center = (scene.boxes.center - scene.boxes.center.min(0)).round(_DECIMALS)
-        boxes = Boxes(center, np.maximum(scene.boxes.size, _THINNEST), scene.boxes.yaw % (2 * np.pi))
         self.origin: Array = scene.boxes.center.min(0)
-        color = _given([item.color for item in scene.objects], 3) / 255
-        lean = (scene.axes.upright(_given([item.centroid for item in scene.objects], 3)) - scene.boxes.center).round(
-            _DECIMALS
-        )
-        facing = _given([item.front and scene.axes.level(item.front) for item in scene.objects], 2)
-        front = np.arctan2(facing[:, 1], facing[:, 0])
-
-        order = np.lexsort((*np.nan_to_num(color).T, boxes.yaw, *center.T, *boxes.size.T))
-        firsts, slots = np.unique(_first_twins(boxes[order]), return_inverse=True)
+        given = _Given.of(scene, self.origin)
+        boxes = Boxes(given.center, given.size, given.yaw)
+        color = np.where(np.isnan(given.color), 0, given.color)
+        order = np.lexsort((*color.T, boxes.yaw, *boxes.center.T, *boxes.size.T))
+        firsts = _first_twins(boxes[order])
+        slots = np.cumsum(firsts == np.arange(len(firsts)))[firsts] - 1
         self.slots: Array = slots[order.argsort()]  # for each object of the scene
-        self.members: list[list[int]] = [[] for _ in firsts]  # for each slot
-        for position in order.tolist():
-            self.members[self.slots[position]].append(position)
-
-        def shared(values: Array) -> Array:
-            """Each slot's value, from the first twin that gives one."""
-            known = order[~np.isnan(values[order].reshape(len(order), -1)[:, 0])][::-1]
-            merged = np.full((len(firsts), *values.shape[1:]), np.nan, np.float32)
-            merged[self.slots[known]] = values[known]
-            return merged[None]
-
-        half = boxes.size.max(1, keepdims=True) / 2
-        parts = (center, boxes.size, boxes.yaw, color, np.clip(lean, -half, half), front)
-        center, size, yaw, color, lean, front = map(shared, parts)
+        self.members: list[list[int]] = [[] for _ in range(slots.max() + 1)]  # for each slot
+        for position, slot in zip(order.tolist(), slots.tolist(), strict=True):
+            self.members[slot].append(position)
+        merged = _Given(*(_by_slot(values[order], slots, len(self)) for values in given))
         self.points: Cloud | None = None  # each owned by a slot
         if scene.points:
             xyz = scene.points.xyz - self.origin
-            owner = owners_by_box(Boxes(center, size, yaw)[0], xyz)
+            owner = owners_by_box(Boxes(merged.center, merged.size, merged.yaw), xyz)
             self.points = Cloud(xyz.astype(np.float32), None, owner)
-            np.copyto(lean[0], owner_means(owner, xyz, len(firsts)) - center[0], "same_kind", np.isnan(lean[0]))
-            if scene.points.rgb is not None:
-                np.copyto(
-                    color[0], owner_means(owner, scene.points.rgb, len(firsts)) / 255, "same_kind", np.isnan(color[0])
-                )
-        self.layout = Layout(center, size, yaw, color, lean, front, np.ones((1, len(firsts)), bool))
+            _fill(merged.lean, lambda: owner_means(owner, xyz, len(self)) - merged.center)
+            if (rgb := scene.points.rgb) is not None:
+                _fill(merged.color, lambda: owner_means(owner, rgb, len(self)) / 255)
+        self.layout = Layout(*(values[None] for values in (*merged, np.ones(len(self), bool))))
 
     def level(self, position: tuple[float, ...]) -> tuple[float, ...]:
         """A position in the scene's coordinates, as x and y in the layout's."""
@@ -67,22 +57,61 @@ class Room:
         return len(self.members)
 
 
-def _given(vectors: list[tuple[float, ...] | None], width: int) -> Array:
-    return np.array([vector or (np.nan,) * width for vector in vectors])
+class _Given(NamedTuple):
+    """The fields of a `Layout`, for each object. NaN marks what the scene does not give."""
+
+    center: Array
+    size: Array
+    yaw: Array
+    color: Array
+    lean: Array
+    front: Array
+
+    @classmethod
+    def of(cls, scene: Scene, origin: Array) -> _Given:
+        def vectors(name: str) -> Array:
+            return np.array([getattr(item, name) or _UNKNOWN for item in scene.objects])
+
+        boxes, size = scene.boxes, np.maximum(scene.boxes.size, _THINNEST)
+        half = size.max(1, keepdims=True) / 2
+        lean = (scene.axes.upright(vectors("centroid")) - boxes.center).round(_DECIMALS)
+        facing = {front: scene.axes.level(front) for front in {item.front for item in scene.objects} if front}
+        front = [math.atan2(*facing[item.front][::-1]) if item.front else np.nan for item in scene.objects]
+        center, lean = (boxes.center - origin).round(_DECIMALS), np.minimum(np.maximum(lean, -half), half)
+        return cls(center, size, boxes.yaw % (2 * np.pi), vectors("color") / 255, lean, np.array(front))
+
+
+def _by_slot(values: Array, slots: Array, count: int) -> Array:
+    """Each slot's value, from the first twin that gives one."""
+    if len(values) == count:
+        return values.astype(np.float32)
+    known = np.flatnonzero(~np.isnan(values.reshape(len(values), -1)[:, 0]))[::-1]
+    merged = np.full((count, *values.shape[1:]), np.nan, np.float32)
+    merged[slots[known]] = values[known]
+    return merged
+
+
+def _fill(values: Array, measure: Callable[[], Array]) -> None:
+    if (missing := np.isnan(values)).any():
+        np.copyto(values, measure(), "same_kind", missing)
 
 
 def _first_twins(boxes: Boxes) -> Array:
     """For each box, the first of the boxes that are the same object."""
-    first = np.arange(len(boxes))
-    reach = boxes.size.max(1) * (1 - TWIN_IOU)
-    for start in range(0, len(boxes), 256):
-        rows = slice(start, start + 256)
-        close = np.tri(len(boxes[rows]), len(boxes), start - 1, dtype=bool)
-        for axis in boxes.center.T:
-            close &= np.abs(axis[rows, None] - axis) <= reach[rows, None]
-        later, earlier = np.nonzero(close)
-        twins = Pairs.of(boxes[later + start], boxes[earlier]).iou(exact_above=TWIN_IOU) > TWIN_IOU
-        np.minimum.at(first, later[twins] + start, earlier[twins])
+    first, reach = np.arange(len(boxes)), boxes.size.max(1) * (1 - TWIN_IOU)
+    # Twins lie close together along any line. This one is skew, so that rows of boxes do not.
+    along = boxes.center @ _SKEW
+    order = along.argsort()
+    starts, ends = (along[order].searchsorted(along + sign * reach * _SKEW.sum() + sign * 1e-9) for sign in (-1, 1))
+    for part in np.array_split(first.copy(), 1 + (ends - starts).sum() // _PAIRS_AT_ONCE):
+        counts = (ends - starts)[part]
+        later = part.repeat(counts)
+        earlier = order[np.arange(len(later)) + (starts[part] - counts.cumsum() + counts).repeat(counts)]
+        close = (earlier < later) & (np.abs(boxes.center[later] - boxes.center[earlier]).max(1) <= reach[later])
+        if close.any():
+            later, earlier = later[close], earlier[close]
+            twins = Pairs.of(boxes[later], boxes[earlier]).iou(exact_above=TWIN_IOU) > TWIN_IOU
+            np.minimum.at(first, later[twins], earlier[twins])
     while (first != first[first]).any():
         first = first[first]
     return first

@@ -14,9 +14,9 @@ from larc.concepts.nouns import NounScores
 from larc.concepts.relations import remoteness
 from larc.concepts.vocabulary import Vocabulary
 from larc.networks.arrays import Tensor, pick, take
-from larc.scene.geometry import Array, Pairs
+from larc.scene.geometry import Array
 
-_SMALL_ROOM = 100  # objects; scoring all their pairs once is quicker than scoring a few for each sentence
+SMALL_ROOM = 100  # objects; scoring all their pairs once is quicker than scoring a few for each sentence
 
 
 class ConceptScores:
@@ -28,7 +28,7 @@ class ConceptScores:
         self.layout, self.constants = encoding.layout, network.config.constants
         self.nouns = NounScores(network, vocabulary, encoding, labels)
         self.slots: int = self.layout.present.shape[1]
-        self._keeps_pairs = network.is_frozen and self.slots <= _SMALL_ROOM
+        self._keeps_pairs = network.is_frozen and self.slots <= SMALL_ROOM
 
     def word_uses(self, rows: Array) -> Tensor:
         """[rows, parts of `WordUse`], for rows that `Speaker.row` gave."""
@@ -69,7 +69,7 @@ class ConceptScores:
 
     @cached_property
     def _all_remoteness(self) -> Array:
-        return remoteness(Pairs.of(self.layout.boxes[:, :, None], self.layout.boxes[:, None]))
+        return remoteness(self.layout.pairs)
 
     @cached_property
     def _all_pairs(self) -> Tensor:

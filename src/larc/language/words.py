@@ -82,6 +82,7 @@ def singular(noun: str) -> str:
     return noun[:-2] if noun.endswith(("ches", "shes", "sses", "xes")) else noun[:-1]
 
 
+@lru_cache(maxsize=1 << 12)
 def plain_name(label: str) -> str:
     """A label as it would be said: `Sofa_02` is "sofa", and `OfficeChair.001` is "office chair".
 

@@ -64,7 +64,8 @@ def squash(value: Array, scale: float) -> Array:
 
 def ramp(values: Array, false_at: Array | float, true_at: Array | float) -> Array:
     """0 at and beyond `false_at`, 1 at and beyond `true_at`, and a straight line between."""
-    return np.minimum(np.maximum((values - false_at) / (true_at - false_at), 0), 1)
+    line = np.asarray((values - false_at) / (true_at - false_at))
+    return np.minimum(np.maximum(line, 0, out=line), 1, out=line)
 
 
 def columns(*features: Array) -> Array:
@@ -116,6 +117,10 @@ class Pairs:
 
     def gap(self) -> Array:
         """The shortest distance between the two boxes."""
+        return self._gap
+
+    @cached_property
+    def _gap(self) -> Array:
         return length(self.floor_gap(), np.maximum(self.clearance[2], 0))
 
     def iou(self, exact_above: float = 0.0) -> Array:

@@ -95,7 +95,10 @@ class Attributes:
             return None
         if given[0] in ("not", "non", "no") and taxonomy.same_quality(word, " ".join(given[1:])):
             return False
-        if set(said) <= {*map(singular, given), "".join(given)} or set(said) == {*key.split(), *given}:
+        if set(said) <= {*map(singular, given), "".join(given), *str(value).lower().split()} or set(said) == {
+            *key.split(),
+            *given,
+        }:
             return True
         if any(taxonomy.same_quality(word, its) for its in (" ".join(given), *given)):
             return True

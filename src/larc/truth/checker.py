@@ -84,7 +84,14 @@ class Checker:
         """What a step's truth does to each slot's chance of being meant."""
         if not is_firm:
             least = max(self.facts.label_doubt, self.plan.scores.constants.false_clause)
-            return least + (1 - least) * np.minimum(truth / CLEAR, 1)
+            weights = least + (1 - least) * np.minimum(truth / CLEAR, 1)
+            if self.facts.labels.are_scored and isinstance(step.program, nodes.Clause):
+                # A clause that fails its noun is no reason to doubt good labels.
+                candidates = self._candidates(step.inputs[0])
+                if np.minimum(candidates, truth).max() < FALSE <= candidates.max():
+                    is_other = self.facts.naming.is_labelled & (candidates < FALSE)
+                    weights = np.where(is_other, weights * (self.facts.label_doubt**4 + _FIRM_FLOOR**2), weights)
+            return weights
         candidates, power = self._candidates(step.inputs[0]) if step.inputs else self._everything, _FIRM_POWER
         if (
             isinstance(step.program, conditions.Measure | conditions.Distance)

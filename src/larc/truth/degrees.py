@@ -37,9 +37,9 @@ def peers_of(truth: Array) -> Array:
 
 def at_rank(merits: Array, peers: Array, rank: int, margin: float) -> Array:
     """How far each object holds that place among the peers, by `merits` [..., N]. Within `margin`, it may be a tie."""
+    if rank == 1:
+        return ramp(merits - np.maximum.reduce(merits, -1, keepdims=True, initial=-1e12, where=peers), -margin, 0)
     among = merits[..., peers]
     if among.shape[-1] < rank:
         return np.zeros(merits.shape, np.float32)
-    if rank == 1:
-        return ramp(merits - among.max(-1, keepdims=True), -margin, 0)
     return ramp(np.abs(merits - np.sort(among)[..., -rank, None]), margin / 2, 0)

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from larc.concepts.labels import Labels
-from larc.concepts.scores import ConceptScores
+from larc.concepts.scores import SMALL_ROOM, ConceptScores
 from larc.scene.geometry import Array, Pairs, length
 from larc.scene.names import Guess, Guesses
 from larc.scene.relations import DEGREES, REACH
@@ -18,7 +18,6 @@ from larc.truth.degrees import CLEAR, DOUBTFUL, FALSE
 from larc.truth.naming import Naming
 from larc.truth.regions import Regions
 
-_SMALL_ROOM = 100  # objects; all their pairs are measured at once, and kept
 _PAIRS_AT_ONCE = 30_000
 _NOUNS_KEPT = 1_024
 _POOR_LABELS = 0.35  # the share of wrong labels from which shape is worth as much as they are
@@ -28,6 +27,7 @@ Columns = Array | slice
 class Facts:
     def __init__(self, labels: Labels, scores: ConceptScores) -> None:
         self.labels, self.scores, self.count = labels, scores, len(labels.room)
+        self.slots = np.arange(self.count)
         self.boxes = labels.room.layout.boxes[0]
         self.attributes, self.regions = Attributes(labels), Regions(labels)
         self.naming = Naming(labels, self.attributes, self.regions, scores.constants)
@@ -95,7 +95,7 @@ class Facts:
 
     def worth_checking(self, truth: Array) -> Columns:
         """All slots of a small room, which costs no more; in a large one, those that are still in question."""
-        return slice(None) if self.count <= _SMALL_ROOM else np.flatnonzero(truth >= min(FALSE, truth.max()))
+        return slice(None) if self.count <= SMALL_ROOM else np.flatnonzero(truth >= min(FALSE, truth.max()))
 
     def degree(self, relation: str, anchors: Array, objects: Columns) -> Array:
         """One of `scene.relations.DEGREES` [anchors, objects]."""
@@ -103,13 +103,19 @@ class Facts:
 
     def gaps(self, anchors: Array, objects: Columns) -> Array:
         """Metres between the boxes [anchors, objects]."""
-        return self._table("gap", Pairs.gap, anchors, objects, np.copy)
+        return self._table("gap", Pairs.gap, anchors, objects, np.asarray)
 
     def spans(self, anchors: Array, objects: Columns) -> Array:
         """Metres between the centres [anchors, objects]."""
-        starts, ends = self.boxes.center[anchors], self.boxes.center[objects]
-        x, y, z = (ends[:, axis] - starts[:, axis, None] for axis in range(3))
-        return np.sqrt(x * x + y * y + z * z)
+        if self.count <= SMALL_ROOM:
+            return self._table("span", _span, anchors, objects, np.asarray)
+        starts, ends = self.boxes.center[anchors], np.ascontiguousarray(self.boxes.center[objects].T)
+        spans = np.empty((len(starts), ends.shape[1]), np.float32)
+        size = max(_PAIRS_AT_ONCE // max(ends.shape[1], 1), 1)
+        for first in range(0, len(starts), size):
+            x, y, z = (ends[axis] - starts[first : first + size, axis, None] for axis in range(3))
+            np.sqrt(x * x + y * y + z * z, out=spans[first : first + size])
+        return spans
 
     def _serving(self, purpose: str) -> Array | None:
         labels = self.labels
@@ -126,22 +132,24 @@ class Facts:
         objects: Columns,
         if_far: Callable[..., Array],
     ) -> Array:
-        if self.count <= _SMALL_ROOM:
+        if self.count <= SMALL_ROOM:
             if name not in self._tables:
-                self._tables[name] = measure(self._all_pairs).astype(np.float32)
-            return self._tables[name][anchors][:, objects]
+                self._tables[name] = measure(self.scores.layout.pairs)[0].astype(np.float32)
+            return self._tables[name].take(anchors, 0)[:, objects]
         first, second = self.boxes[anchors], self.boxes[objects]
         if len(first) * len(second) <= _PAIRS_AT_ONCE:
             return measure(Pairs.of(first[:, None], second))
         # Of very many pairs, only those within reach are measured exactly.
         radii = [length(boxes.size[:, 0], boxes.size[:, 1]) / 2 for boxes in (first, second)]
-        least_gaps = self.spans(anchors, objects) - radii[0][:, None] - radii[1]
+        least_gaps = self.spans(anchors, objects)
+        least_gaps -= radii[0][:, None]
+        least_gaps -= radii[1]
         table, near = if_far(least_gaps), np.flatnonzero(least_gaps < REACH)
         for start in range(0, len(near), _PAIRS_AT_ONCE):
             rows, columns = np.divmod(near[start : start + _PAIRS_AT_ONCE], len(second))
             table[rows, columns] = measure(Pairs.of(first[rows], second[columns]))
         return table
 
-    @cached_property
-    def _all_pairs(self) -> Pairs:
-        return Pairs.of(self.boxes[:, None], self.boxes)
+
+def _span(pairs: Pairs) -> Array:
+    return length(length(*pairs.offset[:2]), pairs.offset[2])

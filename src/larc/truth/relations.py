@@ -18,8 +18,9 @@ DISTANCE_MARGIN = 0.4  # metres by which a rival must be nearer for "closest" to
 BY_NEARNESS = ("near", "beside", "at", "around", "against")
 _LOOSELY_ON = ("in", "at")  # "in the chair", "at the desk"
 _MOST_ANCHORS_OF_A_PAIR = 40
-_ANOTHER_ROOM = 1_000.0  # metres that a wall counts for
+_OUT_OF_THE_RUNNING = -1e9
 _NOT_NEAREST = 0.7
+_MOST_SPANS = 250_000  # pairs, past which only the gaps are compared
 _SURE_FRONT = 0.5  # the length of an expected direction
 
 
@@ -29,30 +30,27 @@ class Scope(NamedTuple):
     candidates: Array  # [N], the truth of the description so far
     anchors: Array  # [A], slots
     weights: Array  # [A, 1], how truly each is the anchor
-    objects: Columns
+    objects: Columns  # the K slots that are checked
+    peers: Array  # [K], those among which "closest" compares
+    is_other: Array  # [A, K]: nothing stands in a relation to itself
 
     @classmethod
     def of(cls, facts: Facts, candidates: Array, anchor: Array) -> Scope:
-        anchors = np.flatnonzero(anchor >= FALSE)
-        return cls(candidates, anchors, anchor[anchors, None], facts.worth_checking(candidates))
-
-    @property
-    def is_other(self) -> Array:
-        """[A, objects]: nothing stands in a relation to itself."""
-        return np.arange(len(self.candidates))[self.objects] != self.anchors[:, None]
-
-    @property
-    def peers(self) -> Array:
-        return peers_of(self.candidates[self.objects])
+        [anchors], objects = (anchor >= FALSE).nonzero(), facts.worth_checking(candidates)
+        is_other = facts.slots[objects] != anchors[:, None]
+        return cls(candidates, anchors, anchor[anchors, None], objects, peers_of(candidates[objects]), is_other)
 
     def by_slot(self, values: Array) -> Array:
+        if len(values) == len(self.candidates):
+            return values.astype(np.float32, copy=False)
         truth = np.zeros(len(self.candidates), np.float32)
         truth[self.objects] = values
         return truth
 
     def for_some_anchor(self, holds: Array) -> Array:
         """From [A, objects] to [N]."""
-        return self.by_slot((np.minimum(holds, self.weights) * self.is_other).max(0))
+        truth = np.minimum(holds, self.weights) * self.is_other
+        return self.by_slot(truth[0] if len(truth) == 1 else truth.max(0))
 
 
 def relation_truth(facts: Facts, step: Step, inputs: list[Array], learned: Array | None) -> Array | None:
@@ -111,12 +109,13 @@ def walled_off(own: Array | int, rooms: Array, are_candidates: Array) -> Array:
 
 def _by_distance(facts: Facts, scope: Scope, rank: int, sign: int) -> Array:
     """People judge by the gap or, less often, by the centres."""
-    penalty = _ANOTHER_ROOM * ~scope.is_other
+    is_counted = scope.is_other
     if sign < 0 and rank == 1 and (apart := _in_other_rooms(facts, scope)) is not None:
-        penalty = penalty + _ANOTHER_ROOM * apart
-    distances = np.array([facts.gaps(scope.anchors, scope.objects), facts.spans(scope.anchors, scope.objects)])
-    by_gap, by_span = at_rank(sign * distances - penalty.astype(np.float32), scope.peers, rank, DISTANCE_MARGIN)
-    return np.maximum(by_gap, LESSER * by_span)
+        is_counted = is_counted & ~apart
+    gaps = facts.gaps(scope.anchors, scope.objects)
+    distances = np.array([gaps, facts.spans(scope.anchors, scope.objects)]) if gaps.size <= _MOST_SPANS else gaps[None]
+    truths = at_rank(np.where(is_counted, sign * distances, _OUT_OF_THE_RUNNING), scope.peers, rank, DISTANCE_MARGIN)
+    return np.maximum(truths[0], LESSER * truths[1]) if len(truths) > 1 else truths[0]
 
 
 def _nearest_first(facts: Facts, scope: Scope, truth: Array, is_relative: bool) -> Array:
