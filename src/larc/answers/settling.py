@@ -14,6 +14,8 @@ from larc.answers.destinations import destination, refused, sensible
 from larc.language.english.acts import Act, Option, Utterance
 from larc.language.english.parser import Reading
 
+_SHORT = 12  # words
+
 
 class _Settled(NamedTuple):
     option: Option
@@ -56,7 +58,7 @@ def settle(
 
 def _settled(act: Act, shared: Answer | None, answer_to: Callable[[Reading], Answer]) -> _Settled:
     def tried(option: Option) -> _Settled:
-        thing = shared or answer_to(option.thing)
+        thing = shared or _doubted(answer_to(option.thing))
         if act.refusal:
             thing = refused(thing, act.refusal)
         return _Settled(option, thing, option.destination and sensible(answer_to(option.destination), thing))
@@ -69,6 +71,16 @@ def _settled(act: Act, shared: Answer | None, answer_to: Callable[[Reading], Ans
         return min(whole, key=lambda its: len(its.thing.ignored) + len(its.place.ignored if its.place else ()))
     alike = (its for its in holding if its.option.destination == act.usual.destination)
     return next(alike, None) or tried(act.usual)
+
+
+def _doubted(answer: Answer) -> Answer:
+    """A short sentence that names an object to no purpose has been misread: that may be the one meant."""
+    if answer.status != "found" or not answer.ignored or answer.region or answer.text.count(" ") >= _SHORT:
+        return answer
+    unplaced = [its["id"] for its in answer.phrases if its["text"] in answer.ignored and its["id"] is not None]
+    if not unplaced:
+        return answer
+    return replace(answer, status="ambiguous", ids=answer.ids[:1], contenders=answer.ids[:1])
 
 
 def _holds(answer: Answer) -> bool:

@@ -112,7 +112,12 @@ def _conjuncts(verb: str, words: Tokens, nouns: Nouns) -> Iterator[Tokens]:
     said = words_of(words)
     places = [its for its in grammar.prepositions(words) if its.is_goal or verb in verbs.PLACING]
     start = 0
-    for index in (index for index, word in enumerate(said) if word == "and" and index):
+    for index in (index for index, word in enumerate(said) if word in ("and", "then") and index):
+        if said[index] == "then":  # "the banana, then the apple"
+            if word_at(words, index + 1) in grammar.ARTICLES and index > start:
+                yield trimmed(words[start:index])
+                start = index + 1
+            continue
         earlier = [its for its in places if start < its.start < index]
         if not earlier or not any(its.start > index + 1 for its in places) or said[index + 1] in ("then", "back"):
             continue
@@ -178,7 +183,8 @@ def _later_particle(verb: str, words: Tokens, nouns: Nouns) -> tuple[str, Tokens
             rest = words[index + 1 :]
             if word == "back" and after in ("on", "off", "up", "down") and len(rest) == 1:
                 word, rest = after, []  # "turn it back on"
-            return word, [*words[:index], *rest]
+            is_on_the_way = word in ("over", "around", "down", "up") and after in ("to", "into")
+            return "" if is_on_the_way else word, [*words[:index], *rest]
     return "", words
 
 
@@ -231,6 +237,8 @@ def _without_purpose(words: Tokens, nouns: Nouns) -> tuple[Tokens, Tokens]:
     for index in range(1, len(words) - 1):
         word, after = words[index].word, words[index + 1].word
         if word == "to" and words[index - 1].word not in lexicon.RELATIONS and _is_infinitive(words, index + 1, nouns):
+            return words[:index], words[index:]
+        if word == "without" and after.endswith("ing") and not nouns.is_thing(after) and after not in grammar.UNNAMED:
             return words[:index], words[index:]
         if word == "for" and index > 1 and after not in grammar.ARTICLES and not nouns.is_label(after):
             return words[:index], words[index:]

@@ -25,9 +25,9 @@ class Choice(NamedTuple):
 
 
 _MOST_DIVISIONS = 4
-_OPENINGS = listed("door doors doorway entrance gate stairs path way")
 _NEVER_CARRYING = verbs.FINDING | (verbs.SELECTING - {"pick"}) | verbs.WANTING | verbs.VIEWING | listed("open close")
 _CARRYING = verbs.PLACING | listed("bring take carry deliver send")
+_SETTING = listed("put place set leave")
 _GIVING = listed("give hand pass bring show send offer")
 _POSTURES = listed("sitting lying standing hanging resting located parked placed stored stacked mounted leaning")
 _BEFORE_PLACE = listed("right directly just straight somewhere over back down")
@@ -44,14 +44,20 @@ def divide(verb: str, particle: str, words: Tokens, nouns: Nouns, has_recipient:
     if verb in _GIVING and not has_recipient and (cut := _second_object(words, nouns)):
         return Choice([Division(words[cut:], "to", words[:cut])])
     places = [its for its in grammar.prepositions(words) if _may_divide(words, its)]
-    goals = [its for its in places if its.is_goal and word_at(words, its.start - 1) not in _OPENINGS]
+    goals = [its for its in places if its.is_goal and word_at(words, its.start - 1) not in grammar.OPENINGS]
     if goals and (verb in verbs.PLACING or verb not in _NEVER_CARRYING):
         return Choice([_to_last_goal(words, goals, nouns)])
     if verb in verbs.DISCARDING or (verb in verbs.THROWING and particle in ("away", "out")):
         return _discarded(words, places)
+    if verb in _SETTING and not (places or has_recipient) and (division := _beside_company(words)):
+        return Choice([division])
     if has_recipient or not places:
         return Choice(_with_instrument(verb, whole))
-    if verb in verbs.PLACING and not (verb == "plug" and particle) and particle not in ("out", "off"):
+    if (
+        verb in verbs.PLACING
+        and not (verb == "plug" and particle)
+        and (particle not in ("out", "off") or verb == "drop")
+    ):
         is_optional = verb in verbs.LOOSELY_PLACING or particle in ("away", "aside", "up")
         is_optional |= verb == "move" and places[0].relation == "on"
         return _placements(words, places[:_MOST_DIVISIONS], nouns, is_optional)
@@ -86,6 +92,20 @@ def _is_after_relative(thing: Tokens) -> bool:
     return any(word_at(thing, its.start - 1) in (*grammar.COPULAS, "thats") for its in grammar.prepositions(thing))
 
 
+def _beside_company(words: Tokens) -> Division | None:
+    """ "Put it with the others", "put it where the laptop is"."""
+    said = words_of(words)
+    if "where" in said[1:] and said[-1] in grammar.COPULAS:
+        return Division(words[: said.index("where")], "near", words[said.index("where") + 1 : -1])
+    if (
+        "with" in said[1:-1]
+        and grammar.PRONOUNS.isdisjoint(said[1:])
+        and word_at(words, said.index("with") + 1) == "the"
+    ):
+        return Division(words[: said.index("with")], "near", words[said.index("with") + 1 :])
+    return None
+
+
 def _second_object(words: Tokens, nouns: Nouns) -> int:
     """Where the second noun phrase starts in "hand the nurse the chart"; 0 if there is one."""
     for index in range(1, len(words)):
@@ -101,7 +121,7 @@ def _to_last_goal(words: Tokens, goals: list[Preposition], nouns: Nouns) -> Divi
     first = _divided(words, goals[0])
     for goal in reversed(goals[1:]):
         before = word_at(words, goal.start - 1)
-        if before in ("then", "and", ",", "back") or (nouns.is_thing(before) and before not in _OPENINGS):
+        if before in ("then", "and", ",", "back") or (nouns.is_thing(before) and before not in grammar.OPENINGS):
             on_the_way = trimmed(words[goals[0].start : goal.start])
             return Division(first.thing, goal.relation, words[goal.end :], on_the_way)
     return first
@@ -142,7 +162,7 @@ def _divided(words: Tokens, preposition: Preposition) -> Division:
         thing = thing[:-1]
     if source := first_source(destination):  # "put the book on the bed from the desk"
         thing, destination = [*thing, *destination[source:]], destination[:source]
-    if word_at(destination, 0) in ("me", "us", "here") and preposition.relation == "to":
+    if word_at(destination, 0) in ("me", "us", "here", "him") and preposition.relation == "to":
         return Division(thing, unread=destination[1:])
     return Division(thing, preposition.relation, destination)
 
@@ -178,7 +198,7 @@ def whereabouts(words: Tokens) -> list[Tokens]:
     """ "The book from the desk" is on it, in it or at it. "The door to the hall" may be counted as in it."""
     is_room = word_at(words, len(words) - 1) in lexicon.ROOMS
     for index in range(1, len(words)) if is_room else ():
-        if words[index].word == "to" and words[index - 1].word in _OPENINGS:
+        if words[index].word == "to" and words[index - 1].word in grammar.OPENINGS:
             return [[*words[:index], *words[index].saying("in"), *words[index + 1 :]], words]
     index = first_source(words)
     if not index or words[index + 1].word == "there":

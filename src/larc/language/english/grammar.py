@@ -26,6 +26,7 @@ PERSONS = listed("me us him her")
 STAND_INS = listed("one ones")
 UNNAMED = listed("something anything everything somewhere anywhere someplace whatever thing things stuff")
 VAGUE = UNNAMED | listed("tool device object item place appliance gadget equipment spot what")
+OPENINGS = listed("door doors doorway entrance gate stairs path way")
 SUBJECTS = listed("i im ive id ill we weve you youre youll youve he she hes shes they theyre somebody someone nobody")
 MODALS = listed("can could would will may might should must shall")
 COPULAS = listed("is are was were am be isnt arent wasnt")
@@ -45,6 +46,7 @@ SOURCES = listed("from off out")
 PREPOSITIONS = GOALS | LOCATIVES | SOURCES | listed("with without for of next through")
 _BEFORE_TO = {"next": "beside", "adjacent": "beside", "close": "near", "closer": "near", "near": "near"}
 _RELATIONS = {"into": "in", "onto": "on", "toward": "to", "towards": "to", "by": "beside", "along": "against"}
+_RELATIONS |= {"across": "on"}
 _SIDES = {"left": "left", "right": "right", "front": "front", "side": "beside"}
 _CLOSED = (
     *(DETERMINERS, PRONOUNS, PERSONS, SUBJECTS, FINITE, RELATIVES, PAUSES, JOINERS, SUBORDINATORS, PREPOSITIONS),
@@ -217,6 +219,7 @@ def head_word(tokens: Tokens, nouns: Nouns) -> str:
 def _ends_noun(tokens: Tokens, index: int, body: int, nouns: Nouns) -> bool:
     word = tokens[index].word
     if word in FUNCTION_WORDS:
-        return word != "one" or index == body or not is_modifier(tokens[index - 1].word)
+        is_described = is_modifier(tokens[index - 1].word) or tokens[index - 1].word in lexicon.PLACES
+        return word != "one" or index == body or not is_described
     is_named = index > body and (nouns.is_thing(tokens[index - 1].word) or tokens[index - 1].word in STAND_INS)
     return is_named and not nouns.is_thing(word) and not nouns.is_compound(tokens[index - 1].word, word)

@@ -14,6 +14,9 @@ from larc.language.lexicon import Role
 _VIEWPOINTS = (Role.FACING, Role.STANDING, Role.ENTERING)
 _WHEREABOUTS = listed("is are was were be should must might probably somewhere left put sitting lying it them i just")
 _OF_THE_SPEAKER = listed("im ive ill were weve")
+_DESCRIBING = listed("find locate face imagine")
+_WANTS = listed("needs wants left dropped forgot lost")
+_POSTURES = listed("hang sit stand rest lean lay fit stick run go")
 _LONG = 22  # words
 _ABOUT_A_THING = listed("the a looking thinking referring talking describing searching after standing sitting facing")
 
@@ -47,7 +50,7 @@ def is_description(parts: list[Segment], nouns: Nouns) -> bool:
         return not is_handled
     if is_plain:
         return not any(_is_small_talk(part.words) for part in parts if part.verb is None) or len(parts) == 1
-    return not is_moved and (len(parts) > 1 or parts[0].action in ("find", "locate", "face", "imagine"))
+    return not is_moved and (len(parts) > 1 or (parts[0].action in _DESCRIBING and not parts[0].is_led))
 
 
 def _is_long_account(parts: list[Segment]) -> bool:
@@ -64,6 +67,7 @@ def _is_surely_asked(part: Segment) -> bool:
     """After a statement, a verb may be the statement's own: "they are white and stretch the length of the wall"."""
     has_object = word_at(part.words, 0) in grammar.DETERMINERS | grammar.PRONOUNS | grammar.PERSONS | grammar.UNNAMED
     has_object |= word_at(part.words, 0) in grammar.PARTICLES or word_at(part.words, 0).endswith("'s")
+    has_object &= part.action not in _POSTURES or word_at(part.words, 0) not in grammar.PREPOSITIONS
     is_handling = verbs.is_common(part.action) or word_at(part.words, 0) in grammar.PRONOUNS
     return part.is_polite or (has_object and is_handling)
 
@@ -146,7 +150,7 @@ def attached(parts: list[Segment], nouns: Nouns) -> list[Segment]:
     return kept
 
 
-_LEFT = listed("alone there be behind")
+_LEFT = listed("alone there be behind where")
 
 
 def _leaves_be(part: Segment) -> bool:
@@ -215,10 +219,13 @@ def leans_on_earlier(words: Tokens) -> bool:
 
 def subject_matter(words: Tokens, nouns: Nouns) -> Tokens:
     """The description in a remark: "my phone on the desk", of "I left my phone on the desk"."""
-    start = next((index for index in range(len(words)) if _opens_thing(words, index, nouns)), None)
-    if start is None:
+    starts = [index for index in range(len(words)) if _opens_thing(words, index, nouns)]
+    if len(starts) > 1 and starts[0] == 0 and words[1].word in _WANTS:  # "Tom needs his mug"
+        starts, owner = starts[1:], words[0].written + "'s"
+        words = [its for token in words for its in (token.saying(owner) if token.word in ("his", "her") else [token])]
+    if not starts:
         return []
-    is_condition, words = words[0].word == "if", words[start:]
+    is_condition, words = words[0].word == "if", _without_contraction(words[starts[0] :], nouns)
     for index in range(head_noun(words, nouns)[1], len(words)):
         word, after = words[index].word, word_at(words, index + 1)
         is_relative = words[index - 1].word in grammar.RELATIVES
@@ -229,9 +236,18 @@ def subject_matter(words: Tokens, nouns: Nouns) -> Tokens:
     return trimmed(words)
 
 
+def _without_contraction(words: Tokens, nouns: Nouns) -> Tokens:
+    """ "The kettle's boiled" has no owner in it."""
+    for index, token in enumerate(words):
+        noun = token.word.removesuffix("'s")
+        if noun != token.word and nouns.is_present(noun) and not nouns.is_thing(word_at(words, index + 1)):
+            return [*words[:index], *token.saying(f"{noun} is"), *words[index + 1 :]]
+    return words
+
+
 def _opens_thing(words: Tokens, index: int, nouns: Nouns) -> bool:
     word = words[index].word
-    if word in grammar.SUBJECTS or (word in grammar.POINTERS and not nouns.is_thing(word_at(words, index + 1))):
+    if word in grammar.SUBJECTS or (word in grammar.POINTERS and word_at(words, index + 1) in grammar.FUNCTION_WORDS):
         return False
     return grammar.opens_phrase(word) or (nouns.is_thing(word) and word not in grammar.UNNAMED)
 

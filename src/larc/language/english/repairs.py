@@ -13,7 +13,20 @@ TAKEN_BACK = "<taken-back>"  # stands after a clause that the speaker withdrew
 _CANCELLING = ("never mind", "nevermind", "scratch that", "cancel that", "forget that", "forget it", "strike that")
 _SIGNALS = (
     *_CANCELLING,
-    *("on second thoughts", "on second thought", "i meant to say", "i mean", "i meant", "or rather", "make that"),
+    *(
+        "on second thoughts",
+        "on second thought",
+        "i meant to say",
+        "i mean",
+        "i meant",
+        "or rather",
+        "make that",
+        "or actually",
+        "or no",
+        "or wait",
+        "well actually",
+        "or better",
+    ),
     *("make it", "hang on", "hold on", "my bad", "my mistake", "thats wrong", "no", "nope", "nah", "wait", "sorry"),
     *("oops", "whoops", "actually", "correction", "rather", "cancel", "wrong one", "i said"),
 )
@@ -21,12 +34,17 @@ _BY_START = {
     first: [signal.split() for signal in _SIGNALS if signal.split()[0] == first]
     for first in {signal.split()[0] for signal in _SIGNALS}
 }
+# A signal that opens with a commoner word has one of these in it too.
+FIRST_WORDS = frozenset(_BY_START).difference(["on", "or", "my", "thats"]) | listed(
+    "thought thoughts bad mistake better"
+)
+_LONGEST_PHRASE = 4  # words
 _BEFORE_PLAIN_NO = grammar.FINITE | listed("with and but theres having that or")
 
 
 def repaired(tokens: Tokens, nouns: Nouns) -> tuple[Tokens, bool]:
     """The words that stand, and whether they open by correcting an earlier utterance: "no, the blue one"."""
-    corrects, index = False, 0
+    corrects, index, tokens = False, 0, _with_denial_marked(tokens)
     while index < len(tokens):
         end = _signal_end(tokens, index, nouns) if tokens[index].word in _BY_START else index
         if end == index:
@@ -38,6 +56,19 @@ def repaired(tokens: Tokens, nouns: Nouns) -> tuple[Tokens, bool]:
         kept = _replaced(said, signal, repair, nouns) if said or is_cancelled else repair
         tokens, index = kept, max(len(kept) - len(repair), 0)
     return tokens, corrects
+
+
+def _with_denial_marked(tokens: Tokens) -> Tokens:
+    """ "The apple, not the apple, the banana" takes the apple back."""
+    words = words_of(tokens)
+    if "not" in words:
+        index = words.index("not")
+        end = index - (word_at(tokens, index - 1) == ",")
+        for length in range(2, min(end, _LONGEST_PHRASE) + 1):
+            denied, after = words[index + 1 : index + 1 + length], word_at(tokens, index + 1 + length)
+            if denied == words[end - length : end] and (after == "," or after in grammar.ARTICLES):
+                return [*tokens[:index], *tokens[index].saying("no ,"), *tokens[index:]]
+    return tokens
 
 
 def _signal_end(tokens: Tokens, start: int, nouns: Nouns) -> int:
@@ -67,6 +98,7 @@ def _signal_end(tokens: Tokens, start: int, nouns: Nouns) -> int:
         case "wait" | "cancel" | "hold on" | "hang on" | "make it":
             is_verb = after in grammar.PREPOSITIONS and (not before or before in grammar.JOINERS or before == "to")
             is_verb |= signals[0] in ("hang on", "cancel") and bool(after) and not is_set_off and not before
+            is_verb |= signals[0] == "hang on" and grammar.opens_phrase(after) and not is_set_off
             is_verb |= signals[0] != "wait" and (before in grammar.JOINERS or before in grammar.RELATIVES)
             is_signal = not is_verb and (opens_repair or is_set_off or not after)
         case "actually" | "rather":
@@ -93,7 +125,7 @@ def _replaced(said: Tokens, signal: Tokens, repair: Tokens, nouns: Nouns) -> Tok
         return withdrawn
     if first == "not":
         return _after_denial(said, signal, repair, nouns)
-    is_verb = verbs.opens_command(repair, 0, nouns, is_expected=False)
+    is_verb = verbs.opens_command(repair, 0, nouns, is_expected=False) and not nouns.is_present(first)
     if is_verb or first in grammar.SUBJECTS or first in grammar.MODALS or first in ("dont", "just", "where", "wheres"):
         return withdrawn
     if first in ("its", "it") or (first, word_at(repair, 1)) == ("they", "are"):  # "no wait, it's on the desk"
@@ -149,6 +181,8 @@ def _with_phrase(said: Tokens, repair: Tokens, nouns: Nouns) -> Tokens:
     phrases = _phrases(said, nouns)
     if not phrases:
         return [*said, *repair]
+    if len(repair) == 2 and (grammar.is_colour(repair[1].word) or repair[1].word in lexicon.PLACES):
+        repair = [*repair, *repair[1].saying("one")]
     noun_end = 2 if word_at(repair, 1) in grammar.STAND_INS else head_noun(repair, nouns)[1]
     noun, has_more = word_at(repair, noun_end - 1), word_at(repair, noun_end) in grammar.PREPOSITIONS
     has_colour = any(grammar.is_colour(token.word) for token in repair[:noun_end])

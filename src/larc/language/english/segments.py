@@ -30,6 +30,7 @@ class Segment(NamedTuple):
     verb: Token | None
     words: Tokens  # those after the verb
     order: str = ""  # "before" or "after", of "after you wash it"
+    is_led: bool = False  # any words lead up to the verb
     is_polite: bool = False  # words such as "could you" lead up to the verb
     viewpoint: Sequence[Token] = ()  # from another clause: "facing the door,"
     more: Sequence[Token] = ()  # likewise, about the object: "on the desk"
@@ -52,10 +53,11 @@ _LEADING = grammar.MODALS | grammar.JOINERS | verbs.WANTING
 _LEADING |= listed("""
     i id im you youd we wed to do dont not never why lets let us help me try go come ahead make sure remember forget be
     able mind think wonder wondering was if possible is it its time maybe perhaps really how about going gonna need
-    cant cannot wont shouldnt mustnt no please after before once stop there any chance way so kind as enough
+    didnt did cant cannot wont shouldnt mustnt no please after before once stop there any chance way so kind as enough
 """)
 _ASKING = listed("lets help try sure remember forget able mind possible time about chance")
-_NEGATIONS = listed("dont not never shouldnt mustnt no stop")
+_BEFORE_AND = listed("go come ahead try")
+_NEGATIONS = listed("dont didnt not never shouldnt mustnt no stop")
 _BOUNDARIES = grammar.PAUSES | {"", TAKEN_BACK, '"', "'"}
 _SUBJECTS_OF_TALK = listed("im ive id ill were weve theres somebody someone hes shes theyre youll because cause")
 _MAY_START_CLAUSE = grammar.FUNCTION_WORDS | _SUBJECTS_OF_TALK | {"wheres"}
@@ -69,9 +71,25 @@ def segments(tokens: Tokens, nouns: Nouns) -> list[Segment]:
     for verb, end in zip(found, ends[1:], strict=True):
         words = tokens[verb.index + 1 : end]
         cut = next(_clause_starts(words, nouns, is_command=True), len(words))
-        parts.append(Segment(verb.mood, tokens[verb.index], trimmed(words[:cut]), verb.order, verb.is_polite))
+        if verb.mood is Mood.FORBIDDEN and (instead := _replacement(words[:cut])):
+            parts.append(Segment(verb.mood, tokens[verb.index], trimmed(words[:instead])))
+            mood = Mood.WISH if tokens[verb.index].word in verbs.WANTING else Mood.COMMAND
+            verb, words, cut = verb._replace(mood=mood), trimmed(words[instead + 1 :]), cut - instead - 1
+        parts.append(
+            Segment(
+                verb.mood, tokens[verb.index], trimmed(words[:cut]), verb.order, verb.start < verb.index, verb.is_polite
+            )
+        )
         parts += _statements(words[cut:], nouns)
     return _with_withdrawals(parts)
+
+
+def _replacement(words: Tokens) -> int:
+    """Where "just the phone" starts, in "don't bring the laptop, just the phone"; or 0."""
+    for index in range(1, len(words) - 1):
+        if words[index].word in ("just", "only", "but") and words[index + 1].word in grammar.ARTICLES:
+            return index
+    return 0
 
 
 def _verbs(tokens: Tokens, nouns: Nouns) -> Iterator[_Verb]:
@@ -95,11 +113,7 @@ def _led_verb(tokens: Tokens, index: int, floor: int, nouns: Nouns) -> _Verb | N
     word, after = tokens[index].word, word_at(tokens, index + 1)
     if word in _LEADING and _leads_on(tokens, index):
         return None
-    start = index
-    while start > floor and (tokens[start - 1].word in _LEADING or grammar.is_manner(tokens[start - 1].word)):
-        start -= 1
-    while start < index and _belongs_before(tokens, start, nouns):
-        start += 1
+    start = _lead_start(tokens, index, floor, nouns)
     lead = [token.word for token in tokens[start:index] if not grammar.is_manner(token.word)]
     is_joined = bool(lead) and lead[0] in grammar.JOINERS
     at_boundary = (
@@ -119,12 +133,28 @@ def _led_verb(tokens: Tokens, index: int, floor: int, nouns: Nouns) -> _Verb | N
             return None
         if lead and lead[-1] in ("not", "no") and "do" not in lead:
             return None
-        is_expected = bool(lead or floor) or is_joined or _is_followed_by_command(tokens, index)
+        is_expected = (
+            bool(lead or floor)
+            or is_joined
+            or word_at(tokens, start) in ("go", "come")
+            or _is_followed_by_command(tokens, index)
+        )
         is_expected &= not (is_joined and floor and nouns.is_thing(word) and not verbs.is_common(word))
         if word == "forget" and lead:
             mood = Mood.WISH
         return _Verb(start, index, mood) if verbs.opens_command(tokens, index, nouns, is_expected) else None
     return _requested(tokens, _Verb(start, index, mood), lead, at_boundary, floor, nouns)
+
+
+def _lead_start(tokens: Tokens, index: int, floor: int, nouns: Nouns) -> int:
+    start = index
+    while start > floor and (tokens[start - 1].word in _LEADING or grammar.is_manner(tokens[start - 1].word)):
+        start -= 1
+        if tokens[start].word in ("and", "but", "then") and word_at(tokens, start - 1) not in _BEFORE_AND:
+            break
+    while start < index and _belongs_before(tokens, start, nouns):
+        start += 1
+    return start
 
 
 def _requested(
@@ -140,6 +170,8 @@ def _requested(
         is_next_step &= grammar.UNNAMED.isdisjoint(token.word for token in tokens[floor : verb.index])
         is_opening = verb.start == 0 and verbs.opens_command(tokens, verb.index, nouns, is_expected=True)
         return verb if is_next_step or (is_opening and word not in verbs.VIEWING) else None
+    if lead in (["no", "need", "to"], ["i", "didnt"], ["i", "did", "not"], ["i", "never"]):
+        return verb
     if lead[0] in ("after", "before", "once") and lead[1:] == ["you"]:
         return verb._replace(order="before" if lead[0] == "before" else "after") if is_plain else None
     pairs = set(pairwise(lead))
@@ -216,7 +248,12 @@ def _is_followed_by_command(tokens: Tokens, index: int) -> bool:
 def _is_run_on(tokens: Tokens, index: int, floor: int, nouns: Nouns) -> bool:
     """Whether a command starts with no pause before it: "I'm cold close the window"."""
     word, before = tokens[index].word, word_at(tokens, index - 1)
-    if not verbs.may_be_verb(word) or word in verbs.VIEWING - {"turn"} or index == floor:
+    if (
+        not verbs.may_be_verb(word)
+        or word in verbs.VIEWING - {"turn"}
+        or index == floor
+        or (word == "use" and not floor)
+    ):
         return False
     is_after_phrase = before in ("here", "there", "that", "up", "off", "down", "out", "away", "back", "alone", "on")
     if before == "can" and word_at(tokens, index - 2) in grammar.SUBJECTS:
@@ -236,7 +273,18 @@ def _is_run_on(tokens: Tokens, index: int, floor: int, nouns: Nouns) -> bool:
         return False
     if verbs.is_common(word):
         return not nouns.is_label(word)
-    return after in grammar.PRONOUNS and not nouns.is_thing(word) and (floor > 0 or grammar.is_modifier(before))
+    if after in grammar.PRONOUNS:
+        return not nouns.is_thing(word) and (floor > 0 or grammar.is_modifier(before))
+    # "Close the window water the plant"; "shrink wrap the pallet"
+    is_after_clause = nouns.is_thing(before) if floor else index == 1 and not nouns.is_present(before)
+    is_named = nouns.is_present(grammar.head_word(tokens[index + 1 :], nouns))
+    return (
+        is_after_clause
+        and is_named
+        and after in grammar.ARTICLES
+        and word not in lexicon.ROLES
+        and not nouns.is_present(word)
+    )
 
 
 def _statements(tokens: Tokens, nouns: Nouns) -> Iterator[Segment]:

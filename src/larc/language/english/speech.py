@@ -24,6 +24,7 @@ _ASIDES_BY_START = {
     first: [aside.split() for aside in _ASIDES if aside.startswith(first + " ")]
     for first in {aside.split()[0] for aside in _ASIDES}
 }
+_ASIDE_WORDS = listed("thank me us quick now way possible called good like about")
 _SLURRED = {"gimme": "give me", "wanna": "want to", "gotta": "need to", "lemme": "let me", "u": "you", "ya": "you"}
 _SLURRED |= {"da": "the", "outta": "out of", "couldya": "could you", "thee": "the"}
 # Within a noun phrase. The room's own nouns are matched by their sound.
@@ -40,14 +41,26 @@ _SOUNDS = tuple(
         *((r"oa|ow|o(?=[^aeiou]e[sd]?$)", "O"), (r"(?<=[^aeiou])e(?=[sd]?$)", ""), (r"y", "i"), (r"(.)\1", r"\1")),
     )
 )
+_LONGEST_STAMMER = 3  # letters
 _LONGEST_REPEAT = 4  # words
 
 
 def cleaned(tokens: Tokens, nouns: Nouns) -> Tokens:
     """The same list if there is nothing to change."""
     kept = _without_repeats(_without_opening(_without_fillers(tokens), nouns))
-    kept = _as_meant(kept, nouns)
+    kept = _as_meant(_without_false_starts(kept, nouns), nouns)
     return tokens if kept == tokens else trimmed(kept)
+
+
+def may_change(word: str, label_words: frozenset[str]) -> bool:
+    """Whether a word can be why a sentence is changed. "To" and "for" are, but only beside rarer words."""
+    is_misheard = (word in _SUSPECTS and word not in ("to", "for", "two", "four")) or word in _NUMBERED - lexicon.NOUNS
+    is_aside = word in _WAKE_WORDS - lexicon.NOUNS or word in _ASIDE_WORDS or word in _ANYWHERE or word in _SLURRED
+    return is_misheard or is_aside or bool(_NOISES.fullmatch(word)) or _sounds_like_label(word, label_words)
+
+
+def _sounds_like_label(word: str, label_words: frozenset[str]) -> bool:
+    return _is_no_thing(word) and _sound(word) in _sounds(label_words) and word not in label_words
 
 
 def trimmed(tokens: Tokens) -> Tokens:
@@ -126,6 +139,7 @@ def _is_opening(tokens: Tokens, index: int, nouns: Nouns) -> bool:
     is_greeted = word_at(tokens, index - 1) in ("hey", "hi", "hello", "yo")
     if word in _WAKE_WORDS:
         is_before_verb = verbs.may_be_verb(after) and verbs.takes_object(tokens, index + 1)
+        is_before_verb |= verbs.is_common(after) and word_at(tokens, index + 2) in ("on", "off", "up", "to")
         if nouns.is_label(word) or word in lexicon.NOUNS:
             return is_greeted or is_before_request or is_before_verb
         return not nouns.is_compound(word, after) and after not in ("arm", "vacuum", "dog")
@@ -166,12 +180,28 @@ def _repeated_length(words: list[str], index: int) -> int:
     return 0
 
 
+def _without_false_starts(tokens: Tokens, nouns: Nouns) -> Tokens:
+    """ "The red the blue mug", "the mu- the bottle", "the bl blue mug"."""
+    words, dropped = words_of(tokens), set[int]()
+    for index in (index for index, word in enumerate(words[:-2]) if word in grammar.ARTICLES):
+        word, after = words[index + 1], words[index + 2]
+        is_cut = after == "-" and tokens[index + 1].end == tokens[index + 2].start and word not in lexicon.ROLES
+        if word in grammar.ARTICLES:
+            dropped.add(index)
+        elif is_cut and not nouns.is_present(word):
+            dropped.update(range(index + (word_at(tokens, index + 3) not in grammar.ARTICLES), index + 3))
+        elif after in grammar.ARTICLES and grammar.is_colour(word) and not nouns.is_thing(word) and word != "light":
+            dropped.update((index, index + 1))
+        elif after.startswith(word) and 1 < len(word) <= _LONGEST_STAMMER and word not in lexicon.ROLES:
+            dropped.update([] if nouns.is_thing(word) or word in nouns.words or word.isdigit() else [index + 1])
+    return [token for index, token in enumerate(tokens) if index not in dropped] if dropped else tokens
+
+
 def _as_meant(tokens: Tokens, nouns: Nouns) -> Tokens:
-    sounds = _sounds(nouns.words)
     meant = list(tokens)
     for index, token in enumerate(tokens):
         word = token.word
-        is_suspect = word in _SUSPECTS or (_is_no_thing(word) and _sound(word) in sounds and word not in nouns.words)
+        is_suspect = word in _SUSPECTS or _sounds_like_label(word, nouns.words)
         if is_suspect and (heard := _misheard(meant, index, nouns)):
             [meant[index]] = token.saying(heard)
     return meant

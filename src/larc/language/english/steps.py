@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from functools import partial
+from itertools import pairwise
 
 from larc.errors import LarcError
 from larc.language.english import grammar, remarks, verbs
@@ -93,6 +94,12 @@ class Steps:
         self._refusal = _REFUSALS[part.mood]
         command = self._commands(part)[0]
         words, relation, *_ = command.divisions[command.likeliest]
+        cuts = [index for index, token in enumerate(words[:-1]) if token.word in ("or", "nor")]
+        cuts = [-1, *(index for index in cuts if grammar.opens_phrase(words[index + 1].word)), len(words)]
+        for start, end in pairwise(cuts):
+            self._set_aside(words[start + 1 : end], is_unwanted=part.mood is Mood.FORBIDDEN and not relation)
+
+    def _set_aside(self, words: Tokens, is_unwanted: bool) -> None:
         readings = []
         with suppress(LarcError):
             readings = self._resolver.readings(words, self._topic) if words else []
@@ -103,8 +110,8 @@ class Steps:
             among = self._topic.among if self._topic and points_back(words, self._nouns) else None
             self._turn_to(Topic(noun_of(readings[-1].program) or ANY_OBJECT, readings[0], among=among))
         # "Don't put it there" and "don't drop it" do not say that the thing itself is unwanted.
-        is_particular = not isinstance(program, Noun) and not relation and word_at(words, 0) not in grammar.PRONOUNS
-        if part.mood is Mood.FORBIDDEN and is_particular:
+        is_particular = not isinstance(program, Noun) and word_at(words, 0) not in grammar.PRONOUNS
+        if is_unwanted and is_particular:
             self._unwanted.append(unquantified(program))
             self._acts = [self._restricted(act) for act in self._acts]
 
@@ -215,6 +222,6 @@ class Steps:
         owners = [index if act.same_as is None else act.same_as for index, act in enumerate(acts)]
         if sent := [index for index, act in enumerate(acts) if act.usual.relation]:
             return [index for index in sent if owners[index] == owners[sent[0]]][-1]
-        handled = [index for index, act in enumerate(acts) if not act.is_motion]
+        handled = [index for index in self._order() if not acts[index].is_motion]
         is_preparing = len(handled) > 1 and acts[handled[0]].action == "open" and acts[handled[1]].action != "close"
         return handled[is_preparing] if handled else len(acts) - 1

@@ -6,10 +6,12 @@ from larc.language.english import remarks
 from larc.language.english.acts import Act, Context, Option, Utterance
 from larc.language.english.follow_ups import follow_up
 from larc.language.english.grammar import Nouns
+from larc.language.english.indirect import as_command
 from larc.language.english.parser import Reading, as_text, checked_sentence, nouns_first, read
 from larc.language.english.references import Resolver, needs_context
 from larc.language.english.repairs import repaired
 from larc.language.english.segments import segments
+from larc.language.english.shortcut import plain_description
 from larc.language.english.speech import cleaned
 from larc.language.english.steps import Steps
 from larc.language.english.tokens import read_tokens, tokenize
@@ -31,9 +33,13 @@ def interpret(text: str, speller: Speller, nouns: Nouns, context: Context | None
     """`speller` and `nouns` know the room's words, and `context` what was said before."""
     if looks_like_program(text[:200]):
         return _described(Reading(nouns_first(read(text, speller).program)))
-    typed = tokenize(checked_sentence(text))
+    checked_sentence(text)
+    if context is None and (action := plain_description(text, nouns)) is not None:
+        return _described(read(text, speller), action or None)
+    typed = tokenize(text)
     tokens, corrects = repaired(cleaned(typed, nouns), nouns)
     # From here on, `tokens` are the words that the speaker meant.
+    tokens = as_command(tokens, nouns)
     parts = segments(tokens, nouns)
     is_description = remarks.is_description(parts, nouns)
     if is_description and context is None and not needs_context(tokens):

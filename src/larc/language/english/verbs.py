@@ -41,7 +41,7 @@ DISCARDING = listed("discard bin trash")
 TURNING = MOVING | VIEWING | listed("stop wait stay")  # these may have no object
 _COMMON = PLACING | FETCHING | FINDING | SELECTING | MOVING | TREATING | SWITCHING | DECLINING
 _COMMON |= listed(
-    "open close clean wipe slice cut fill use check look tidy lock unlock inspect scan unplug remove make"
+    "open close clean wipe slice cut fill use check look tidy lock unlock inspect scan unplug remove make wait"
 )
 
 _NEVER = (
@@ -87,6 +87,8 @@ def takes_object(tokens: Tokens, index: int) -> bool:
 def opens_command(tokens: Tokens, index: int, nouns: Nouns, is_expected: bool) -> bool:
     """Whether the word that starts a clause is a verb. `is_expected` after "please", or beside another command."""
     word, after = tokens[index].word, word_at(tokens, index + 1)
+    if word in ("head", "point") and (after in grammar.GOALS or after in ("over", "back", "at")):
+        return True
     if word in _NEVER or not word.isalpha() or (lexicon.ROLES.get(word) in _DESCRIBING and after != "the"):
         return word == "close" and after != "to" and is_expected
     if not may_be_verb(word):
