@@ -98,6 +98,8 @@ def _judge_doubtful(results: Results, number: int, doubts: Doubts) -> Verdict:
         contenders = (truth >= max(_AS_TRUE * truth.max(), FALSE)) | (truth >= ACCEPTED)
         contenders[best] = True
         return Verdict("ambiguous", [best], _ordered(contenders, chances), unmet)
+    if doubts.is_long and doubts.has_unread_words:  # it may be the reading that is wrong
+        return Verdict("ambiguous", [best], [best], unmet)
     if noun in unmet or not _may_be_a_slip(results, checks, unmet, doubts):
         return Verdict("not_found", [], [], unmet)
     rest = np.min([its for step, its in checks if step not in unmet], 0)

@@ -20,6 +20,8 @@ _MATERIAL_KEYS = ("material", "materials", "made of", "fabric", "finish")
 _NEVER_A_KIND = (*_OWNER_KEYS, *_MATERIAL_KEYS, "state", "status", "condition", "location")
 _MAKER_KEYS = ("brand", "make", "maker", "manufacturer")
 _SPEAKER = {"me", "my", "mine", "self", "speaker", "user"}
+_RARE, _UNCOMMON = 1, 3  # uses in WordNet's tagged text
+_ENDINGS = ("ed", "ing", "ish", "ful", "less", "ous")
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 
 
@@ -27,6 +29,15 @@ def words_of(text: object) -> tuple[str, ...]:
     """Lower-case words, with digits apart from letters, and numbers as digits: "Dock_Door02" is dock door 2."""
     words = _WORD.findall(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", str(text)).lower())
     return tuple(word.lstrip("0") or "0" if word.isdigit() else str(lexicon.NUMBERS.get(word, word)) for word in words)
+
+
+def _is_a_common_thing(noun: str) -> bool:
+    return wordnet.is_physical_thing(noun) and wordnet.frequency(singular(noun), "noun") > _UNCOMMON
+
+
+def _is_ordinary(word: str) -> bool:
+    is_used = any(wordnet.frequency(word, part) > _RARE for part in ("noun", "verb"))
+    return is_used or "adjective" in wordnet.parts_of_speech(word) or word in lexicon.ROLES or word.endswith(_ENDINGS)
 
 
 class Attributes:
@@ -46,7 +57,10 @@ class Attributes:
                 (holds if verdict else fails)[slots] = True
                 keys.add(key)
         if not (keys or holds.any()):
-            return None
+            # A word that is no ordinary one, before a thing whose maker is known, is another maker's name.
+            keys = {key for key, _, _ in self._slots if key in _MAKER_KEYS}
+            if not keys or _is_ordinary(word):
+                return None
         for (key, _, _), slots in self._slots.items():
             fails[slots] |= key in keys and key not in ("state", "status")  # a thing may be in many states at once
         return np.where(holds, 1, np.where(fails, 0, DOUBTFUL)).astype(np.float32)
@@ -57,7 +71,7 @@ class Attributes:
         for (key, value, _), slots in self._slots.items():
             if key not in _NEVER_A_KIND and isinstance(value, str) and self._says(key, value, noun):
                 # An Apple is no apple.
-                is_pun = key in _MAKER_KEYS and singular(noun) in words_of(value) and wordnet.is_physical_thing(noun)
+                is_pun = key in _MAKER_KEYS and singular(noun) in words_of(value) and _is_a_common_thing(noun)
                 truth[slots] = np.maximum(truth[slots], DOUBTFUL if is_pun else 1)
         return truth
 

@@ -24,6 +24,7 @@ _SHARP_POWER = 8  # for "about 2 m", where the closest fit is the one meant
 _PARTS_OF_THINGS = frozenset(
     {"door", "drawer", "shelf", "frame", "screen", "panel", "pillow", "seat", "shade", "paper"}
 )
+_HOLDING = ("with", "at", "supporting")
 _LEAST_DOUBT = 0.01
 _UNSURE_ANCHOR = 0.15  # the least truth of a relation to something that has no label
 
@@ -83,15 +84,7 @@ class Checker:
     def _weights(self, step: Step, truth: Array, is_firm: bool) -> Array:
         """What a step's truth does to each slot's chance of being meant."""
         if not is_firm:
-            least = max(self.facts.label_doubt, self.plan.scores.constants.false_clause)
-            weights = least + (1 - least) * np.minimum(truth / CLEAR, 1)
-            if self.facts.labels.are_scored and isinstance(step.program, nodes.Clause):
-                # A clause that fails its noun is no reason to doubt good labels.
-                candidates = self._candidates(step.inputs[0])
-                if np.minimum(candidates, truth).max() < FALSE <= candidates.max():
-                    is_other = self.facts.naming.is_labelled & (candidates < FALSE)
-                    weights = np.where(is_other, weights * (self.facts.label_doubt**4 + _FIRM_FLOOR**2), weights)
-            return weights
+            return self._soft_weights(step, truth)
         candidates, power = self._candidates(step.inputs[0]) if step.inputs else self._everything, _FIRM_POWER
         if (
             isinstance(step.program, conditions.Measure | conditions.Distance)
@@ -102,6 +95,17 @@ class Checker:
         return (truth**power + _FIRM_FLOOR * (truth + 1)) * np.where(
             candidates < min(FALSE, candidates.max()), _FIRM_FLOOR, 1
         )
+
+    def _soft_weights(self, step: Step, truth: Array) -> Array:
+        facts = self.facts
+        least = max(facts.label_doubt, self.plan.scores.constants.false_clause)
+        candidates = self._candidates(step.inputs[0])
+        if not isinstance(step.program, nodes.Clause) or not (best := np.minimum(candidates, truth).max()) < FALSE:
+            return least + (1 - least) * np.minimum(truth / CLEAR, 1)
+        # It is false of every candidate. The nearest miss comes first, and that is no reason to doubt good labels.
+        weights = least + (1 - least) * np.minimum(truth / max(best, _FIRM_FLOOR), 1) ** 2
+        is_other = facts.naming.is_labelled & (candidates < min(FALSE, candidates.max())) & facts.labels.are_scored
+        return np.where(is_other, weights * (facts.label_doubt**4 + _FIRM_FLOOR**2), weights)
 
     def _check(self, step: Step, inputs: list[Array], preference: Array, learned: Array | None) -> Check:
         facts, program = self.facts, step.program
@@ -148,6 +152,10 @@ class Checker:
         ):
             is_low = ramp(facts.boxes.bottom - facts.floor_level, 0.45, 0.15)  # which needs no box for the floor
             return Check(1 - is_low if said.negated else is_low)
+        if step.perspective.concept in _HOLDING and isinstance(program.anchor, nodes.Noun):
+            contains = facts.attributes.kind(program.anchor.name)  # "the box of fuses", by its `contents`
+            if np.minimum(contains, inputs[0]).max() >= ACCEPTED:
+                return Check(1 - contains if said.negated else contains, "firm")
         if inputs[1].max() < FALSE and self._may_be_unboxed(step, anchor):
             return UNCHECKED
         if not (step.concepts or self.plan.operators.can_count):

@@ -14,11 +14,12 @@ from larc.scene.names import Guess, Guesses
 from larc.scene.relations import DEGREES, REACH
 from larc.truth.attributes import Attributes
 from larc.truth.colors import Colors
-from larc.truth.degrees import CLEAR, DOUBTFUL, FALSE
+from larc.truth.degrees import CLEAR, DOUBTFUL, FALSE, NO
 from larc.truth.naming import Naming
 from larc.truth.regions import Regions
 
 _PAIRS_AT_ONCE = 30_000
+_SURE_USE = 0.7  # below it, a thing is only a usual tool of the verb
 _NOUNS_KEPT = 1_024
 _POOR_LABELS = 0.35  # the share of wrong labels from which shape is worth as much as they are
 Columns = Array | slice
@@ -122,7 +123,9 @@ class Facts:
         if not labels.names:
             return None
         serves = np.array([labels.vocabulary.taxonomy.serves(purpose, name) for name in labels.names], np.float32)
-        return self.naming.by_slot(np.where(serves >= CLEAR, serves, serves / 2)[labels.name_of])
+        return self.naming.by_slot(
+            np.where(serves >= _SURE_USE, serves, np.where(serves >= CLEAR, DOUBTFUL, NO))[labels.name_of]
+        )
 
     def _table(
         self,

@@ -62,7 +62,11 @@ def relation_truth(facts: Facts, step: Step, inputs: list[Array], learned: Array
         truth = _between(facts, scope, inputs[2])
     elif step.formula or step.has_two_anchors or (holds := _holds(facts, step, scope, inputs[-1])) is None:
         # The model's own view is all that there is: enough to doubt, and not to refuse.
-        return None if learned is None or said.rank > 1 else np.clip(3 * learned, DOUBTFUL, 1)
+        if learned is None or said.rank > 1:
+            return None
+        if (rooms := facts.regions.numbers) is not None and not said.negated:
+            learned = learned * (np.isin(rooms, rooms[scope.anchors]) | (rooms < 0) | (rooms[scope.anchors] < 0).any())
+        return np.clip(3 * learned, DOUBTFUL, 1)
     elif said.count:
         return _counted(scope, holds, said)
     else:
@@ -71,6 +75,9 @@ def relation_truth(facts: Facts, step: Step, inputs: list[Array], learned: Array
             truth = _nearest_first(facts, scope, truth, is_relative=name == "near")
         elif name in BY_NEARNESS and np.count_nonzero(scope.peers) > 1:  # the farthest is "not near", after a fashion
             truth = np.minimum(truth, 1 - DOUBTFUL * scope.for_some_anchor(_by_distance(facts, scope, 1, 1)))
+        if name in DEGREES and not said.negated and truth[scope.objects][scope.peers].max(initial=0) < FALSE:
+            gaps = facts.gaps(scope.anchors, scope.objects)  # so that the nearest miss is the nearest
+            truth = np.maximum(truth, scope.for_some_anchor(NO / (1 + np.maximum(gaps, 0))))
     return 1 - truth if said.negated else truth
 
 
@@ -85,6 +92,9 @@ def _holds(facts: Facts, step: Step, scope: Scope, view: Array) -> Array | None:
         return is_far if said.negated else np.maximum(LESSER * is_far, is_farthest if is_farthest.any() else is_far)
     if name in lexicon.DIRECTIONS:
         return _on_side(facts, step, scope, view) if said.rank == 1 else None
+    if name == "facing" and not facts.scores.encoding.fronts.guessed[0, objects][scope.peers].any():
+        offsets = facts.boxes.center[anchors, None] - facts.boxes.center[objects]
+        return side_degree(offsets, np.nan_to_num(facts.scores.layout.front[0, objects]), 0)
     if name not in DEGREES:
         return None
     holds = facts.degree(name, anchors, objects)
