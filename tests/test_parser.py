@@ -13,7 +13,7 @@ from larc.language import lexicon
 from larc.language.english.wording import RELATION_TYPES, word_reference
 from larc.language.program.conditions import Amount, Dimension
 from larc.language.program.nodes import Everything
-from larc.language.program.syntax import SIGNATURES
+from larc.language.program.syntax import DESCRIPTIONS
 
 
 def noun(name):
@@ -111,10 +111,10 @@ ARGUMENTS = {
 
 def programs_over(inputs):
     def build(op):
-        arity, arguments, node = SIGNATURES[op]
+        arity, arguments, node = DESCRIPTIONS[op]
         return st.builds(node, *[inputs] * arity, *ARGUMENTS.get(op, [CONCEPTS] * len(arguments)))
 
-    return st.sampled_from([op for op in SIGNATURES if op != "scene"]).flatmap(build)
+    return st.sampled_from([op for op in DESCRIPTIONS if op != "scene"]).flatmap(build)
 
 
 @given(st.recursive(st.just(Everything()), programs_over, max_leaves=12))

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from larc.answers.answer import Answer
 from larc.answers.appearance import Appearance, appearance_of, volumes_of
 from larc.answers.description import describe
+from larc.answers.questions.values import answered
 from larc.answers.reporting import report
 from larc.answers.results import Results
 from larc.answers.settling import settle
@@ -162,7 +163,9 @@ class Model:
         def answer_to(reading: Reading) -> Answer:
             return report(planned.text, reading, results, planned.referents[id(reading)])
 
-        return settle(planned.text, planned.utterance, answer_to, self.encoded(scene).appearance)
+        asked, appearance = planned.utterance.asked, self.encoded(scene).appearance
+        answer = settle(planned.text, planned.utterance, answer_to, appearance)
+        return answered(asked, answer, results, answer_to, appearance) if asked else answer
 
     def _run(
         self,

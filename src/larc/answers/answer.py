@@ -11,6 +11,7 @@ import numpy as np
 
 from larc.answers.clarification import Clarification
 from larc.language.program.nodes import Program
+from larc.language.program.questions import Question
 from larc.pages.answers import answer_page
 from larc.scene.geometry import Array
 from larc.scene.scene import ObjectId, Scene
@@ -47,6 +48,7 @@ class TraceStep(TypedDict):
     inputs: list[int]  # earlier steps
     program: str
     scores: list[Score]  # every object, best first
+    value: NotRequired[int | float | bool | str | None]  # of a question's step
 
 
 class Destination(TypedDict):
@@ -73,6 +75,7 @@ class StepRecord(NamedTuple):
     ids: list[ObjectId]
     values: Array  # log-probabilities
     truth: Array
+    value: int | float | bool | str | None = None  # of a question's step
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -85,7 +88,7 @@ class Answer:
     probability: float  # that `best` is the one meant; 0 if nothing was found
     ids: list[ObjectId]  # every object meant, best first; the best guess if ambiguous, and none if not found
     unmet: list[str]  # words that were checked, and are false of `best`
-    reason: str | None  # why nothing was found
+    reason: str | None  # why nothing was found, or why a question has no value
     contenders: list[ObjectId]  # if ambiguous, the objects that fit about equally well, best first
     anchors: list[ObjectId]  # the other objects that the answer rests on
     phrases: list[Phrase]  # each noun phrase and pronoun, with its object. The room is its floor.
@@ -103,6 +106,7 @@ class Answer:
     steps: list[CommandStep] = field(default_factory=list)  # all that a command says to do, in order
     _place: Answer | None = None  # the destination's own answer
     _clarification: Clarification | None = None
+    _asked: list[StepRecord] | None = None  # a question's steps, where `_steps` are those of its subject
 
     def to_dict(self) -> dict[str, Any]:
         """The fields that `larc ground --json` prints."""
@@ -127,7 +131,7 @@ class Answer:
 
     @property
     def program(self) -> str:
-        return str(self._steps[-1].program)
+        return str((self._asked or self._steps)[-1].program)
 
     @cached_property
     def ranking(self) -> list[Ranked]:
@@ -142,11 +146,12 @@ class Answer:
     @cached_property
     def trace(self) -> list[TraceStep]:
         """Each step in order."""
-        return [_trace_step(step) for step in self._steps]
+        return [_trace_step(step) for step in self._asked or self._steps]
 
     def __repr__(self) -> str:
         found = f"id={self.best!r}, probability={self.probability:.2f}" if self.object else self.reason
-        return f"Answer({self.status}: {found})"
+        value = "" if self.value is None else f", value={self.value!r}"
+        return f"Answer({self.status}: {found}{value})"
 
     def _repr_html_(self) -> str:
         page = html.escape(self.to_html())
@@ -157,7 +162,7 @@ def _trace_step(step: StepRecord) -> TraceStep:
     scores = np.exp(step.values)
     rounded = scores.astype(float).round(5).tolist()
     truth = step.truth.astype(float).round(3).tolist()
-    return {
+    traced: TraceStep = {
         "op": step.program.op,
         "concept": step.program.concept or None,
         "inputs": step.inputs,
@@ -167,3 +172,6 @@ def _trace_step(step: StepRecord) -> TraceStep:
             for slot in np.argsort(-scores, kind="stable").tolist()
         ],
     }
+    if isinstance(step.program, Question):
+        traced["value"] = step.value
+    return traced

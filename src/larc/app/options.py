@@ -68,6 +68,13 @@ def read_room(path: Path, **options: Any) -> "larc.Scene":
     return scene
 
 
+def position(option: str, text: str | None) -> list[float] | None:
+    try:
+        return None if text is None else [float(part) for part in text.strip("[]() ").replace(",", " ").split()]
+    except ValueError:
+        raise LarcError(f"{option} must be a position such as 1.5,-2, not {text!r}") from None
+
+
 def chosen_llm(parser: str, url: str | None, model: str | None, timeout: float) -> "larc.LLM | None":
     if parser != "llm" and (url or model):
         raise LarcError("--llm-url and --llm-model go with --parser llm")

@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 
+from larc.app.printing import value_text
 from larc.errors import LarcError
 from larc.files import write_whole
 from larc.language.lexicon import BACKDROPS
@@ -45,6 +46,7 @@ def draw(scene: Scene, answer: Answer | None, path: Path) -> None:
         marked |= {} if answer.region else dict.fromkeys(answer.ids, "target")
         named = textwrap.shorten(", ".join(map(str, answer.ids)), 80)
         outcome = answer.reason or f"object{'s' * (len(answer.ids) > 1)} {named}, probability {answer.probability:.2f}"
+        outcome += "" if answer.value is None else f"; value: {value_text(answer.value)}"
         title = f"{textwrap.fill(textwrap.shorten(answer.text, 300), 120)}\n{answer.status}: {outcome}"
     roles = [marked.get(item.id, "other") for item in scene.objects]
 

@@ -40,6 +40,8 @@ def answer_text(scene: Scene, answer: Answer, with_reasoning: bool = True) -> st
         lines = [f"not_found: {answer.reason}"]
     has_steps = len(answer.steps) > 1
     extras = {
+        "value": None if answer.value is None else value_text(answer.value),
+        "no value": answer.reason if answer.object else None,
         "ids": _names(scene, answer.ids) if len(answer.ids) > 1 else None,
         "action": answer.action,
         "destination": _destination_text(scene, answer.destination),
@@ -55,6 +57,10 @@ def answer_text(scene: Scene, answer: Answer, with_reasoning: bool = True) -> st
     return "\n".join([*map(printable, lines), *([reasoning_text(scene, answer)] if with_reasoning else [])])
 
 
+def value_text(value: object) -> str:
+    return ("yes" if value else "no") if isinstance(value, bool) else str(value)
+
+
 def reasoning_text(scene: Scene, answer: Answer) -> str:
     """The program, and the best few objects at each of its steps."""
     from larc.truth.degrees import FALSE  # here, so that `--help` does not wait for numpy
@@ -67,6 +73,8 @@ def reasoning_text(scene: Scene, answer: Answer) -> str:
     for number, (title, step) in enumerate(zip(titles, answer.trace, strict=True), 1):
         likely = (entry for entry in step["scores"][:_SHOWN] if entry["score"] >= _UNLIKELY)
         best = [f"{_name(scene, its['id'])} ({its['score']:.2f}{', false' * (its['truth'] < FALSE)})" for its in likely]
+        if "value" in step:
+            best = ["= " + ("unknown" if step["value"] is None else value_text(step["value"]))]
         lines.append(f"  #{number} {title:<{max(map(len, titles))}}  {', '.join(best) or 'nothing'}")
     return "\n".join(map(printable, lines))
 

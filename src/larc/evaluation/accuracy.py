@@ -103,7 +103,7 @@ def evaluate(
         answers = _answers(model, shown, texts, parser)
         for row, answer in zip(rows, answers, strict=True):
             if not isinstance(answer, LarcError):
-                verdicts[row] = _Verdict(shown.position(answer.best), answer.probability, answer.reason is not None)
+                verdicts[row] = _Verdict(shown.position(answer.best), answer.probability, answer.status == "not_found")
         chosen, targets = np.array([(verdicts[row].chosen, inputs.triples[row].target) for row in rows]).T
         judged = (
             _by_overlap(shown, inputs.scenes[scan_id], chosen, targets)

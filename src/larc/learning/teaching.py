@@ -151,7 +151,7 @@ def outcome(model: Model, inputs: Inputs) -> str:
     for scan_id, triples in groupby(sorted(inputs.triples), lambda triple: triple.scan_id):
         scene, (_, texts, targets) = inputs.shown(scan_id, with_labels=True), zip(*triples, strict=True)
         for text, target, answer in zip(texts, targets, model.attempt(scene, texts), strict=True):
-            if isinstance(answer, LarcError) or answer.reason or answer.best != scene.objects[target].id:
+            if isinstance(answer, LarcError) or answer.status == "not_found" or answer.best != scene.objects[target].id:
                 missed.append(text)
     first = f"; the first that is not is {missed[0]!r:.80}" if missed else ""
     return f"{len(inputs.triples) - len(missed)} of {len(inputs.triples)} triples are now answered rightly{first}"

@@ -26,6 +26,7 @@ def answer_data(scene: Scene, text: str, answer: Mapping[str, Any]) -> dict[str,
     ranked = {entry["id"]: entry["probability"] for entry in answer["ranking"]}
     meant = [its for its in answer["ids"] if its in ranked]  # and not a region
     return {
+        "value": answer.get("value"),
         **{name: answer[name] for name in ("status", "reason", "probability", "ignored", "unmet", "frame", "program")},
         "text": text,
         "pieces": [*pieces, [text[done:], None]],

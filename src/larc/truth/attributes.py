@@ -15,10 +15,10 @@ from larc.scene.geometry import Array
 from larc.scene.objects import AttributeValue
 from larc.truth.degrees import DOUBTFUL
 
-_OWNER_KEYS = ("owner", "owners", "owned by", "belongs to", "user", "assignee", "assigned to")
-_MATERIAL_KEYS = ("material", "materials", "made of", "fabric", "finish")
-_NEVER_A_KIND = (*_OWNER_KEYS, *_MATERIAL_KEYS, "state", "status", "condition", "location")
-_MAKER_KEYS = ("brand", "make", "maker", "manufacturer")
+OWNER_KEYS = ("owner", "owners", "owned by", "belongs to", "user", "assignee", "assigned to")
+MATERIAL_KEYS = ("material", "materials", "made of", "fabric", "finish")
+_NEVER_A_KIND = (*OWNER_KEYS, *MATERIAL_KEYS, "state", "status", "condition", "location")
+MAKER_KEYS = ("brand", "make", "maker", "manufacturer")
 _SPEAKER = {"me", "my", "mine", "self", "speaker", "user"}
 _RARE, _UNCOMMON = 1, 3  # uses in WordNet's tagged text
 _ENDINGS = ("ed", "ing", "ish", "ful", "less", "ous")
@@ -58,7 +58,7 @@ class Attributes:
                 keys.add(key)
         if not (keys or holds.any()):
             # A word that is no ordinary one, before a thing whose maker is known, is another maker's name.
-            keys = {key for key, _, _ in self._slots if key in _MAKER_KEYS}
+            keys = {key for key, _, _ in self._slots if key in MAKER_KEYS}
             if not keys or _is_ordinary(word):
                 return None
         for (key, _, _), slots in self._slots.items():
@@ -71,14 +71,14 @@ class Attributes:
         for (key, value, _), slots in self._slots.items():
             if key not in _NEVER_A_KIND and isinstance(value, str) and self._says(key, value, noun):
                 # An Apple is no apple.
-                is_pun = key in _MAKER_KEYS and singular(noun) in words_of(value) and _is_a_common_thing(noun)
+                is_pun = key in MAKER_KEYS and singular(noun) in words_of(value) and _is_a_common_thing(noun)
                 truth[slots] = np.maximum(truth[slots], DOUBTFUL if is_pun else 1)
         return truth
 
     def owned_by(self, name: str) -> Array | None:
         """None if the scene does not say who owns anything or, for "my", who is speaking."""
         truth, said = np.zeros(self._count, np.float32), set(words_of(name))
-        owners = [(set(words_of(value)), slots) for (key, value, _), slots in self._slots.items() if key in _OWNER_KEYS]
+        owners = [(set(words_of(value)), slots) for (key, value, _), slots in self._slots.items() if key in OWNER_KEYS]
         for owner, slots in owners:
             if said <= owner or (said <= _SPEAKER and owner <= _SPEAKER):
                 truth[slots] = 1
@@ -105,7 +105,7 @@ class Attributes:
         if isinstance(value, bool):
             return value if taxonomy.same_quality(word, key) else not value if taxonomy.opposed(word, key) else None
         said, given = [singular(its) for its in words_of(word)], words_of(value)
-        if key in _OWNER_KEYS or not given:
+        if key in OWNER_KEYS or not given:
             return None
         if given[0] in ("not", "non", "no") and taxonomy.same_quality(word, " ".join(given[1:])):
             return False
@@ -116,7 +116,7 @@ class Attributes:
             return True
         if any(taxonomy.same_quality(word, its) for its in (" ".join(given), *given)):
             return True
-        is_other_material = key in _MATERIAL_KEYS and taxonomy.is_material(word)
+        is_other_material = key in MATERIAL_KEYS and taxonomy.is_material(word)
         return False if is_other_material or taxonomy.opposed(word, " ".join(given)) else None
 
     def _labelled_with(self, word: str) -> Array:

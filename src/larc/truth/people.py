@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from larc.execution.frames import Person
+from larc.language import lexicon
 from larc.language.program.predicate import Predicate
 from larc.scene.geometry import Array, Boxes, Pairs, length, ramp, turn
 from larc.truth.degrees import CLEAR, DOUBTFUL, LESSER, at_rank, peers_of
@@ -12,6 +13,7 @@ from larc.truth.facts import Facts
 from larc.truth.relations import DISTANCE_MARGIN, walled_off
 
 _TURNS = {"front": 0.0, "ahead": 0.0, "left": np.pi / 2, "behind": np.pi, "back": np.pi, "right": -np.pi / 2}
+_TURNS |= {f"{hour} oclock": -hour * np.pi / 6 for hour in range(1, 13)}
 _WITHIN = {"beside": (0.8, 2.2), "at": (0.8, 2.2), "with": (0.8, 2.2), "around": (1.5, 3.5), "near": (1.5, 3.5)}
 _ANOTHER_ROOM = 1_000.0
 
@@ -20,6 +22,19 @@ def distances_from(facts: Facts, person: Person) -> tuple[Array, Array]:
     """Metres along the floor to each box, and to its centre."""
     pairs = Pairs.of(Boxes(np.array([*person.position, 0]), np.zeros(3), np.zeros(())), facts.boxes)
     return pairs.floor_gap(), length(*pairs.offset[:2])
+
+
+def needs_heading(name: str) -> bool:
+    return name in _TURNS
+
+
+def off_course(facts: Facts, name: str, person: Person) -> Array:
+    """Radians between a direction from the person and each centre. Zero for a relation that is no direction."""
+    if name not in _TURNS or not person.heading:
+        return np.zeros(facts.count)
+    direction = np.arctan2(person.heading[1], person.heading[0]) + _TURNS[name]
+    along, across = turn(facts.boxes.center[:, :2] - person.position, -direction)
+    return np.arctan2(np.abs(across), along)
 
 
 def person_truth(facts: Facts, name: str, said: Predicate, person: Person, candidates: Array) -> Array | None:
@@ -67,8 +82,8 @@ def _in_direction(facts: Facts, name: str, person: Person, spans: Array) -> Arra
     cos = along / (spans + 0.01)
     if name in ("left", "right"):  # even what is mostly ahead is on one side or the other
         return ramp(cos, 0.03, 0.35)
-    off_course = np.arctan2(np.maximum(np.abs(across) - facts.boxes.reach(direction)[1], 0), along)
-    return ramp(off_course, *np.radians((50, 10) if name == "ahead" else (88, 35))) * (along > 0)
+    miss = np.arctan2(np.maximum(np.abs(across) - facts.boxes.reach(direction)[1], 0), along)
+    return ramp(miss, *np.radians((88, 35) if name in lexicon.DIRECTIONS else (50, 10))) * (along > 0)
 
 
 def _likeliest(holds: Array, gaps: Array, peers: Array, rank: int) -> Array:

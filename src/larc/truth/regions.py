@@ -13,7 +13,7 @@ from larc.language.words import singular
 from larc.scene.geometry import Array, Pairs, ramp
 from larc.scene.regions import regions_holding
 from larc.truth.attributes import words_of
-from larc.truth.degrees import DOUBTFUL
+from larc.truth.degrees import CLEAR, DOUBTFUL
 
 # Model-labelled: each kind of room's other names, and the things that mark it.
 _KINDS = {
@@ -104,6 +104,16 @@ class Regions:
         scene, center = self._room.scene, np.array([[*position, 0]]) + self._room.origin
         [name] = regions_holding(scene.regions, scene.axes, center)
         return self.listed.index(name) if name else -1 if self.numbers is None else int(self.numbers[gaps.argmin()])
+
+    def likeliest(self, slot: int) -> str | None:
+        """With no regions: the kind of room that the things round a slot mark, if they clearly mark one."""
+        kinds = [kind for kind in self._gaps_to_marks if self.truth(kind)[slot] >= CLEAR]  # type: ignore[index]
+        return kinds[0] if len(kinds) == 1 else None
+
+    def is_ruled_out(self, said: str) -> bool:
+        """With no regions: whether a labelled scene has none of the things that mark this kind of room."""
+        kind = _KIND_NAMED.get(said)
+        return bool(kind and _KINDS[kind][1] and self._labels.is_complete) and kind not in self._gaps_to_marks
 
     def _truth(self, said: str) -> Array | None:
         """How far each slot is in the room of that name; None if the scene cannot tell."""

@@ -30,6 +30,7 @@ from larc.app.options import (
     Up,
     chosen_llm,
     complain,
+    position,
     read_room,
 )
 from larc.app.printing import answer_text, printable, reasoning_text
@@ -110,7 +111,7 @@ def ground(
     )
     options: dict[str, Any] = {"frame": frame, "convention": convention}
     places = {"viewer": viewer, "addressee": addressee, "heading": heading, "addressee_heading": addressee_heading}
-    options |= {name: _position("--" + name.replace("_", "-"), given) for name, given in places.items()}
+    options |= {name: position("--" + name.replace("_", "-"), given) for name, given in places.items()}
     loaded = larc.load(model, rules=rules, device=device or "cpu")
     parsed: Callable[[str], str | larc.Program] = llm.parse if llm else str
     if text == "-":
@@ -200,10 +201,3 @@ def parse(
 ) -> None:
     """Print a sentence's program."""
     print((chosen_llm(parser, llm_url, llm_model, llm_timeout) or larc).parse(text))
-
-
-def _position(option: str, text: str | None) -> list[float] | None:
-    try:
-        return None if text is None else [float(part) for part in text.strip("[]() ").replace(",", " ").split()]
-    except ValueError:
-        raise LarcError(f"{option} must be a position such as 1.5,-2, not {text!r}") from None

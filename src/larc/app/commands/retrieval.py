@@ -1,4 +1,4 @@
-"""Searching, captioning and asking."""
+"""Searching and captioning."""
 
 import json
 from pathlib import Path
@@ -111,27 +111,9 @@ def caption(
     device: Device = None,
 ) -> None:
     """Caption a photo, an object or a row of features."""
-    captioner = _captioner(model, device)
+    captioner = load_captioner(model, device)
     seen = read_thing(captioner.encoder.kind, thing, object_id, row, room=room, up=up, units=units, scale=scale)
     print(printable(captioner.caption(seen)))
-
-
-def ask(
-    thing: Thing,
-    question: Annotated[str, typer.Argument(help="A question in English.")],
-    model: CaptionerFolder,
-    room: RoomId = None,
-    object_id: ObjectId = None,
-    row: Row = None,
-    up: Up = None,
-    units: Units = None,
-    scale: Scale = None,
-    device: Device = None,
-) -> None:
-    """Answer a question about a room, a photo or a row of features."""
-    captioner = _captioner(model, device)
-    seen = read_thing(captioner.encoder.kind, thing, object_id, row, room=room, up=up, units=units, scale=scale)
-    print(printable(captioner.ask(seen, question)))
 
 
 def read_thing(kind: str, path: Path, object_id: str | None, row: int | None, **room_options: Any) -> Any:
@@ -163,7 +145,7 @@ def _rooms_in(
     return list(larc.read_scenes(path, up=stated.up, units=stated.units).values())
 
 
-def _captioner(folder: Path, device: str | None) -> "larc.joint.Captioner":
+def load_captioner(folder: Path, device: str | None) -> "larc.joint.Captioner":
     from larc.joint.captioner import Captioner
     from larc.joint.models import load_as
 

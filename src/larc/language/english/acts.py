@@ -7,6 +7,7 @@ from typing import NamedTuple
 from larc.language.english.discourse import Span
 from larc.language.english.parser import Reading
 from larc.language.program.nodes import Noun, Program
+from larc.language.program.questions import Question
 from larc.language.taxonomy import ANY_OBJECT
 
 ANYTHING = Reading(Noun(ANY_OBJECT))
@@ -36,12 +37,24 @@ class Act(NamedTuple):
         return self.options[self.likeliest]
 
 
+class Asked(NamedTuple):
+    """A question. With no readings, it asks about whatever the whole utterance describes."""
+
+    programs: list[Question]  # the first that the room can answer is meant
+    readings: dict[Program, Reading]  # of their descriptions
+
+    @property
+    def is_description(self) -> bool:
+        return not self.readings
+
+
 class Utterance(NamedTuple):
     acts: list[Act]  # as they were said
     main: int = 0  # the act that the answer is about
     order: tuple[int, ...] = (0,)  # as they are to be done
     unread: tuple[Span, ...] = ()  # talk that had no effect
     follows_up: bool = False  # it changes the last request, and is no new one
+    asked: Asked | None = None
 
     @property
     def likeliest(self) -> Reading:
@@ -50,7 +63,8 @@ class Utterance(NamedTuple):
 
     def readings(self) -> list[Reading]:
         options = (option for act in self.acts for option in act.options)
-        return [reading for option in options for reading in (option.thing, option.destination) if reading]
+        readings = [reading for option in options for reading in (option.thing, option.destination) if reading]
+        return [*readings, *self.asked.readings.values()] if self.asked else readings
 
 
 class Topic(NamedTuple):

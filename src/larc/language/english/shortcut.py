@@ -21,7 +21,7 @@ def plain_description(text: str, nouns: Nouns) -> str | None:
     """The verb that a plain description opens with, or "" for none. None if the text needs a closer reading."""
     lowered = text.lower()
     first, *rest = _WORD.findall(lowered) or [""]
-    if first not in _OPENERS or len(rest) + 1 < _SHORTEST or not text.isascii():
+    if first not in _OPENERS or len(rest) + 1 < _SHORTEST or not text.isascii() or "?" in text:
         return None
     if any(_is_telling(word, nouns.words) for word in rest) or _REPEAT.search(lowered):
         return None

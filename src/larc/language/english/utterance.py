@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from larc.language.english import remarks
-from larc.language.english.acts import Act, Context, Option, Utterance
+from larc.language.english.acts import Act, Asked, Context, Option, Utterance
 from larc.language.english.follow_ups import follow_up
 from larc.language.english.grammar import Nouns
 from larc.language.english.indirect import as_command
 from larc.language.english.parser import Reading, as_text, checked_sentence, nouns_first, read
+from larc.language.english.questions.asking import asked_by, read_question
 from larc.language.english.references import Resolver, needs_context
 from larc.language.english.repairs import repaired
 from larc.language.english.segments import segments
 from larc.language.english.shortcut import plain_description
 from larc.language.english.speech import cleaned
 from larc.language.english.steps import Steps
-from larc.language.english.tokens import read_tokens, tokenize
+from larc.language.english.tokens import Tokens, read_tokens, tokenize
 from larc.language.program.nodes import Program
+from larc.language.program.questions import Question
 from larc.language.program.syntax import looks_like_program
 from larc.language.words import Speller, speller_for
 
@@ -26,26 +28,40 @@ def parse(text: str) -> Program:
     """The program for an English sentence; for a command, its object's. A program's text is read as it stands."""
     if looks_like_program(as_text(text)[:200]):
         return read(text).program
-    return interpret(text, speller_for(), _NO_LABELS).likeliest.program
+    utterance = interpret(text, speller_for(), _NO_LABELS)
+    asked = utterance.asked
+    return asked.programs[0] if asked and not asked.is_description else utterance.likeliest.program
 
 
 def interpret(text: str, speller: Speller, nouns: Nouns, context: Context | None = None) -> Utterance:
     """`speller` and `nouns` know the room's words, and `context` what was said before."""
     if looks_like_program(text[:200]):
-        return _described(Reading(nouns_first(read(text, speller).program)))
+        program = nouns_first(read(text, speller).program)
+        return _asking(asked_by(program)) if isinstance(program, Question) else _described(Reading(program))
     checked_sentence(text)
     if context is None and (action := plain_description(text, nouns)) is not None:
         return _described(read(text, speller), action or None)
     typed = tokenize(text)
     tokens, corrects = repaired(cleaned(typed, nouns), nouns)
     # From here on, `tokens` are the words that the speaker meant.
-    tokens = as_command(tokens, nouns)
+    resolver = Resolver(speller, nouns)
+    asked = read_question(tokens, resolver, context.thing if context else None)
+    if asked and not asked.is_description:
+        return _asking(asked)
+    utterance = _said(text, as_command(tokens, nouns), typed, corrects, resolver, context)
+    return utterance._replace(asked=asked) if asked else utterance
+
+
+def _said(
+    text: str, tokens: Tokens, typed: Tokens, corrects: bool, resolver: Resolver, context: Context | None
+) -> Utterance:
+    """A description, a command or a reply."""
+    speller, nouns = resolver.speller, resolver.nouns
     parts = segments(tokens, nouns)
     is_description = remarks.is_description(parts, nouns)
     if is_description and context is None and not needs_context(tokens):
         reading = read_tokens(tokens, speller) if tokens and tokens is not typed else read(text, speller)
         return _described(reading, remarks.choosing_verb(parts))
-    resolver = Resolver(speller, nouns)
     if context and (reply := follow_up(parts, resolver, context, corrects)):
         return reply
     steps = Steps(resolver, context)
@@ -54,6 +70,10 @@ def interpret(text: str, speller: Speller, nouns: Nouns, context: Context | None
     else:
         steps.follow(remarks.attached(parts, nouns))
     return steps.utterance(text)
+
+
+def _asking(asked: Asked) -> Utterance:
+    return _described(next(iter(asked.readings.values())))._replace(asked=asked)
 
 
 def _described(reading: Reading, action: str | None = None) -> Utterance:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, get_args
 from urllib.parse import unquote
 
 from larc.errors import LarcError
+from larc.language.program import questions
 from larc.language.program.conditions import (
     Addressee,
     Amount,
@@ -75,6 +76,9 @@ _AMOUNT = Argument("an amount, such as under_1.5", rf"(about|under|over){_NUMBER
 _DIMENSION = Argument(f"one of {', '.join(get_args(Dimension))}", "|".join(get_args(Dimension)), str.lower)
 _LEVEL = Argument("a level, such as 1 or -1", r"-?\d{1,3}", int)
 _QUANTIFIER = Argument("all or any, and perhaps a count", r"(all|any)([\s_]+\d{1,4})?", _words)
+_WHOLE = Argument("a whole number", r"\d{1,9}", int)
+_COMPARATORS = get_args(questions.Comparator)
+_COMPARATOR = Argument(f"one of {', '.join(_COMPARATORS)}", "|".join(_COMPARATORS), str.lower)
 _IDS = Argument("ids", r"[^(),]+", lambda text: tuple(map(unquote, text.split())))
 
 
@@ -83,7 +87,7 @@ def filtered(source: Program, word: str) -> Program:
     return Noun(word) if isinstance(source, Everything) else Filter(source, read_predicate(word))
 
 
-SIGNATURES = {
+DESCRIPTIONS = {
     "scene": Signature(0, (), Everything),
     "filter": Signature(1, (_CONCEPT,), filtered),
     "relate": Signature(2, (_CONCEPT,), lambda source, anchor, word: Relate(source, read_predicate(word), anchor)),
@@ -108,6 +112,21 @@ SIGNATURES = {
     "region": Signature(0, (_CONCEPT,), Region),
     **{node.op: _tagged(node) for node in (InRegion, Named, Owned, Serving)},
 }
+QUESTIONS = {
+    "count": Signature(1, (), questions.Count),
+    "exists": Signature(1, (), questions.Exists),
+    "query": Signature(1, (_CONCEPT,), questions.Query),
+    "uniform": Signature(1, (_CONCEPT,), questions.Uniform),
+    "gap": Signature(2, (), questions.Gap),
+    "verify": Signature(2, (), questions.Verify),
+    "number": Signature(0, (_WHOLE,), questions.Number),
+    "compare": Signature(2, (_COMPARATOR,), questions.Compare),
+    "not": Signature(1, (), questions.Not),
+    "option": Signature(1, (_CONCEPT,), questions.Alternative),
+    "choose": Signature(2, (), questions.Choose),
+}
+SIGNATURES = DESCRIPTIONS | QUESTIONS
+OVER_VALUES = ("compare", "not", "option", "choose")  # their inputs are questions, and all others' are descriptions
 _OPENING = re.compile(
     r"\s*([a-z_]+\()+\s*[a-z_]*\s*[(),]|\s*(filter|relate\w*|scene)\s*\(\s*(\)|\w+\s*\(|$)|\s*(objects|region)\([^()]*\)\s*$",
     re.I,
@@ -144,8 +163,13 @@ def read_program(text: str) -> Program:
                 take(f"',' and the rest of {op}'s {len(kinds)} arguments", ",")
             values.append(step(depth + 1) if kind is None else kind.read(take(kind.expected, kind.pattern)))
         take("')'", r"\)")
+        if any(isinstance(its, questions.Question) != (op in OVER_VALUES) for its in values[: signature.inputs]):
+            wanted = "values, such as a count" if op in OVER_VALUES else "objects, and not values"
+            raise LarcError(f"program: {op} takes {wanted}")
         return signature.build(*values)
 
     program = step(1)
     take("the end", "")
+    if isinstance(program, questions.Question) and not any(program.descriptions()):
+        raise LarcError("the program names no object")
     return program

@@ -91,6 +91,7 @@ function render() {
     const outcome = answer.reason ?? `${(answer.members.length ? answer.members : [answer.target]).map((position) => names[position]).join(", ")}, ${percent(answer.probability)} likely`;
     $("status").className = answer.status;
     $("status").replaceChildren(element("b", {}, heading), " ", outcome);
+    if (answer.value !== null) $("status").append(" ", element("b", {}, `Answer: ${typeof answer.value === "boolean" ? (answer.value ? "yes" : "no") : answer.value}`));
     $("contenders").replaceChildren(...answer.contenders.slice(0, 12).map(([position, share]) =>
       element("button", { onclick: () => DATA.live && pick(position) }, `${names[position]}: ${percent(share)}`)));
     const notes = [answer.unmet.length && `Not true of it: ${answer.unmet.join(", ")}.`,

@@ -1,0 +1,1 @@
+"""Questions in English, read into programs that give a value."""
