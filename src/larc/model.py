@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from larc.answers.answer import Answer
 from larc.answers.appearance import Appearance, appearance_of, volumes_of
 from larc.answers.description import describe
+from larc.answers.emptiness import answer_in_empty
 from larc.answers.questions.values import answered
 from larc.answers.reporting import report
 from larc.answers.results import Results
@@ -126,7 +127,8 @@ class Model:
 
     def describe(self, scene: Scene, object_id: ObjectId) -> str:
         """The shortest sentence that is true of the object with that id alone, and that grounds back to it."""
-        labels, scores, *_ = self.encoded(_checked(scene))
+        _checked(scene).position(object_id)
+        labels, scores, *_ = self.encoded(scene)
         return describe(object_id, labels, scores.nouns.beliefs[0], partial(self.attempt, scene))
 
     def attempt(
@@ -135,7 +137,9 @@ class Model:
         """An answer for each text, or the error that says why it could not be read."""
         written = [_written(text) for text in texts]
         answers: dict[str, Answer | LarcError] = {}
-        for planned, results in self._run(_checked(scene), written, viewpoint, answers):
+        if not _checked(scene).objects:
+            return [_attempt_in_empty(scene, text) for text in written]
+        for planned, results in self._run(scene, written, viewpoint, answers):
             answers[planned.text] = self._answer(scene, planned, results)
         return [answers[text] for text in written]
 
@@ -145,6 +149,8 @@ class Model:
         They are its probability within its room; and the log-chance that all that was said is true of it, which can be
         compared between rooms.
         """
+        if not scene.objects:
+            return {}
         slots = self.encoded(scene).labels.room.slots
         roots = ((planned.text, planned.root, results) for planned, results in self._run(scene, texts, _ANYWHERE, {}))
         return {
@@ -155,7 +161,9 @@ class Model:
         self, scene: Scene, text: str | Program, viewpoint: Viewpoint, context: Context | None
     ) -> tuple[Answer, Utterance]:
         errors: dict[str, Any] = {}
-        for planned, results in self._run(_checked(scene), [_written(text)], viewpoint, errors, context):
+        if not _checked(scene).objects:
+            return answer_in_empty(scene, _written(text), context)
+        for planned, results in self._run(scene, [_written(text)], viewpoint, errors, context):
             return self._answer(scene, planned, results), planned.utterance
         raise errors.popitem()[1]
 
@@ -202,6 +210,13 @@ class Model:
         scores = ConceptScores(network, self.vocabulary, encoding, [labels])
         nouns = Nouns(labels.names, partial(volumes_of, labels))
         return EncodedScene(labels, scores, Facts(labels, scores), nouns, cache(partial(appearance_of, labels, scores)))
+
+
+def _attempt_in_empty(scene: Scene, text: str) -> Answer | LarcError:
+    try:
+        return answer_in_empty(scene, text)[0]
+    except LarcError as error:
+        return error
 
 
 def _added(plan: Plan, reading: Reading) -> list[int]:

@@ -84,7 +84,7 @@ class Answer:
 
     text: str
     status: Status
-    best: ObjectId  # the id at the top of the ranking, whatever the status
+    best: ObjectId  # the id at the top of the ranking, whatever the status; None in an empty scene
     probability: float  # that `best` is the one meant; 0 if nothing was found
     ids: list[ObjectId]  # every object meant, best first; the best guess if ambiguous, and none if not found
     unmet: list[str]  # words that were checked, and are false of `best`
@@ -121,8 +121,10 @@ class Answer:
         """The best object's fields; None if nothing was found."""
         if self.region:
             return self.region
+        if self.status == "not_found":
+            return None
         item = self.scene.objects[self.scene.position(self.best)]
-        return None if self.status == "not_found" else {"id": item.id, "label": item.label} | item.to_dict()
+        return {"id": item.id, "label": item.label} | item.to_dict()
 
     @cached_property
     def question(self) -> str | None:

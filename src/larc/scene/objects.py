@@ -45,7 +45,7 @@ class Attributes(Mapping[str, AttributeValue]):
 NO_ATTRIBUTES = Attributes()
 
 
-class SceneObject(msgspec.Struct, frozen=True, omit_defaults=True):
+class SceneObject(msgspec.Struct, frozen=True, omit_defaults=True, cache_hash=True):
     """In the file's own coordinates. docs/scenes.md says what each field means."""
 
     id: ObjectId

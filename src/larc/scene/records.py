@@ -75,6 +75,16 @@ def read_object(record: Any, position: int, up: str) -> ReadObject:
     return ReadObject(item, may_be_degrees, has_named_height)
 
 
+def gives_turn(key: str) -> bool:
+    """Whether a field with that lower-cased name may say how its box is turned."""
+    spelling = _spelling(key)
+    return (
+        key in ("yaw", "heading", *_ROTATION_FIELDS)
+        or spelling in _RADIANS_IN
+        or bool(_ROTATION_PART.fullmatch(spelling))
+    )
+
+
 def _plain(value: Any) -> Any:
     """Callers hand over numpy and torch values as readily as lists."""
     if isinstance(value, list | tuple):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
@@ -15,9 +15,10 @@ import numpy as np
 from larc.errors import LarcError
 from larc.files import at
 from larc.scene.axes import Axes, Units, Up
+from larc.scene.changes import changed_objects, checked_id, id_of, read_change
 from larc.scene.cloud import Cloud
 from larc.scene.conventions import UNIT_WORDS, likelier_units, likelier_up, settled
-from larc.scene.geometry import Boxes
+from larc.scene.geometry import Array, Boxes
 from larc.scene.objects import NO_ATTRIBUTES, ObjectId, SceneObject
 from larc.scene.records import ReadObject, plain_fields, read_object
 from larc.scene.regions import Region, checked_regions, regions_holding
@@ -47,7 +48,13 @@ class Scene:
 
     @classmethod
     def from_dict(
-        cls, data: Any, *, default_id: str = "scene", up: Up | None = None, units: Units | None = None
+        cls,
+        data: Any,
+        *,
+        default_id: str = "scene",
+        up: Up | None = None,
+        units: Units | None = None,
+        allow_empty: bool = False,
     ) -> Scene:
         """Check and take `{"id": ..., "objects": [{"center": ..., "size": ...}, ...], "regions": [...]}`.
 
@@ -57,6 +64,7 @@ class Scene:
             default_id: The scene's id, if `data` has none.
             up: The up axis, in place of the one that `data` gives.
             units: The units, likewise.
+            allow_empty: Whether to take a scene with no objects, as a live detector may give.
         """
         data = Scene.translate(data)
         fields = plain_fields(data) if isinstance(data, Mapping) else {}
@@ -65,7 +73,11 @@ class Scene:
             raise LarcError('a scene needs a list of "objects"')
         placed = ((f"objects[{index}]", record) for index, record in enumerate(records))
         up, units = up or fields.get("up"), units or fields.get("units")
-        scene = cls.from_boxes(str(fields.get("id", default_id)), placed, up, units, fields.get("handedness"))
+        scene_id, handedness = str(fields.get("id", default_id)), fields.get("handedness")
+        if allow_empty and not records:
+            scene = cls(scene_id, (), _stated_axes(up, units, handedness))
+        else:
+            scene = cls.from_boxes(scene_id, placed, up, units, handedness)
         return replace(scene, regions=checked_regions(fields["regions"])) if "regions" in fields else scene
 
     @classmethod
@@ -82,8 +94,7 @@ class Scene:
         cls, scene_id: str, records: Records, up: Up | None, units: Units | None, handedness: str | None = None
     ) -> Scene:
         """A user's boxes. Where `up` or `units` is None, the boxes must look as if z is up, or as if in metres."""
-        spelled = UNIT_WORDS.get(units.strip().lower(), units) if isinstance(units, str) else units
-        axes = Axes.given(up.strip().lower() if isinstance(up, str) else up, spelled, handedness)
+        axes = _stated_axes(up, units, handedness)
         read = _read_objects(records, axes)
         scene = cls(scene_id, settled(read), axes)
         if not units and (likelier := likelier_units(scene.objects)):
@@ -101,9 +112,48 @@ class Scene:
         scene._require_usual_sizes()
         return scene
 
+    def updated(self, objects: Iterable[Any] = (), removed: Iterable[ObjectId] = ()) -> Scene:
+        """A new scene with some objects added, changed or removed. It may be left empty.
+
+        Args:
+            objects: Records as `from_dict` takes them, in this scene's axes and units, each with an `id`. A new id
+                adds an object. A known one changes the fields given, and None clears a field. An item of a scene's
+                `objects` is taken whole.
+            removed: The ids of the objects that are gone.
+        """
+        records = _listed("objects", objects)
+        gone = {self.position(checked_id(its)) for its in _listed("removed", removed)}
+        positions: dict[str, int | None] = {}
+        olds, read = [], []
+        for index, record in enumerate(records):
+            with at(f"objects[{index}]"):
+                key = str(object_id := id_of(record))
+                position = self._positions.get(key)
+                if key in positions or position in gone:
+                    raise LarcError(f"id {object_id!r} comes twice in this update")
+                positions[key] = position
+                olds.append(None if position is None else self.objects[position])
+                read.append(read_change(record, olds[-1], self.axes))
+        items = list(self.objects)
+        for position, item in zip(positions.values(), changed_objects(records, read, olds, self.axes), strict=True):
+            if position is None:
+                items.append(item)
+            else:
+                items[position] = item
+        for position in sorted(gone, reverse=True):
+            del items[position]
+        if len(items) > MAX_OBJECTS:
+            raise LarcError(TOO_MANY_OBJECTS)
+        scene = replace(self, objects=tuple(items))
+        if not gone and len(scene) == len(self):
+            scene._inherit(self, [position for position in positions.values() if position is not None])
+        return scene
+
     def to_dict(self) -> dict[str, Any]:
         """The scene as `from_dict` takes it, without its points."""
-        goes_unsaid = self.axes == Axes() and not (likelier_units(self.objects) or likelier_up(self.objects, "m"))
+        goes_unsaid = self.axes == Axes() and not (
+            self.objects and (likelier_units(self.objects) or likelier_up(self.objects, "m"))
+        )
         axes = {} if goes_unsaid else self.axes.to_dict()
         axes |= {"handedness": "left"} if self.axes.is_left_handed else {}
         regions = {"regions": [region.to_dict() for region in self.regions]} if self.regions else {}
@@ -124,9 +174,7 @@ class Scene:
     @cached_property
     def boxes(self) -> Boxes:
         """In metres, with z up."""
-        center, size, yaw = (
-            np.array([getattr(item, key) for item in self.objects]) for key in ("center", "size", "yaw")
-        )
+        center, size, yaw = self._boxes_in_file
         return Boxes(self.axes.upright(center), self.axes.upright_sizes(size), self.axes.upright_yaws(yaw))
 
     @cached_property
@@ -136,12 +184,23 @@ class Scene:
         return tuple(item.region or name for item, name in zip(self.objects, holding, strict=True))
 
     @cached_property
+    def _boxes_in_file(self) -> tuple[Array, Array, Array]:
+        return _box_arrays(self.objects)
+
+    @cached_property
     def _hash(self) -> int:
         return hash((self.id, self.objects, self.axes, self.points, self.regions))
 
     @cached_property
     def _positions(self) -> dict[str, int]:
         return {str(item.id): index for index, item in enumerate(self.objects)}
+
+    def _inherit(self, earlier: Scene, changed: list[int]) -> None:
+        """Take over what was worked out for a scene that differs only at these positions."""
+        arrays = tuple(its.copy() for its in earlier._boxes_in_file)
+        for array, rows in zip(arrays, _box_arrays([self.objects[position] for position in changed]), strict=True):
+            array[changed] = rows
+        vars(self).update(_positions=earlier._positions, _boxes_in_file=arrays)
 
     def _require_usual_sizes(self) -> None:
         if (typical := np.median(self.boxes.size.max(1))) > _MAX_TYPICAL_SIZE:
@@ -162,6 +221,25 @@ class Scene:
 
     def __repr__(self) -> str:
         return f"Scene({self.id!r}, {len(self)} objects)"
+
+
+def _stated_axes(up: Up | None, units: Units | None, handedness: str | None) -> Axes:
+    spelled = UNIT_WORDS.get(units.strip().lower(), units) if isinstance(units, str) else units
+    return Axes.given(up.strip().lower() if isinstance(up, str) else up, spelled, handedness)
+
+
+def _box_arrays(objects: Sequence[SceneObject]) -> tuple[Array, Array, Array]:
+    center, size, yaw = (np.array([getattr(item, key) for item in objects], float) for key in ("center", "size", "yaw"))
+    return center.reshape(-1, 3), size.reshape(-1, 3), yaw
+
+
+def _listed(name: str, values: Any) -> list[Any]:
+    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable | None):
+        raise LarcError(f'"{name}" must be a list, not {values!r:.60}')
+    listed = list(islice(() if values is None else values, MAX_OBJECTS + 1))
+    if len(listed) > MAX_OBJECTS:
+        raise LarcError(TOO_MANY_OBJECTS)
+    return listed
 
 
 def _read_objects(records: Records, axes: Axes) -> list[ReadObject]:

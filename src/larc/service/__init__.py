@@ -1,0 +1,1 @@
+"""One live service, behind HTTP, MCP and the viewer."""
