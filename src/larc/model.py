@@ -29,6 +29,7 @@ from larc.language.english.parser import Reading, as_text
 from larc.language.english.utterance import interpret
 from larc.language.program.nodes import Program
 from larc.scene.geometry import Array
+from larc.scene.names import Guess
 from larc.scene.scene import ObjectId, Scene
 from larc.truth.facts import Facts
 
@@ -124,6 +125,10 @@ class Model:
     def conversation(self, scene: Scene) -> Conversation:
         """A conversation about a room, whose `ground` remembers what was said."""
         return Conversation(_checked(scene), self._respond)
+
+    def guesses(self, scene: Scene) -> dict[ObjectId, Guess]:
+        """By id, the likeliest `name` of each object that has no label, with its `probability`."""
+        return dict(self.encoded(_checked(scene)).facts.guesses)
 
     def describe(self, scene: Scene, object_id: ObjectId) -> str:
         """The shortest sentence that is true of the object with that id alone, and that grounds back to it."""

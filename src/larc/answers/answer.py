@@ -14,6 +14,7 @@ from larc.language.program.nodes import Program
 from larc.language.program.questions import Question
 from larc.pages.answers import answer_page
 from larc.scene.geometry import Array
+from larc.scene.names import Guesses, guess_field
 from larc.scene.scene import ObjectId, Scene
 
 Status = Literal["found", "ambiguous", "not_found"]
@@ -97,6 +98,7 @@ class Answer:
     nouns: list[tuple[str, ObjectId]]  # the target's noun and then each anchor's, with the object that it named
     region: dict[str, Any] | None  # a room that is itself meant, as a box
     scene: Scene = field(repr=False)
+    guesses: Guesses  # by id, the likeliest name of each object that has no label
     _steps: list[StepRecord]
     _probabilities: Array
     _twins: list[list[int]]  # each slot's positions in the scene
@@ -114,7 +116,7 @@ class Answer:
 
     def to_html(self) -> str:
         """One self-contained page with the room and the trace."""
-        return answer_page(self.scene, self.text, self.to_dict())
+        return answer_page(self.scene, self.text, self.to_dict(), self.guesses)
 
     @cached_property
     def object(self) -> dict[str, Any] | None:
@@ -124,7 +126,7 @@ class Answer:
         if self.status == "not_found":
             return None
         item = self.scene.objects[self.scene.position(self.best)]
-        return {"id": item.id, "label": item.label} | item.to_dict()
+        return {"id": item.id, "label": item.label} | item.to_dict() | guess_field(item, self.guesses)
 
     @cached_property
     def question(self) -> str | None:

@@ -16,11 +16,16 @@ from larc.language.lexicon import BACKDROPS
 from larc.language.taxonomy import ANY_OBJECT, Match
 from larc.language.words import plain_name
 from larc.scene.geometry import Array
-from larc.scene.scene import ObjectId
+from larc.scene.objects import ObjectId, SceneObject
 
 _NEAREST = 48  # objects, which may serve as anchors
 _DESCRIBED_ANCHORS = 10
 _TRIED_AT_ONCE, _MOST_TRIED = 6, 120
+_LIKELY = 0.5
+# A sentence opens by the least sure name in it. The parser reads both hedges, and neither changes the answer.
+_HEDGES = {1.0: "", _LIKELY: "what looks like ", 0.0: "what may be "}
+_MOST_SURE_GUESS = 0.99
+_ANCHORS_OF_THE_UNNAMED = 3
 
 
 def describe(
@@ -30,7 +35,7 @@ def describe(
     scene = labels.room.scene
     describer, target = _Describer(labels, beliefs), scene.position(object_id)
     slots = describer.room.slots
-    sentences = islice(describer.sentences(describer.room.members[slots[target]][0]), _MOST_TRIED)
+    sentences = describer.hedged_sentences(describer.room.members[slots[target]][0])
     while texts := list(islice(sentences, _TRIED_AT_ONCE)):
         for text, answer in zip(texts, ground(texts), strict=True):
             if isinstance(answer, LarcError) or answer.status != "found" or answer.ignored:
@@ -38,6 +43,12 @@ def describe(
             if slots[scene.position(answer.best)] == slots[target]:
                 return text
     raise LarcError(f"no sentence singles out object {object_id!r}: nothing that larc can say tells it from the others")
+
+
+def _sureness(twins: list[SceneObject], belief: float) -> float:
+    """1 for a label, unless its own score says that it is more likely wrong."""
+    scores = [1.0 if item.score is None or item.score >= _LIKELY else item.score for item in twins if item.label]
+    return max(scores, default=min(belief, _MOST_SURE_GUESS))
 
 
 class _Describer:
@@ -51,9 +62,37 @@ class _Describer:
             members[0]: next((name for at in members if (name := plain_name(scene.objects[at].label or ""))), guess)
             for members, guess in zip(self.room.members, guesses, strict=True)
         }
+        self.sureness = {
+            members[0]: _sureness([scene.objects[at] for at in members], belief)
+            for members, belief in zip(self.room.members, beliefs.max(1).tolist(), strict=True)
+        }
+        self.least_sure = 1.0  # of the objects that may be anchors
         self.by_name: dict[str, list[int]] = {}
         for position, name in self.names.items():
             self.by_name.setdefault(name, []).append(position)
+
+    def hedged_sentences(self, target: int) -> Iterator[str]:
+        """Those with the surest names first; and last, those that leave the target unnamed."""
+        said: set[str] = set()
+        is_named = self.names[target] != ANY_OBJECT
+        levels = [least for least in _HEDGES if least == 1 or min(self.sureness.values()) < 1]
+        for propose, own in ((self.sentences, self.sureness[target] if is_named else 1), (self._unnamed, 1)):
+            for self.least_sure in levels:
+                hedge = next(words for least, words in _HEDGES.items() if min(own, self.least_sure) >= least)
+                for text in islice(propose(target), _MOST_TRIED):
+                    if text not in said:
+                        said.add(text)
+                        yield hedge + text
+
+    def _unnamed(self, target: int) -> Iterator[str]:
+        """For an object whose guessed name is too doubtful to find it by."""
+        if self.sureness[target] == 1:
+            return
+        things = [at for at, name in self.names.items() if at != target and name.split()[-1] not in BACKDROPS]
+        for anchor, phrase in islice(self._anchors(target, Match.NARROWER).items(), _ANCHORS_OF_THE_UNNAMED):
+            if rivals := [at for at in things if at != anchor]:
+                for word, _, rank, _ in relations(self.scene, target, np.array(rivals), np.array([anchor])):
+                    yield word_briefly(ANY_OBJECT, word, [phrase], rank)
 
     def sentences(self, target: int) -> Iterator[str]:
         """The clearly true ones first, and of those the shortest."""
@@ -104,9 +143,8 @@ class _Describer:
 
     def _near(self, target: int) -> list[int]:
         unfit = (*BACKDROPS, ANY_OBJECT)
-        others = np.array(
-            [at for at, name in self.names.items() if at != target and name.split()[-1] not in unfit], int
-        )
+        sure = (at for at, sureness in self.sureness.items() if sureness >= self.least_sure)
+        others = np.array([at for at in sure if at != target and self.names[at].split()[-1] not in unfit], int)
         centers = self.scene.boxes.center
         return others[
             np.linalg.norm(centers[others] - centers[target], axis=1).argsort(kind="stable")[:_NEAREST]

@@ -42,6 +42,7 @@ def answer_in_empty(scene: Scene, text: str, context: Context | None = None) -> 
             nouns=[],
             region=None,
             scene=scene,
+            guesses={},
             _steps=[StepRecord(reading.program, [], [], scores, scores)],
             _probabilities=scores,
             _twins=[],

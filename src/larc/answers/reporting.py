@@ -74,6 +74,7 @@ class _Report:
                 (self.steps[number].program.head.concept, results.ids(number)[slot]) for number, slot in self.bindings
             ],
             scene=room.scene,
+            guesses=results.facts.guesses,
             _steps=[self._record(number) for number in self.places],
             _probabilities=probabilities,
             _twins=room.members,

@@ -21,6 +21,7 @@ from larc.files import write_whole
 from larc.language.lexicon import BACKDROPS
 from larc.scene.cloud import Cloud
 from larc.scene.geometry import Array, turn
+from larc.scene.names import NO_GUESSES, Guesses, caption
 from larc.scene.scene import Scene
 
 if TYPE_CHECKING:
@@ -38,21 +39,24 @@ def check_picture_path(path: Path) -> None:
         raise LarcError(f"{path}: a picture's name must end in one of .{', .'.join(_FORMATS)}")
 
 
-def draw(scene: Scene, answer: Answer | None, path: Path) -> None:
+def draw(scene: Scene, answer: Answer | None, path: Path, guesses: Guesses = NO_GUESSES) -> None:
+    """An answer brings its own `guesses`."""
     check_picture_path(path)
     marked, title = {}, f"{scene.id}: {len(scene)} objects"
     if answer:
+        guesses = answer.guesses
         marked = dict.fromkeys(answer.anchors, "anchor") | dict.fromkeys(answer.contenders, "contender")
         marked |= {} if answer.region else dict.fromkeys(answer.ids, "target")
-        named = textwrap.shorten(", ".join(map(str, answer.ids)), 80)
-        outcome = answer.reason or f"object{'s' * (len(answer.ids) > 1)} {named}, probability {answer.probability:.2f}"
+        meant = {item.id: caption(item, guesses) for item in scene.objects if marked.get(item.id) == "target"}
+        named = textwrap.shorten(", ".join(meant.get(its, str(its)) for its in answer.ids), 80)
+        outcome = answer.reason or f"{named}, probability {answer.probability:.2f}"
         outcome += "" if answer.value is None else f"; value: {value_text(answer.value)}"
         title = f"{textwrap.fill(textwrap.shorten(answer.text, 300), 120)}\n{answer.status}: {outcome}"
     roles = [marked.get(item.id, "other") for item in scene.objects]
 
     figure = Figure((12, 6.4), dpi=110, layout="constrained")
     above, oblique = figure.subplots(1, 2)
-    _draw_from_above(above, scene, roles)
+    _draw_from_above(above, scene, roles, guesses)
     _draw_oblique(oblique, scene, roles)
     if scene.points:
         _draw_points(above, oblique, scene, scene.points)
@@ -64,16 +68,16 @@ def draw(scene: Scene, answer: Answer | None, path: Path) -> None:
     write_whole(path, content.getvalue())
 
 
-def _draw_from_above(axes: Any, scene: Scene, roles: list[str]) -> None:
+def _draw_from_above(axes: Any, scene: Scene, roles: list[str], guesses: Guesses) -> None:
     boxes = scene.boxes
     order = np.lexsort((boxes.top, np.array(roles) != "other"))
     _add_polygons(axes, boxes.corners()[order], [roles[position] for position in order])
-    _add_captions(axes, scene, roles, order[::-1])
+    _add_captions(axes, scene, roles, order[::-1], guesses)
     across, along = (f"{'-' * (axis < 0)}{'xyz'[abs(axis) - 1]} (m)" for axis in scene.axes.turn[:2])
     axes.set(xlabel=across, ylabel=along)
 
 
-def _add_captions(axes: Any, scene: Scene, roles: list[str], order: Array) -> None:
+def _add_captions(axes: Any, scene: Scene, roles: list[str], order: Array, guesses: Guesses) -> None:
     """Marked objects first, and others where there is space."""
     line, taken = np.ptp(scene.boxes.corners(), axis=(0, 1)).max() / 42, list[tuple[Array, float]]()
     names_all = len(scene) <= _MOST_CAPTIONS and (scene.points is None or set(roles) == {"other"})
@@ -81,7 +85,7 @@ def _add_captions(axes: Any, scene: Scene, roles: list[str], order: Array) -> No
         item, is_marked = scene.objects[position], roles[position] != "other"
         if not is_marked and (not names_all or item.label in BACKDROPS):
             continue
-        text = f"{item.label or ''} {item.id}"[:40].strip()
+        text = caption(item, guesses)[:40]
         reach = len(text) * line * (0.45 if is_marked else 0.33)
         # Things stand on each other, and so would their captions.
         spots = [scene.boxes.center[position, :2] + (0, shift * line) for shift in (0, -1.01, 1.01, -2.02)]

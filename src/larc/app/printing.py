@@ -32,36 +32,36 @@ def scene_text(scene: Scene) -> str:
     return f"{axes.up} up, units {units} ({axes.basis}){levelled}{turned}, {len(scene)} objects"
 
 
-def answer_text(scene: Scene, answer: Answer, with_reasoning: bool = True) -> str:
+def answer_text(answer: Answer, with_reasoning: bool = True) -> str:
     if item := answer.object:
         center = ", ".join(f"{value:.2f}" for value in item["center"])
-        lines = [f"{answer.status}: {_name(scene, item['id'])} at ({center}), probability {answer.probability:.2f}"]
+        lines = [f"{answer.status}: {_name(answer, item['id'])} at ({center}), probability {answer.probability:.2f}"]
     else:
         lines = [f"not_found: {answer.reason}"]
     has_steps = len(answer.steps) > 1
     extras = {
         "value": None if answer.value is None else value_text(answer.value),
         "no value": answer.reason if answer.object else None,
-        "ids": _names(scene, answer.ids) if len(answer.ids) > 1 else None,
+        "ids": _names(answer, answer.ids) if len(answer.ids) > 1 else None,
         "action": answer.action,
-        "destination": _destination_text(scene, answer.destination),
-        "steps": "; ".join(_step_text(scene, step) for step in answer.steps) if has_steps else None,
-        "contenders": _names(scene, answer.contenders),
+        "destination": _destination_text(answer, answer.destination),
+        "steps": "; ".join(_step_text(answer, step) for step in answer.steps) if has_steps else None,
+        "contenders": _names(answer, answer.contenders),
         "question": answer.question,
         "unmet": ", ".join(answer.unmet),
-        "anchors": _names(scene, answer.anchors) if with_reasoning else None,
+        "anchors": _names(answer, answer.anchors) if with_reasoning else None,
         "frame": answer.frame,
         "ignored": ", ".join(answer.ignored),
     }
     lines += [f"{heading}: {text}" for heading, text in extras.items() if text]
-    return "\n".join([*map(printable, lines), *([reasoning_text(scene, answer)] if with_reasoning else [])])
+    return "\n".join([*map(printable, lines), *([reasoning_text(answer)] if with_reasoning else [])])
 
 
 def value_text(value: object) -> str:
     return ("yes" if value else "no") if isinstance(value, bool) else str(value)
 
 
-def reasoning_text(scene: Scene, answer: Answer) -> str:
+def reasoning_text(answer: Answer) -> str:
     """The program, and the best few objects at each of its steps."""
     from larc.truth.degrees import FALSE  # here, so that `--help` does not wait for numpy
 
@@ -72,36 +72,39 @@ def reasoning_text(scene: Scene, answer: Answer) -> str:
     ]
     for number, (title, step) in enumerate(zip(titles, answer.trace, strict=True), 1):
         likely = (entry for entry in step["scores"][:_SHOWN] if entry["score"] >= _UNLIKELY)
-        best = [f"{_name(scene, its['id'])} ({its['score']:.2f}{', false' * (its['truth'] < FALSE)})" for its in likely]
+        named = ((_name(answer, its["id"], with_chance=False), its) for its in likely)
+        best = [f"{name} ({its['score']:.2f}{', false' * (its['truth'] < FALSE)})" for name, its in named]
         if "value" in step:
             best = ["= " + ("unknown" if step["value"] is None else value_text(step["value"]))]
         lines.append(f"  #{number} {title:<{max(map(len, titles))}}  {', '.join(best) or 'nothing'}")
     return "\n".join(map(printable, lines))
 
 
-def _name(scene: Scene, object_id: ObjectId) -> str:
+def _name(answer: Answer, object_id: ObjectId, with_chance: bool = True) -> str:
+    from larc.scene.names import object_name
+
     try:
-        return f"{scene.objects[scene.position(object_id)].label or 'object'} {object_id}"
+        return object_name(answer.scene.objects[answer.scene.position(object_id)], answer.guesses, with_chance)
     except LarcError:  # a room
         return str(object_id)
 
 
-def _names(scene: Scene, ids: list[ObjectId]) -> str:
-    return ", ".join(_name(scene, its) for its in ids[:_LISTED]) + ", ..." * (len(ids) > _LISTED)
+def _names(answer: Answer, ids: list[ObjectId]) -> str:
+    return ", ".join(_name(answer, its) for its in ids[:_LISTED]) + ", ..." * (len(ids) > _LISTED)
 
 
-def _destination_text(scene: Scene, destination: Destination | None) -> str:
+def _destination_text(answer: Answer, destination: Destination | None) -> str:
     if destination is None:
         return ""
     relation, object_id, status = destination["relation"], destination["id"], destination["status"]
     if object_id is None or status == "not_found":
         return f"{relation} (not_found)"
-    return f"{relation} {_names(scene, destination.get('ids', [object_id]))}" + f" ({status})" * (status != "found")
+    return f"{relation} {_names(answer, destination.get('ids', [object_id]))}" + f" ({status})" * (status != "found")
 
 
-def _step_text(scene: Scene, step: CommandStep) -> str:
+def _step_text(answer: Answer, step: CommandStep) -> str:
     doubt = f"({step['status']})" * (step["status"] != "found")
-    parts = (step["action"], _names(scene, step["ids"]), doubt, _destination_text(scene, step["destination"]))
+    parts = (step["action"], _names(answer, step["ids"]), doubt, _destination_text(answer, step["destination"]))
     return " ".join(filter(None, parts))
 
 

@@ -36,7 +36,8 @@ class Viewer(ThreadingHTTPServer):
         self, model: Model, scene: Scene, corrections: Corrections, host: str = "127.0.0.1", port: int = 0
     ) -> None:
         self.model, self.scene, self.corrections, self.host = model, scene, corrections, host
-        self.page = document("viewer", {"room": room_data(scene), "live": True}, is_live=True).encode()
+        room = room_data(scene, model.guesses(scene))
+        self.page = document("viewer", {"room": room, "live": True}, is_live=True).encode()
         self.calls: dict[str, Callable[[_Request], Any]] = {
             "/ground": self._ground,
             "/describe": self._describe,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from larc.errors import LarcError
 from larc.files import at, write_json_lines, write_whole
 from larc.formats.scannet import import_scans
 from larc.scene.cloud import Cloud
+from larc.scene.names import NO_GUESSES, Guesses, guess_field
 from larc.scene.scene import Scene
 
 
@@ -26,16 +28,21 @@ def require_scene_path(path: Path, overwrite: bool) -> None:
     require_new(path, overwrite)
 
 
-def write_scenes(path: Path, scenes: list[Scene]) -> None:
+def write_scenes(path: Path, scenes: list[Scene], guesses: Guesses = NO_GUESSES) -> None:
+    """`guesses` go with a single scene. They are for whoever edits the file, and are not read back."""
     if path.suffix.lower() == ".jsonl":
-        write_json_lines(path, (scene.to_dict() for scene in scenes))
+        write_json_lines(path, (_fields(scene, guesses) for scene in scenes))
     else:
-        texts = [_one_object_a_line(scene) for scene in scenes]
+        texts = [_one_object_a_line(_fields(scene, guesses)) for scene in scenes]
         write_whole(path, (texts[0] if len(texts) == 1 else "[" + ",\n".join(texts) + "]").encode() + b"\n")
 
 
-def _one_object_a_line(scene: Scene) -> str:
-    fields = scene.to_dict()
+def _fields(scene: Scene, guesses: Guesses) -> dict[str, Any]:
+    objects = [{"id": item.id} | guess_field(item, guesses) | item.to_dict() for item in scene.objects]
+    return scene.to_dict() | {"objects": objects}
+
+
+def _one_object_a_line(fields: dict[str, Any]) -> str:
     objects = ",\n".join(f"  {json.dumps(item)}" for item in fields.pop("objects"))
     return f'{json.dumps(fields)[:-1]}, "objects": [\n{objects}\n]}}'
 

@@ -6,13 +6,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from larc.pages.document import document, room_data
+from larc.scene.names import Guesses
 from larc.scene.scene import Scene
 
 _FAINTEST = 0.005
 
 
-def answer_page(scene: Scene, text: str, answer: Mapping[str, Any]) -> str:
-    return document("viewer", {"room": room_data(scene), "answer": answer_data(scene, text, answer)})
+def answer_page(scene: Scene, text: str, answer: Mapping[str, Any], guesses: Guesses) -> str:
+    return document("viewer", {"room": room_data(scene, guesses), "answer": answer_data(scene, text, answer)})
 
 
 def answer_data(scene: Scene, text: str, answer: Mapping[str, Any]) -> dict[str, Any]:

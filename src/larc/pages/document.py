@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from larc.errors import LarcError
+from larc.scene.names import NO_GUESSES, Guesses, caption
 from larc.scene.scene import Scene
 
 _STATIC = Path(__file__).parent / "static"
@@ -39,12 +40,14 @@ def document(name: str, data: Any, is_live: bool = False) -> str:
 """
 
 
-def room_data(scene: Scene, with_points: bool = True, middle_of: Scene | None = None) -> dict[str, Any]:
+def room_data(
+    scene: Scene, guesses: Guesses = NO_GUESSES, with_points: bool = True, middle_of: Scene | None = None
+) -> dict[str, Any]:
     """In metres with z up, about the room's middle. A page knows objects by their positions."""
     boxes, middle = scene.boxes, room_middle(middle_of or scene)
     data: dict[str, Any] = {
         "id": scene.id,
-        "names": [f"{item.label or 'object'} {item.id}" for item in scene.objects],
+        "names": [caption(item, guesses) for item in scene.objects],
         "boxes": np.column_stack([boxes.center - middle, boxes.size, boxes.yaw]).round(3).tolist(),
     }
     if scene.points and with_points:

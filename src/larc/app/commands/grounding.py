@@ -50,8 +50,8 @@ def demo(
     talk = larc.load(model).conversation(scene)
     answers = [talk.ground(text) for text in demo.EXCHANGE]
     for answer in answers:
-        print(f"> {answer.text}\n{answer_text(scene, answer, with_reasoning=False)}\n")
-    print(f"The reasoning behind the first answer:\n{reasoning_text(scene, answers[0])}\n")
+        print(f"> {answer.text}\n{answer_text(answer, with_reasoning=False)}\n")
+    print(f"The reasoning behind the first answer:\n{reasoning_text(answers[0])}\n")
     picture.draw(scene, answers[0], image)
     print(f"It is drawn in {image}")
 
@@ -122,7 +122,7 @@ def ground(
         picture.draw(boxes, answer, image)
     if html:
         write_whole(html, answer.to_html().encode())
-    print(json.dumps(answer.to_dict()) if as_json else answer_text(boxes, answer))
+    print(json.dumps(answer.to_dict()) if as_json else answer_text(answer))
     raise typer.Exit(NOT_FOUND if answer.status == "not_found" else 0)
 
 

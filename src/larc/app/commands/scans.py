@@ -5,15 +5,18 @@ from typing import Annotated
 
 import typer
 
+import larc
 from larc.app.options import (
     DetectorFile,
     Device,
+    ModelName,
     Overwrite,
     Scale,
     Units,
     Up,
     read_room,
 )
+from larc.app.printing import printable
 
 
 def detect(
@@ -23,20 +26,26 @@ def detect(
     units: Units = None,
     scale: Scale = None,
     detector: DetectorFile = None,
+    model: ModelName = "default",
     image: Annotated[Path | None, typer.Option(help="Draw the scan and its boxes.")] = None,
     overwrite: Overwrite = False,
     device: Device = None,
 ) -> None:
-    """Find the objects in a scan, and write them as a scene file to inspect, correct and label."""
+    """Find the objects in a scan, guess their names, and write them as a scene file to inspect, correct and label."""
     from larc.formats.writers import require_scene_path, write_scenes
+    from larc.scene.names import object_name
 
     require_scene_path(out, overwrite)
     scene = read_room(scan, up=up, units=units, scale=scale, detector=detector, device=device)
+    guesses = larc.load(model).guesses(scene)
     if image:
         from larc.app import picture
 
-        picture.draw(scene, None, image)
-    write_scenes(out, [scene])
+        picture.draw(scene, None, image, guesses)
+    write_scenes(out, [scene], guesses)
+    for item in scene.objects:
+        center = ", ".join(f"{value:.2f}" for value in item.center)
+        print(printable(f"{object_name(item, guesses)} at ({center})"))
     print(out)
 
 
