@@ -52,6 +52,7 @@ def from_frames(
     units: Units | None = None,
     scale: float | None = None,
     detector: Detector | PathLike | None = None,
+    look: bool | PathLike = False,
 ) -> Scene:
     """The objects in posed RGB-D frames, which may come from a generator.
 
@@ -63,17 +64,20 @@ def from_frames(
         units: The poses' unit: "m", "cm", "mm", "ft" or "in", if not what the frames show.
         scale: The metres in one of the poses' units, if they have no scale of their own.
         detector: A detector or its file, in place of the bundled one.
+        look: Also name the objects by their photos, as `larc.read_scene` does.
     """
     from tempfile import TemporaryDirectory
 
     from larc.formats.frames.arrays import stored
     from larc.formats.frames.captures import Capture
+    from larc.formats.looking.embedding import looked_at
     from larc.formats.scan_scenes import scan_scene
 
     stated = Stated.checked(up, units, scale)
     with TemporaryDirectory(prefix="larc-frames-") as folder:
-        capture = Capture(stored(frames, intrinsics, Path(folder), keeps_photos=False), lasts=False)
-        return scan_scene("capture", capture, stated, detector)
+        capture = Capture(stored(frames, intrinsics, Path(folder), keeps_photos=bool(look)), lasts=False)
+        scene = scan_scene("capture", capture, stated, detector)
+        return looked_at(scene, look, capture, stated) if look else scene
 
 
 Scene.from_points = staticmethod(from_points)

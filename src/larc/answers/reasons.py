@@ -50,9 +50,10 @@ def _lacking(results: Results, number: int) -> str:
     if isinstance(program, conditions.Region):
         return f"the scene has no {program.name}"
     nouns = [step.name for step in program.steps() if isinstance(step, nodes.Noun)]
-    if results.labels.names or any(map(results.plan.vocabulary.knows, nouns)):
+    if results.labels.names or results.labels.room.scene.looks or any(map(results.plan.vocabulary.knows, nouns)):
         return f"the room has no {_noun(program)}"
-    return f"the model has not learned the word {_noun(program)!r}, and no object has a label"
+    advice = "; with frames or a coloured scan, --look knows any word"
+    return f"the model has not learned the word {_noun(program)!r}, and no object has a label{advice}"
 
 
 def _noun(program: nodes.Program) -> str:

@@ -29,6 +29,8 @@ Units = Annotated[str | None, typer.Option(metavar="m|cm|mm|ft|in", help="The fi
 Scale = Annotated[float | None, typer.Option(help="The metres in one unit, for a scan that has no scale.")]
 DetectorFile = Annotated[Path | None, typer.Option(help="A detector file, in place of the bundled one.")]
 Device = Annotated[str | None, typer.Option(metavar="cpu|cuda|mps", help="Where the encoders and the detector run.")]
+Look = Annotated[bool, typer.Option("--look", help="Name objects by their pictures too. It downloads a model, once.")]
+LookModel = Annotated[str | None, typer.Option(help="The image-text model for --look: a name on the hub, or a folder.")]
 LabelUse = Annotated[Literal["hidden", "given"], typer.Option(help="Whether the model sees labels and fronts.")]
 ModelFolder = Annotated[Path, typer.Option(help="The model folder to write.")]
 Epochs = Annotated[int | None, typer.Option(min=1, help="Passes over the data.")]
@@ -59,9 +61,11 @@ def complain(message: str) -> None:
     print(f"larc: {printable(message)}", file=sys.stderr)
 
 
-def read_room(path: Path, **options: Any) -> "larc.Scene":
+def read_room(path: Path, look: bool = False, look_model: str | None = None, **options: Any) -> "larc.Scene":
     """A scan's axes are worked out, so they are reported."""
-    scene = larc.read_scene(path, **options)
+    if look_model and not look:
+        raise LarcError("--look-model goes with --look")
+    scene = larc.read_scene(path, look=look_model or look, **options)
     if scene.points:
         told = "; ".join([scene_text(scene), *scene.notes])
         print(printable(f"{options.get('points') or path}: {told}"), file=sys.stderr)

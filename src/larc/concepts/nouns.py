@@ -11,6 +11,7 @@ from larc.concepts.encoding import Encoding
 from larc.concepts.evidence import Evidence, Support
 from larc.concepts.label_evidence import LabelEvidence
 from larc.concepts.labels import Labels
+from larc.concepts.look_evidence import LookEvidence, Pictures
 from larc.concepts.network import Network
 from larc.concepts.vocabulary import Vocabulary
 from larc.networks.arrays import Tensor, clamp, like, namespace, sigmoid, softmax, to_numpy, total
@@ -25,11 +26,14 @@ class NounScores:
     ) -> None:
         self._network, self._vocabulary, self._encoding = network, vocabulary, encoding
         self._by_shape = softmax(encoding.class_logits)
-        self._evidence: list[tuple[int, int, Evidence]] = [  # with its room, and that room's number of slots
-            (room, len(its.room), LabelEvidence(its, to_numpy(self._by_shape)[room], network))
-            for room, its in enumerate(labels)
-            if its and its.names
-        ]
+        self._evidence: list[tuple[int, int, Evidence]] = []  # with its room, and that room's number of slots
+        for room, its in enumerate(labels):
+            if its and (pictures := Pictures.of(its.room)):  # first, so that labels have the last word
+                looks = LookEvidence(pictures, vocabulary, to_numpy(self._by_shape)[room])
+                self._evidence.append((room, len(its.room), looks))
+            if its and its.names:
+                told = LabelEvidence(its, to_numpy(self._by_shape)[room], network)
+                self._evidence.append((room, len(its.room), told))
         self._kept = lru_cache(maxsize=1024)(lambda noun: self._probabilities([noun], np.zeros(1, int))[0])
 
     @cached_property

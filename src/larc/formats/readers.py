@@ -37,6 +37,7 @@ def read_scene(
     scale: float | None = None,
     detector: Detector | PathLike | None = None,
     device: str | None = None,
+    look: bool | PathLike = False,
 ) -> Scene:
     """Read one room: a file of boxes, with its scan in `points` if there is one; or a scan, whose objects are detected.
 
@@ -50,19 +51,38 @@ def read_scene(
         scale: The metres in one unit, for a scan that has no scale of its own.
         detector: A detector or its file, in place of the bundled one and of the scan's instance ids.
         device: "cuda" or "mps" detects there, through torch.
+        look: Also name the objects by their pictures, with a pretrained image-text model, which may be downloaded:
+            True for the usual one or for that of the scene's own embeddings, or a model's name or folder.
     """
     stated = Stated.checked(up, units, scale)  # refuse a bad flag before any file is read
+    scene, source, stated = _read(path, room, points, stated, detector, device)
+    if not look:
+        return scene
+    from larc.formats.looking.embedding import looked_at
+
+    return looked_at(scene, look, source, stated, device)
+
+
+def _read(
+    path: Any,
+    room: str | None,
+    points: PathLike | None,
+    stated: Stated,
+    detector: Detector | PathLike | None,
+    device: str | None,
+) -> tuple[Scene, Source | None, Stated]:
+    """The scene; where its points are from; and all that is stated of their axes."""
     if is_device_record(path):
         if room or points or detector:
             raise LarcError("room, points and detector go with a file, and not with a message")
-        return Scene.from_dict(as_scene_fields(path), up=stated.up, units=stated.units)
+        return Scene.from_dict(as_scene_fields(path), up=stated.up, units=stated.units), None, stated
     is_scan = is_scan_file(Path(path)) or _is_recording(Path(path))
     if is_scan and (points or room):
         raise LarcError(f"{path}: this is a scan; --points and --room go with a file of boxes")
     if detector and not is_scan:
         raise LarcError(f"{path}: this is a file of boxes; --detector goes with a scan")
     if not (is_scan or points):
-        return one_room(path, room, *stated)
+        return one_room(path, room, *stated), None, stated
 
     from larc.formats.scan_scenes import scan_points, scan_scene
 
@@ -70,7 +90,7 @@ def read_scene(
         source, whole = _source(Path(path)), Path(path).absolute()
         with at(path):
             scene = scan_scene(_scan_name(whole), source, stated, detector, device)
-        return replace(scene, source=whole.parent.resolve() / whole.name)
+        return replace(scene, source=whole.parent.resolve() / whole.name), source, stated
     if in_file := stated_axes(path, room):
         written = in_file.to_dict()
         stated = Stated(stated.up or written["up"], stated.units or written["units"])
@@ -82,7 +102,7 @@ def read_scene(
         axes, cloud = replace(axes, is_left_handed=True), replace(cloud, xyz=cloud.xyz * _MIRROR)
     scene = replace(scene, axes=axes, notes=notes)
     with at(points):
-        return with_points(scene, cloud)
+        return with_points(scene, cloud), source, stated
 
 
 def is_scan_file(path: Path) -> bool:

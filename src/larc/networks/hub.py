@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from larc.networks.pretrained import PretrainedEncoder
 
 PHOTO_SPACE = "google/siglip-base-patch16-224"
+LOOK_MODEL = "google/siglip2-base-patch16-224"
 PHOTO_ENCODER = "facebook/dinov2-small"
 TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -22,11 +23,20 @@ def lasting_name(name: str | Path) -> str:
     return str(Path(name).resolve()) if Path(name).is_dir() else str(name)
 
 
+def model_stamp(name: str) -> object:
+    """What tells one model from another, also when a folder's is replaced."""
+    files = sorted(Path(name).glob("*.safetensors")) if Path(name).is_dir() else []
+    return name, [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, files)]
+
+
 @lru_cache(maxsize=2)
-def pretrained_encoder(name: str, device: str | None) -> PretrainedEncoder:
-    """The encoder of that name. With no `device`, it runs on a CUDA one if there is one."""
-    optional("torch", "train", "joint")
-    optional("transformers", "joint")
+def pretrained_encoder(name: str, device: str | None, extra: str = "joint") -> PretrainedEncoder:
+    """The encoder of that name. With no `device`, it runs on a CUDA one if there is one.
+
+    `extra` is the one to install, if its libraries are missing.
+    """
+    optional("torch", "train", extra)
+    optional("transformers", extra)
     from larc.networks.pretrained import PretrainedEncoder
 
     return PretrainedEncoder(name, device)

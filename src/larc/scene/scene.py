@@ -18,6 +18,7 @@ from larc.scene.axes import Axes, Units, Up
 from larc.scene.changes import changed_objects, checked_id, id_of, read_change
 from larc.scene.cloud import Cloud
 from larc.scene.conventions import UNIT_WORDS, likelier_units, likelier_up, settled
+from larc.scene.embeddings import Embeddings
 from larc.scene.geometry import Array, Boxes
 from larc.scene.objects import NO_ATTRIBUTES, ObjectId, SceneObject
 from larc.scene.records import ReadObject, plain_fields, read_object
@@ -39,6 +40,7 @@ class Scene:
     axes: Axes = field(default_factory=Axes)
     points: Cloud | None = None  # the room's scan, thinned, in metres with z up
     regions: tuple[Region, ...] = ()
+    embeddings: Embeddings | None = None  # of the objects' pictures
     source: Path | None = field(default=None, compare=False)  # the file that it was read from
     notes: tuple[str, ...] = field(default=(), compare=False)  # what was skipped or put right while it was read
 
@@ -78,6 +80,8 @@ class Scene:
             scene = cls(scene_id, (), _stated_axes(up, units, handedness))
         else:
             scene = cls.from_boxes(scene_id, placed, up, units, handedness)
+        if embeddings := Embeddings.read(fields, (item.id for item in scene.objects)):
+            scene = replace(scene, embeddings=embeddings)
         return replace(scene, regions=checked_regions(fields["regions"])) if "regions" in fields else scene
 
     @classmethod
@@ -144,7 +148,8 @@ class Scene:
             del items[position]
         if len(items) > MAX_OBJECTS:
             raise LarcError(TOO_MANY_OBJECTS)
-        scene = replace(self, objects=tuple(items))
+        embeddings = self.embeddings and self.embeddings.only_of(item.id for item in items)
+        scene = replace(self, objects=tuple(items), embeddings=embeddings)
         if not gone and len(scene) == len(self):
             scene._inherit(self, [position for position in positions.values() if position is not None])
         return scene
@@ -157,7 +162,8 @@ class Scene:
         axes = {} if goes_unsaid else self.axes.to_dict()
         axes |= {"handedness": "left"} if self.axes.is_left_handed else {}
         regions = {"regions": [region.to_dict() for region in self.regions]} if self.regions else {}
-        return {"id": self.id, **axes, **regions, "objects": [item.to_dict() for item in self.objects]}
+        fields = {"id": self.id, **axes, **regions, "objects": [item.to_dict() for item in self.objects]}
+        return self.embeddings.added_to(fields) if self.embeddings else fields
 
     def without_labels(self) -> Scene:
         """The same room with no `label`, `score`, `front` or attributes."""
@@ -170,6 +176,11 @@ class Scene:
             if spelling in self._positions:
                 return self._positions[spelling]
         raise LarcError(f"room {self.id!r} has no object {object_id!r}")
+
+    @property
+    def looks(self) -> bool:
+        """Whether the objects' pictures have a say."""
+        return bool(self.embeddings and self.embeddings.is_used)
 
     @cached_property
     def boxes(self) -> Boxes:

@@ -15,6 +15,7 @@ from larc.scene.relations import DEGREES, REACH
 from larc.truth.attributes import Attributes
 from larc.truth.colors import Colors
 from larc.truth.degrees import CLEAR, DOUBTFUL, FALSE, NO
+from larc.truth.looks import Looks
 from larc.truth.naming import Naming
 from larc.truth.regions import Regions
 
@@ -32,6 +33,7 @@ class Facts:
         self.boxes = labels.room.layout.boxes[0]
         self.attributes, self.regions = Attributes(labels), Regions(labels)
         self.naming = Naming(labels, self.attributes, self.regions, scores.constants)
+        self.looks = Looks(labels.room)
         self.quality = lru_cache(maxsize=256)(self.attributes.quality)
         self.color = lru_cache(maxsize=None)(lambda name: self.colors.truth(name))
         self.serving = lru_cache(maxsize=256)(self._serving)

@@ -64,6 +64,10 @@ def quality_check(facts: Facts, step: Step, candidates: Array, preference: Array
 def _by_data(facts: Facts, word: str, candidates: Array) -> Check:
     told, name = facts.quality(word), quality_name(word)
     is_told = told is not None and (told[candidates >= ACCEPTED] != DOUBTFUL).any()
+    is_sized = any(name in scale for scale in _SCALES)
+    is_for_pictures = not (is_told or is_sized or _is_seen_in_boxes(name) or name == "empty")
+    if is_for_pictures and (seen := facts.looks.quality(word, candidates)) is not None:
+        return Check(seen)
     if name in colors.NAMED and word not in _METALS and facts.colors.known.any():
         seen = facts.color(name)
         return Check(seen if told is None else np.where(told == 1, told, seen), "firm" if is_told else "soft")
@@ -75,7 +79,6 @@ def _by_data(facts: Facts, word: str, candidates: Array) -> Check:
         empty = np.zeros(facts.count, np.float32)
         empty[holders] = 1 - (holds * (holds > ACCEPTED) * (slots[:, None] != things)).max(1)
         return Check(empty if told is None else np.where(told == DOUBTFUL, empty, told), "firm")
-    is_sized = any(name in scale for scale in _SCALES)
     if told is None or (not is_told and (is_sized or _is_seen_in_boxes(name))):
         return UNCHECKED
     return Check(told, "firm")

@@ -20,6 +20,8 @@ from larc.app.options import (
     LlmModel,
     LlmTimeout,
     LlmUrl,
+    Look,
+    LookModel,
     ModelName,
     Parser,
     Room,
@@ -91,6 +93,8 @@ def ground(
     llm_model: LlmModel = None,
     llm_timeout: LlmTimeout = 60,
     device: Device = None,
+    look: Look = False,
+    look_model: LookModel = None,
 ) -> None:
     """Find the object that a sentence means. Exits with 1 if there is none."""
     if text == "-" and (image or html):
@@ -106,9 +110,8 @@ def ground(
 
         require_page_path(html)
     llm = chosen_llm(parser, llm_url, llm_model, llm_timeout)
-    boxes = read_room(
-        scene, room=room, points=points, up=up, units=units, scale=scale, detector=detector, device=device
-    )
+    axes = {"up": up, "units": units, "scale": scale}
+    boxes = read_room(scene, look, look_model, room=room, points=points, detector=detector, device=device, **axes)
     options: dict[str, Any] = {"frame": frame, "convention": convention}
     places = {"viewer": viewer, "addressee": addressee, "heading": heading, "addressee_heading": addressee_heading}
     options |= {name: position("--" + name.replace("_", "-"), given) for name, given in places.items()}
@@ -137,11 +140,12 @@ def describe(
     detector: DetectorFile = None,
     model: ModelName = "default",
     device: Device = None,
+    look: Look = False,
+    look_model: LookModel = None,
 ) -> None:
     """Say the shortest sentence that singles an object out. Exits with 1 if there is none."""
-    boxes = read_room(
-        scene, room=room, points=points, up=up, units=units, scale=scale, detector=detector, device=device
-    )
+    axes = {"up": up, "units": units, "scale": scale}
+    boxes = read_room(scene, look, look_model, room=room, points=points, detector=detector, device=device, **axes)
     with at(scene):
         boxes.position(object_id)
     loaded = larc.load(model, device=device or "cpu")
@@ -169,6 +173,8 @@ def view(
     port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes any that is free.")] = 0,
     browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
     device: Device = None,
+    look: Look = False,
+    look_model: LookModel = None,
 ) -> None:
     """Open the room in the browser, to ask about it and to correct the answers."""
     import threading
@@ -178,9 +184,8 @@ def view(
     from larc.app.viewer import Viewer
 
     corrections = Corrections(teach, model)
-    boxes = read_room(
-        scene, room=room, points=points, up=up, units=units, scale=scale, detector=detector, device=device
-    )
+    axes = {"up": up, "units": units, "scale": scale}
+    boxes = read_room(scene, look, look_model, room=room, points=points, detector=detector, device=device, **axes)
     with Viewer(
         larc.load(model, rules=rules, device=device or "cpu"), boxes, corrections, host or "127.0.0.1", port
     ) as viewer:

@@ -9,6 +9,8 @@ import larc
 from larc.app.options import (
     DetectorFile,
     Device,
+    Look,
+    LookModel,
     ModelName,
     Overwrite,
     Scale,
@@ -30,13 +32,15 @@ def detect(
     image: Annotated[Path | None, typer.Option(help="Draw the scan and its boxes.")] = None,
     overwrite: Overwrite = False,
     device: Device = None,
+    look: Look = False,
+    look_model: LookModel = None,
 ) -> None:
     """Find the objects in a scan, guess their names, and write them as a scene file to inspect, correct and label."""
     from larc.formats.writers import require_scene_path, write_scenes
     from larc.scene.names import object_name
 
     require_scene_path(out, overwrite)
-    scene = read_room(scan, up=up, units=units, scale=scale, detector=detector, device=device)
+    scene = read_room(scan, look, look_model, up=up, units=units, scale=scale, detector=detector, device=device)
     guesses = larc.load(model).guesses(scene)
     if image:
         from larc.app import picture

@@ -1,0 +1,1 @@
+"""What a pretrained image-text model makes of each object: its pictures, and their embeddings."""
