@@ -38,8 +38,9 @@ def write_scenes(path: Path, scenes: list[Scene], guesses: Guesses = NO_GUESSES)
 
 
 def _fields(scene: Scene, guesses: Guesses) -> dict[str, Any]:
-    objects = [{"id": item.id} | guess_field(item, guesses) | item.to_dict() for item in scene.objects]
-    return scene.to_dict() | {"objects": objects}
+    fields = scene.to_dict()
+    pairs = zip(scene.objects, fields["objects"], strict=True)
+    return fields | {"objects": [{"id": item.id} | guess_field(item, guesses) | written for item, written in pairs]}
 
 
 def _one_object_a_line(fields: dict[str, Any]) -> str:
