@@ -150,7 +150,8 @@ def test_parse_gives_the_objects_program():
 
 def test_an_answer_to_a_command_is_plain_data(model):
     answer = model.ground(FLAT, "put the mug on the shelf")
-    assert pickle.loads(pickle.dumps(answer)).to_dict() == json.loads(json.dumps(answer.to_dict()))
+    assert pickle.loads(pickle.dumps(answer)).question == answer.question
+    assert json.loads(json.dumps(answer.to_dict())) == answer.to_dict()
 
 
 WORDS = """

@@ -34,6 +34,7 @@ from larc.scene.scene import ObjectId, Scene
 from larc.truth.facts import Facts
 
 _SCORES_AT_ONCE = 40_000  # steps times objects, which bounds memory however many sentences there are
+_NOUNS_KEPT = 1_024
 _ANYWHERE = Viewpoint()
 
 
@@ -213,7 +214,7 @@ class Model:
         labels, network = Labels(Room(scene), self.vocabulary), self.network
         encoding = network.encode_room(labels.room, network.sample_points(self.config.shape, labels.room))
         scores = ConceptScores(network, self.vocabulary, encoding, [labels])
-        nouns = Nouns(labels.names, partial(volumes_of, labels))
+        nouns = Nouns(labels.names, labels.speller.regions, lru_cache(_NOUNS_KEPT)(partial(volumes_of, labels)))
         return EncodedScene(labels, scores, Facts(labels, scores), nouns, cache(partial(appearance_of, labels, scores)))
 
 

@@ -13,6 +13,7 @@ from larc.answers.clarification import Clarification
 from larc.answers.destinations import destination, refused, sensible
 from larc.language.english.acts import Act, Option, Utterance
 from larc.language.english.parser import Reading
+from larc.truth.degrees import ACCEPTED
 
 _SHORT = 12  # words
 
@@ -68,9 +69,16 @@ def _settled(act: Act, shared: Answer | None, answer_to: Callable[[Reading], Ans
     holding = [its for its in map(tried, act.options) if _holds(its.thing)]
     whole = [its for its in holding if not its.option.relation or (its.place and _holds(its.place))]
     if whole:
-        return min(whole, key=lambda its: len(its.thing.ignored) + len(its.place.ignored if its.place else ()))
+        return min(whole, key=_doubts)
     alike = (its for its in holding if its.option.destination == act.usual.destination)
     return next(alike, None) or tried(act.usual)
+
+
+def _doubts(settled: _Settled) -> tuple[int, int]:
+    """How many of its descriptions are only doubtfully true, and how many of their words had no effect."""
+    answers = [answer for answer in (settled.thing, settled.place) if answer]
+    doubtful = sum(answer._steps[-1].truth.max() < ACCEPTED for answer in answers)
+    return int(doubtful), sum(len(answer.ignored) for answer in answers)
 
 
 def _doubted(answer: Answer) -> Answer:

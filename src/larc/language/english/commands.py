@@ -221,7 +221,7 @@ def _intransitive(verb: str, words: Tokens, nouns: Nouns) -> Command | None:
 
 def _without_route(place: Tokens, nouns: Nouns) -> tuple[Tokens, Tokens]:
     """ "The kitchen", of "the kitchen through the hall"."""
-    is_room = head_word(place, nouns) in lexicon.ROOMS
+    is_room = nouns.is_room(head_word(place, nouns))
     for index in range(1, len(place)):
         word = place[index].word
         is_means = word == "by" and word_at(place, index + 1).endswith("ing")

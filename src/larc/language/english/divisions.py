@@ -28,6 +28,7 @@ _MOST_DIVISIONS = 4
 _NEVER_CARRYING = verbs.FINDING | (verbs.SELECTING - {"pick"}) | verbs.WANTING | verbs.VIEWING | listed("open close")
 _CARRYING = verbs.PLACING | listed("bring take carry deliver send")
 _SETTING = listed("put place set leave")
+_WITHOUT_OBJECT = {"inside": "in", "underneath": "below"}
 _GIVING = listed("give hand pass bring show send offer")
 _POSTURES = listed("sitting lying standing hanging resting located parked placed stored stacked mounted leaning")
 _BEFORE_PLACE = listed("right directly just straight somewhere over back down")
@@ -41,6 +42,13 @@ def divide(verb: str, particle: str, words: Tokens, nouns: Nouns, has_recipient:
         cut = -2 if words[-2].word in grammar.PREPOSITIONS else -1
         if words[cut].word != "from":
             return Choice([Division(words[:cut], words[cut].word if cut == -2 else "to", words[-1:])])
+    if (
+        verb in verbs.PLACING
+        and len(words) > 1
+        and words[-1].word in _WITHOUT_OBJECT
+        and nouns.ends_phrase(words[-2].word)
+    ):
+        return Choice([Division(words[:-1], _WITHOUT_OBJECT[words[-1].word], words[-1].saying("it"))])
     if verb in _GIVING and not has_recipient and (cut := _second_object(words, nouns)):
         return Choice([Division(words[cut:], "to", words[:cut])])
     places = [its for its in grammar.prepositions(words) if _may_divide(words, its)]
@@ -64,7 +72,11 @@ def divide(verb: str, particle: str, words: Tokens, nouns: Nouns, has_recipient:
     last = _divided(words, places[-1])
     if words_of(last.thing) in ([], ["it"], ["them"]):
         return Choice([whole if verb in verbs.FINDING else last])
-    is_treated = verb in verbs.TREATING and last.relation in ("in", "on", "at") and not _is_room(last)
+    is_treated = (
+        verb in verbs.TREATING
+        and last.relation in ("in", "on", "at")
+        and not nouns.is_room(head_word(last.destination, nouns))
+    )
     is_brought = verb in ("bring", "carry", "send", "deliver") and last.relation in ("near", "beside")
     is_stacked = len(places) > 1 and places[-2].relation == last.relation == "on" and verb in _CARRYING
     is_stacked |= verb in _CARRYING and last.relation == "on" and _is_after_relative(last.thing)
@@ -79,7 +91,12 @@ def _may_divide(words: Tokens, preposition: Preposition) -> bool:
     before, after = word_at(words, preposition.start - 1), word_at(words, preposition.end)
     if before in grammar.COPULAS or before in grammar.RELATIVES - {"that"} or before in grammar.ARTICLES:
         return False
-    if before in _POSTURES or before in ("from", "not", "or") or not grammar.SUBJECTS.isdisjoint(earlier[-2:]):
+    if (
+        before in _POSTURES
+        or before in ("not", "or")
+        or (before == "from" and word != "to")
+        or not grammar.SUBJECTS.isdisjoint(earlier[-2:])
+    ):
         return False
     if word == "to" and verbs.may_be_verb(after) and not grammar.VAGUE.isdisjoint(earlier):
         return False
@@ -110,7 +127,8 @@ def _second_object(words: Tokens, nouns: Nouns) -> int:
     """Where the second noun phrase starts in "hand the nurse the chart"; 0 if there is one."""
     for index in range(1, len(words)):
         if words[index].word in grammar.ARTICLES or words[index].word in ("some", "this"):
-            return index if nouns.ends_phrase(words[index - 1].word) else 0
+            is_same_thing = not grammar.STAND_INS.isdisjoint(words_of(words[index:]))  # "the bottle the blue one"
+            return index if nouns.ends_phrase(words[index - 1].word) and not is_same_thing else 0
         if words[index].word in grammar.FUNCTION_WORDS:
             break
     return 0
@@ -141,19 +159,15 @@ def _placements(words: Tokens, places: list[Preposition], nouns: Nouns, is_optio
     if not first.thing or first.thing[0].word in grammar.PRONOUNS:
         return Choice([first])
     is_definite = first.thing[0].word in grammar.DETERMINERS - grammar.INDEFINITE
-    holders = [its for its in divisions if its.relation in ("on", "in") and not _is_room(its)]
-    holders = [its for its in holders if head_word(its.destination, nouns) not in ("wall", "corner", "room")]
+    rooms = [its for its in divisions[1:] if nouns.is_room(head_word(its.destination, nouns))]
+    holders = [its for its in divisions if its.relation in ("on", "in") and its not in rooms]
+    holders = [its for its in holders if head_word(its.destination, nouns) not in ("wall", "corner")]
     if holders and (is_definite or first.relation not in ("on", "in")):
         likeliest = holders[-1] if is_definite else holders[0]
     else:
         likeliest = first
-    rooms = [its for its in divisions[1:] if _is_room(its)]
     ordered = [Division(words)] * is_optional + [its for its in reversed(divisions) if its not in rooms] + rooms
     return Choice(ordered, ordered.index(likeliest))
-
-
-def _is_room(division: Division) -> bool:
-    return word_at(division.destination, len(division.destination) - 1) in lexicon.ROOMS
 
 
 def _divided(words: Tokens, preposition: Preposition) -> Division:
@@ -186,7 +200,12 @@ def first_source(words: Tokens) -> int:
         word, before, after = words[index].word, words[index - 1].word, words[index + 1].word
         if word in _DISTANT or lexicon.ROLES.get(word) is Role.ORDINAL:
             break
-        if word not in grammar.SOURCES or (word == "out" and after != "of") or before in grammar.COPULAS:
+        if (
+            word not in grammar.SOURCES
+            or (word == "out" and after != "of")
+            or after == "to"
+            or before in grammar.COPULAS
+        ):
             continue
         is_measured = before.lstrip("0123456789.") in _UNITS or before in ("across", "away", "opposite", "apart")
         if not is_measured and word_at(words, index + 1 + (after == "the")) not in (*lexicon.DIRECTIONS, "me", "you"):
@@ -209,4 +228,6 @@ def whereabouts(words: Tokens) -> list[Tokens]:
     relations = ("in",) if word == "out" else ("on",) if word == "off" else ("on", "in", "at")
     if word_at(words, end + 1) in lexicon.ROOMS and end + 2 == len(words):
         relations = ("in",)
-    return [[*words[:index], *words[index].saying(relation), *words[end:]] for relation in relations]
+    # In "everything but the book from the desk", it is everything that is there.
+    cut = next((at for at in range(1, index) if words[at].word in ("except", "but", "apart", "besides")), index)
+    return [[*words[:cut], *words[index].saying(relation), *words[end:], *words[cut:index]] for relation in relations]

@@ -15,11 +15,13 @@ from larc.language.words import singular
 
 _ANOTHER = Token("", "", 0, 0).saying("the other one")
 _AGREEMENTS = grammar.listed("yes yeah yep ok okay sure correct right exactly")
+_REJECTIONS = grammar.listed("wrong wrong_one the_wrong_one not_it not_right not_the_one not_the_right_one not_that")
+_NONE_OF_THEM = grammar.listed("neither none neither_one neither_of_them none_of_them none_of_those")
 _LEAD_INS = (["its"], ["thats"], ["it", "is"], ["that", "is"], ["it", "was"])
 
 
 def follow_up(parts: list[Segment], resolver: Resolver, context: Context, corrects: bool) -> Utterance | None:
-    """None if the utterance is a new request. `corrects` if it opened with a word such as "no"."""
+    """None if the utterance is a new request. `corrects` if it opened with a word such as "no" or "and"."""
     said = [part.words for part in parts if part.mood is Mood.STATEMENT]
     denied = [part.words for part in parts if part.mood is Mood.FORBIDDEN]
     if any(part.verb or part.mood is Mood.WITHDRAWN for part in parts) or len(said) > 1:
@@ -27,6 +29,10 @@ def follow_up(parts: list[Segment], resolver: Resolver, context: Context, correc
     if not (said or denied or corrects):
         return None
     words, nouns = _without_lead_in(said[0]) if said else _ANOTHER, resolver.nouns
+    phrase = " ".join(words_of(words))
+    if phrase in _NONE_OF_THEM:
+        return _utterance(context, [])
+    words = _ANOTHER if phrase in _REJECTIONS else words
     if words and set(words_of(words)) <= _AGREEMENTS - {"right"}:
         return _agreed(context)
     corrects |= bool(denied)
@@ -34,7 +40,10 @@ def follow_up(parts: list[Segment], resolver: Resolver, context: Context, correc
     if place and _is_about_destination(words if said else (denied or [words])[0], context, place, corrects, nouns):
         return _utterance(context, _redirected(words, resolver, context, place))
     topic = context.thing
-    is_partial = is_fragment(words, nouns)
+    # Unless something was asked, "the kitchen" is the room itself. If it was, "desk" is the one on the desk.
+    is_partial = is_fragment(words, nouns) and (bool(topic.choices) or corrects or not _is_room(words, nouns))
+    if topic.choices and len(words) == 1 and nouns.is_present(phrase):
+        is_partial = not nouns.are_alike(phrase, topic.noun)
     if not (corrects or is_partial or points_back(words, nouns) or (topic.choices and _names(words, topic, nouns))):
         return None
     if denied and not said and not is_pronoun(denied[0]):  # "not the red one"
@@ -46,6 +55,10 @@ def follow_up(parts: list[Segment], resolver: Resolver, context: Context, correc
             program = (topic.best if is_pronoun(its) else None) or unquantified(unwanted[-1].program)
             things = [without(thing, program) for thing in things]
     return _utterance(context, [Option(thing, context.relation, place and place.meant) for thing in things])
+
+
+def _is_room(words: Tokens, nouns: Nouns) -> bool:
+    return words[0].word not in grammar.PREPOSITIONS and nouns.is_room(head_word(words, nouns))
 
 
 def _without_lead_in(words: Tokens) -> Tokens:

@@ -62,14 +62,23 @@ Volumes = dict[int, float]  # by slot
 class Nouns:
     """Which words name things. The room's own labels come first."""
 
-    def __init__(self, names: Collection[str] = (), volumes: Callable[[str], Volumes] = lambda noun: {}) -> None:
+    def __init__(
+        self,
+        names: Collection[str] = (),
+        regions: Collection[str] = (),
+        volumes: Callable[[str], Volumes] = lambda noun: {},
+    ) -> None:
         """`volumes` gives those of the room's objects that a noun names."""
+        self._region_words = frozenset(word for name in regions for word in name.split() if len(word) > 2)
         self._volumes = volumes
         self.names = frozenset(map(singular, names))
         self.words = frozenset(singular(word) for name in names for word in name.split())
 
     def is_label(self, word: str) -> bool:
         return singular(word) in self.names
+
+    def is_room(self, word: str) -> bool:
+        return word in lexicon.ROOMS or (word in self._region_words and not self.is_label(word))
 
     def is_present(self, noun: str) -> bool:
         """Whether the room has such a thing, under any name."""
@@ -204,7 +213,7 @@ def head_noun(tokens: Tokens, nouns: Nouns) -> tuple[int, int]:
     start = end - 1
     while start > body and (
         nouns.is_compound(tokens[start - 1].word, tokens[start].word)
-        or (nouns.is_thing(tokens[start - 1].word) and tokens[start - 1].word not in lexicon.ROOMS)
+        or (nouns.is_thing(tokens[start - 1].word) and not nouns.is_room(tokens[start - 1].word))
     ):
         start -= 1
     return (start, end) if end > body else (end, end)

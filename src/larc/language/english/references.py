@@ -8,9 +8,9 @@ from larc.language.english.acts import Topic
 from larc.language.english.grammar import Nouns, head_noun, head_word, listed
 from larc.language.english.parser import Reading
 from larc.language.english.rewriting import rewritten, unquantified, with_head, without
-from larc.language.english.tokens import Tokens, read_tokens, word_at, words_of
+from larc.language.english.tokens import Token, Tokens, read_tokens, word_at, words_of
 from larc.language.program.conditions import Objects, Quantified, Region
-from larc.language.program.nodes import Clause, Noun
+from larc.language.program.nodes import Clause, Exclude, Noun
 from larc.language.taxonomy import ANY_OBJECT
 from larc.language.words import Speller, singular
 
@@ -30,6 +30,7 @@ _OTHER = listed("other another different others")
 _RANKS = {word: rank - 1 for word, rank in lexicon.ORDINALS.items()} | {"former": 0, "latter": -1, "last": -1}
 _IDLE = listed("the one ones a in on at to by of is thats its that which with from called option choice")
 _BEFORE_OWN_PRONOUN = listed("with without has have having")
+_NEVER_IN_FRAGMENT = listed("there theres where wheres you , .")
 _OWNERS = {"mine": "my", "yours": "your", "hers": "her", "his": "his", "ours": "our"}
 _PORTIONS = listed("slice piece half bit part")
 
@@ -69,28 +70,27 @@ def is_repeated(words: Tokens, noun: str, nouns: Nouns) -> bool:
 
 def is_fragment(words: Tokens, nouns: Nouns) -> bool:
     """As "red", "Tom's", "the kitchen" and "on the desk" are, in reply to a question."""
-    noun, first = head_word(words, nouns), word_at(words, 0)
-    is_place = first in grammar.PREPOSITIONS or first in lexicon.RELATIONS
-    is_word = noun in lexicon.ROOMS or noun in lexicon.PLACES or noun in _RANKS or grammar.is_modifier(noun)
-    is_word |= (
-        noun in _OWNERS or noun in lexicon.RELATIONS or noun in lexicon.NUMBERS or noun.isdigit() or len(noun) == 1
-    )
-    is_partial = (
-        is_place
-        or not noun
-        or (is_word and not nouns.is_label(noun) and not any(map(nouns.is_label, words_of(words[:3]))))
-    )
-    return is_partial and not points_back(words, nouns)
+    said, noun = words_of(words), head_word(words, nouns)
+    if points_back(words, nouns) or not said or not _NEVER_IN_FRAGMENT.isdisjoint(said):
+        return False
+    if said[0] in grammar.PREPOSITIONS or said[0] in lexicon.RELATIONS or said[0] == "number":
+        return True
+    if not noun:
+        return all(map(grammar.opens_phrase, said))
+    is_quality = noun in lexicon.PLACES or noun in lexicon.RELATIONS or noun in _OWNERS or grammar.is_modifier(noun)
+    is_word = is_quality or nouns.is_room(noun) or noun in _RANKS or noun.isdigit() or len(noun) == 1
+    return is_word and not any(map(nouns.is_present, said[: said.index(noun) + 1]))
 
 
 class Resolver:
     def __init__(self, speller: Speller, nouns: Nouns) -> None:
         self.speller, self.nouns = speller, nouns
+        self._parsed: dict[tuple[Token, ...], Reading] = {}
 
     def readings(self, words: Tokens, topic: Topic | None) -> list[Reading]:
         """A description's readings, the likeliest first. There are none if it points back at nothing."""
         if topic is None:
-            return [] if needs_context(words) else self._with_boxed_room(read_tokens(words, self.speller))
+            return [] if needs_context(words) else self._with_boxed_room(self._parse(words))
         if is_pronoun(words):
             return [topic.meant] if topic.meant else []
         if _phrase(words) in _ALL or is_indifferent(words):
@@ -123,6 +123,11 @@ class Resolver:
             words = [*opening, *words[:end], *last.saying("one"), *words[end:]]
         return self.readings(words, topic)
 
+    def _parse(self, words: Tokens) -> Reading:
+        if (said := tuple(words)) not in self._parsed:
+            self._parsed[said] = read_tokens(words, self.speller)
+        return self._parsed[said]
+
     def _with_boxed_room(self, reading: Reading) -> list[Reading]:
         """A room may be a label, like any other thing."""
         room = reading.program
@@ -136,21 +141,23 @@ class Resolver:
         is_same_kind = noun in grammar.STAND_INS or self.nouns.are_same_kind(singular(noun), topic.noun)
         return _is_other(words) or (is_same_kind and not _OTHER.isdisjoint(words_of(words[:end])))
 
+    def _is_about(self, words: Tokens, topic: Topic) -> bool:
+        return self.nouns.are_same_kind(head_word(words, self.nouns), topic.noun)
+
     def _with_noun(self, words: Tokens, topic: Topic) -> list[Tokens]:
         index = _stand_in(words, self.nouns)
         if index is None:
             return [words]
         before, after = words[:index], words[index + 1 :]
         noun = words[index].saying(_plural(topic.noun) if words[index].word == "ones" else topic.noun)
-        phrases = [[*before, *noun, *after]]
+        compound = [*before, *noun, *after]
         start, end = head_noun(before, self.nouns)
-        if end == len(before) > start and self.nouns.is_present(_phrase(before[start:])):
-            # "The desk one" is a desk lamp, or the lamp on the desk.
-            for relation in ("on", "by"):
-                phrases.append(
-                    [*before[:start], *noun, *before[start].saying(f"{relation} the"), *before[start:], *after]
-                )
-        return phrases
+        if not (end == len(before) > start and self.nouns.is_present(_phrase(before[start:]))):
+            return [compound]
+        # "The desk one" is the lamp on the desk, a desk lamp, or the lamp by the desk.
+        opening, anchor = [*before[:start], *noun], [*before[start:], *after]
+        on, by = ([*opening, *anchor[0].saying(f"{relation} the"), *anchor] for relation in ("on", "by"))
+        return [on, compound, by]
 
     def _read(self, words: Tokens, topic: Topic) -> Reading:
         """With the topic in place of a pronoun, as in "the lamp next to it"."""
@@ -160,12 +167,15 @@ class Resolver:
             before, after = word_at(words, index - 1), word_at(words, index + 1)
             is_pointer = token.word in grammar.POINTERS and (not after or after in grammar.STAND_INS)
             is_anchor = before in grammar.PREPOSITIONS or before in lexicon.RELATIONS
+            if is_anchor and topic.best and _is_other(words[index:]) and not self._is_about(words, topic):
+                reading = self._parse([*words[:index], *token.saying(f"the {_PLACEHOLDER}")])
+                return rewritten(reading, Noun(_PLACEHOLDER), Exclude(Noun(topic.noun), topic.best))
             if is_anchor and (token.word in grammar.PRONOUNS or is_pointer or token.word == "there"):
                 rest = words[index + 1 + (is_pointer and bool(after)) :]
                 meant = topic.meant.program if topic.meant else topic.described or Noun(topic.noun)
-                reading = read_tokens([*words[:index], *token.saying(f"the {_PLACEHOLDER}"), *rest], self.speller)
+                reading = self._parse([*words[:index], *token.saying(f"the {_PLACEHOLDER}"), *rest])
                 return rewritten(reading, Noun(_PLACEHOLDER), unquantified(meant))
-        return read_tokens(words, self.speller)
+        return self._parse(words)
 
 
 def chosen_by(words: Tokens, topic: Topic) -> str | None:
@@ -201,14 +211,16 @@ def _stand_in(words: Tokens, nouns: Nouns) -> int | None:
 
 
 def _is_other(words: Tokens) -> bool:
-    said = [word for word in words_of(words) if word not in ("the", "a", "all", "one", "ones")]
+    said = [word for word in words_of(words) if word not in ("the", "a", "all", "one", "ones", "two", "three")]
     return len(said) == 1 and (said[0] in _OTHER or (said[0] in ("next", "rest") and words[0].word == "the"))
 
 
 def _without_other(words: Tokens) -> Tokens:
     if _is_other(words):
         opening = "a" if words[0].word in ("another", "a") else "the"
-        return words[0].saying("the ones" if words[-1].word in ("others", "rest", "ones") else f"{opening} one")
+        return words[0].saying(
+            "the ones" if words[-1].word in ("others", "rest", "ones", "two", "three") else f"{opening} one"
+        )
     return [
         its
         for token in words

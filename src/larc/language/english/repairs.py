@@ -27,17 +27,15 @@ _SIGNALS = (
         "well actually",
         "or better",
     ),
-    *("make it", "hang on", "hold on", "my bad", "my mistake", "thats wrong", "no", "nope", "nah", "wait", "sorry"),
-    *("oops", "whoops", "actually", "correction", "rather", "cancel", "wrong one", "i said"),
+    *("make it", "hang on", "hold on", "my bad", "my mistake", "no", "nope", "nah", "wait", "sorry"),
+    *("oops", "whoops", "actually", "correction", "rather", "cancel", "i said"),
 )
 _BY_START = {
     first: [signal.split() for signal in _SIGNALS if signal.split()[0] == first]
     for first in {signal.split()[0] for signal in _SIGNALS}
 }
 # A signal that opens with a commoner word has one of these in it too.
-FIRST_WORDS = frozenset(_BY_START).difference(["on", "or", "my", "thats"]) | listed(
-    "thought thoughts bad mistake better"
-)
+FIRST_WORDS = frozenset(_BY_START).difference(["on", "or", "my"]) | listed("thought thoughts bad mistake better")
 _LONGEST_PHRASE = 4  # words
 _BEFORE_PLAIN_NO = grammar.FINITE | listed("with and but theres having that or")
 
@@ -88,7 +86,7 @@ def _signal_end(tokens: Tokens, start: int, nouns: Nouns) -> int:
     opens_repair = grammar.opens_phrase(after) or after in grammar.PREPOSITIONS or verbs.is_common(after)
     opens_repair |= after in ("not", "dont", "just")
     match signals[0]:
-        case "no" if before in _BEFORE_PLAIN_NO or after == "one":
+        case "no" if before in _BEFORE_PLAIN_NO or after in ("one", "need"):
             is_signal = is_set_off
         case "no":
             is_swap = grammar.is_modifier(after) and (not before or grammar.is_modifier(before))

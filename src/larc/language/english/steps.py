@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from itertools import pairwise
 
@@ -52,7 +52,8 @@ class Steps:
             if part.mood is Mood.REMARK:
                 self._remark(part.words, parts[index + 1 :])
             elif part.mood is Mood.STATEMENT:
-                self.describe(part.words)
+                with suppress(LarcError) if self._refusal else nullcontext():
+                    self.describe(part.words)
             elif part.mood in _REFUSALS:
                 self._forbid(part)
             elif not part.words and self._topic_act is None and has_later and part.action not in verbs.TURNING:
@@ -186,6 +187,8 @@ class Steps:
 
     def _destinations(self, words: Tokens, thing: Reading) -> list[Reading]:
         topic = self._topic
+        if words[-1].word.endswith("'s"):  # "next to Tom's"
+            words = [*words, *words[-1].saying("one")]
         if words[0].word == "there":
             topic = self._place or topic
         elif points_back(words, self._nouns) and not is_pronoun(words):  # "from one table to another one"

@@ -22,6 +22,7 @@ from larc.language.program.syntax import looks_like_program
 from larc.language.words import Speller, speller_for
 
 _NO_LABELS = Nouns()
+_GOING_ON = ("and", "now", "then", "also")
 
 
 def parse(text: str) -> Program:
@@ -62,7 +63,7 @@ def _said(
     if is_description and context is None and not needs_context(tokens):
         reading = read_tokens(tokens, speller) if tokens and tokens is not typed else read(text, speller)
         return _described(reading, remarks.choosing_verb(parts))
-    if context and (reply := follow_up(parts, resolver, context, corrects)):
+    if context and (reply := follow_up(parts, resolver, context, corrects or typed[0].word in _GOING_ON)):
         return reply
     steps = Steps(resolver, context)
     if is_description:
