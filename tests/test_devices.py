@@ -180,7 +180,8 @@ def test_left_stays_left_on_a_quest(tmp_path, model, system, north):
     scene = read(tmp_path, mruk(system, [west, east, mruk_anchor(system, "table", PLACES["table"])]))
     south = tuple(-part for part in north)
     far_north = tuple(part * 5 / scene.axes.metres for part in north)
-    for room in (scene, Scene.from_dict(json.loads(json.dumps(scene.to_dict())))):
+    saved = Scene.from_dict(json.loads(json.dumps(scene.to_dict())))
+    for room in (scene, saved, scene.updated([{"id": "west", "state": "on"}])):
         for text in ("the lamp on my left", "the lamp to the left of the table"):
             assert model.ground(room, text, viewer=(0, 0, 0), heading=north).ids == ["west"]
             assert model.ground(room, text, viewer=far_north, heading=south).ids == ["east"]

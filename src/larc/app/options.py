@@ -13,7 +13,7 @@ from larc.errors import LarcError
 
 NOT_FOUND, BAD_INPUT = 1, 2
 
-Room = Annotated[Path, typer.Argument(help="Boxes (.json, .csv), a scan (.ply, .glb, ...) or a folder of frames.")]
+Room = Annotated[Path, typer.Argument(help="Boxes (.json, .csv, a ROS bag, ...), a scan (.ply, ...) or frames.")]
 RoomId = Annotated[str | None, typer.Option(help="The room's id, in a file of several.")]
 Scan = Annotated[Path | None, typer.Option(help="The scan, or the folder of frames, under a file of boxes.")]
 Scenes = Annotated[list[Path], typer.Option(help="Rooms: .json, .jsonl or .csv. May be repeated.")]

@@ -16,6 +16,7 @@ from larc.formats.devices.parts import Fields
 BAG_SUFFIXES = (".mcap", ".db3", ".bag")
 ECHO_SUFFIXES = (".yaml", ".yml")
 _TYPE = "vision_msgs/msg/Detection3DArray"
+_LONGEST_HEADER = 400  # bytes; a longer message holds a detection, and need not be decoded to tell
 
 # Bags from before Iron do not hold their messages' definitions.
 _DETECTION = "std_msgs/Header header\nObjectHypothesisWithPose[] results\nBoundingBox3D bbox\n"
@@ -72,11 +73,11 @@ def read_echo(path: Path) -> Fields:
 
 def _latest(reader: Any, topic: str) -> Any:
     connections = [its for its in reader.connections if its.topic == topic and its.msgtype == _TYPE]
-    messages = (_decoded(reader, raw) for _, _, raw in reader.messages(connections))
-    found = None
-    for message in messages:
-        found = message if message.detections else found
-    return found
+    last = None
+    for _, _, raw in reader.messages(connections):
+        if len(raw) > _LONGEST_HEADER or _decoded(reader, raw).detections:
+            last = raw
+    return last and _decoded(reader, last)
 
 
 def _decoded(reader: Any, raw: bytes) -> Any:

@@ -26,7 +26,7 @@ def is_capture(data: Any) -> bool:
     rooms = data["rooms"] if isinstance(data.get("rooms"), list) else []
     lists = (its.get(name) for its in (data, *rooms) if isinstance(its, Mapping) for name in _LISTS)
     firsts = (its[0] for its in lists if isinstance(its, list) and its and isinstance(its[0], Mapping))
-    return any("transform" in first and "dimensions" in first and "center" not in first for first in firsts)
+    return any(first.keys() >= {"transform", "dimensions", "category"} and "center" not in first for first in firsts)
 
 
 def scene_fields(data: Mapping[str, Any]) -> Fields:
