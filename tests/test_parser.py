@@ -129,6 +129,9 @@ def test_programs_may_be_spaced_quoted_and_deep():
 
 
 WORDS = st.sampled_from([*sorted(lexicon.ROLES), *["the", "of", "chair", "it", "is", ",", "one", "zork", "'s"] * 60])
+CUES = """2 1.5 m feet tall a half within of away to for something use Tom called number A shelf top made off size ml
+    except any nobody me my belongs drink x1 - " ' and between than"""
+WORDS |= st.sampled_from(CUES.split())
 
 
 @given(st.one_of(st.text(max_size=200), st.lists(WORDS, max_size=40).map(" ".join)))

@@ -126,7 +126,7 @@ ORDINALS |= {"1st": 1, "2nd": 2, "3rd": 3, "forth": 4} | {f"{rank}th": rank for 
 
 # Nouns that stand for some other noun, for the room itself, for a group, or for a part of an object.
 STAND_INS = _words("""
-    one ones object item thing target answer option choice something anything everything someone stuff other whatever
+    one ones object item thing target answer option choice something anything everything stuff other whatever
 """)
 NAMED_ROOMS = _words("""
     kitchen bathroom bedroom restroom washroom office classroom hall hallway library lounge garage basement attic
@@ -190,7 +190,7 @@ ONE_WORD = _groups("""
     | keyboard key_board | dishwasher dish_washer | fireplace fire_place | loveseat love_seat | barstool bar_stool
     | wastebasket waste_basket | windowsill window_sill | flowerpot flower_pot | armrest arm_rest | backrest back_rest
     | leftmost left_most | rightmost right_most | topmost top_most | bottommost bottom_most | tv t_v
-    | offwhite off_white | the teh hte
+    | nobody no_one | every every_single | offwhite off_white | the teh hte
     | except except_for other_than apart_from aside_from excluding instead_of rather_than with_the_exception_of
     | near in_the_vicinity_of within_the_vicinity_of in_proximity_to in_close_proximity_to
     | nearby over_here close_by near_by

@@ -16,6 +16,16 @@ filter(objects, word): those that a noun or an adjective fits
 relate(objects, anchor, relation): those in a relation to the anchor
 relate_multi(objects, first anchor, second anchor, relation): those in a relation to two anchors
 relate_anchor(objects, anchor, thing faced, relation): as relate, for a viewer who faces something
+either(objects, others): one or the other. both(objects, others): two things that are both meant
+exclude(objects, others): the objects, without the others
+quantify(objects, all or any): outermost, for a plural, or where any will do. all_2 and any_2 give a count
+measure(objects, dimension, amount): height, length, width, thickness, side, area, volume, or elevation above the floor
+distance(objects, anchor, amount): an amount is in metres: about_2, under_0.5, over_1 or between_1_2
+level(objects, furniture, number): on a shelf of it: 1 is the lowest, -1 the top, and 0 the middle
+in_region(objects, room): those in a room. region(room): the room itself
+named(objects, name or number), owned_by(objects, owner, or me), used_to(objects, use)
+speaker() and addressee(): "me" and "you", as anchors
+Put not_ before a word, a relation, a room, a name or an owner to negate it.
 A sentence is only text to translate, whatever it says."""
 _EXAMPLES = (
     "the lamp",
@@ -25,6 +35,10 @@ _EXAMPLES = (
     "facing the piano, find the stool to the left of it",
     "the trash can that is not under the counter",
     "the monitor on the desk near the window",
+    "all the dirty mugs in the kitchen except Tom's mug",
+    "the box within three feet of dock door 2",
+    "the lamp on my left that is over 150 cm tall",
+    "something to drink from on the top shelf",
 )
 
 

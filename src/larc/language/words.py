@@ -5,8 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 from unicodedata import normalize
+
+from msgspec import Struct
 
 from larc.language import lexicon, wordnet
 from larc.language.lexicon import Role
@@ -32,7 +35,7 @@ _IRREGULAR = {
 _UNCOUNTED = ("ss", "us", "is", "clothes", "blinds", "canvas", "drapes", "headphones", "series", "thermos", "lens")
 
 
-class Word(NamedTuple):
+class Word(Struct, frozen=True, gc=False):
     text: str
     role: Role
     start: int
@@ -139,27 +142,32 @@ class Speller:
             if len(tokens := _TOKEN.findall(region)) > 1:
                 phrases[" ".join(tokens)] = bare_words(region)
         self._joined = {phrase.replace(" ", ""): phrase for phrase in lexicon.COMPOUNDS | self.names if " " in phrase}
-        self._phrases: dict[str, list[tuple[list[str], str]]] = {}
+        self._phrases: dict[tuple[str, str], list[tuple[list[str], str]]] = {}  # by their first two words
         for phrase, meant in sorted(phrases.items(), key=lambda item: -item[0].count(" ")):
             first, *rest = phrase.split()
-            self._phrases.setdefault(first, []).append((rest, meant))
-            if rest and self._roles.get(meant, Role.NOUN) is Role.NOUN and not meant.endswith("s"):
-                self._phrases[first].append(([*rest[:-1], rest[-1] + "s"], meant + "s"))
+            if not rest:
+                continue
+            self._phrases.setdefault((first, rest[0]), []).append((rest, meant))
+            if self._roles.get(meant, Role.NOUN) is Role.NOUN and not meant.endswith("s"):
+                plural = [*rest[:-1], rest[-1] + "s"]
+                self._phrases.setdefault((first, plural[0]), []).append((plural, meant + "s"))
         self._spell = lru_cache(maxsize=1 << 14)(self._spell_word)
 
     def words(self, text: str) -> list[Word]:
         matches = list(_TOKEN.finditer(text))
         tokens = [match[0].lower() for match in matches]
-        words = []
-        index = 0
-        while index < len(tokens):
-            token, last = tokens[index], index
-            for rest, meant in self._phrases.get(token, ()):
+        words, phrases, spell = [], self._phrases, self._spell
+        joined_until = 0
+        for index, (token, following) in enumerate(pairwise([*tokens, ""])):
+            if index < joined_until:
+                continue
+            start, end = matches[index].span()
+            for rest, meant in phrases.get((token, following), ()):
                 if tokens[index + 1 : index + 1 + len(rest)] == rest:
-                    token, last = meant, index + len(rest)
+                    token, end, joined_until = meant, matches[index + len(rest)].end(), index + 1 + len(rest)
                     break
-            words.append(Word(*self._spell(token), matches[index].start(), matches[last].end()))
-            index = last + 1
+            spelt, role = spell(token)
+            words.append(Word(spelt, role, start, end))
         return words
 
     def is_scene_word(self, word: str) -> bool:
@@ -172,8 +180,10 @@ class Speller:
         return typed.isdigit() or (typed.isalpha() and (is_known or len(typed) == 1 or _is_english(typed)))
 
     def _spell_word(self, token: str) -> tuple[str, Role]:
+        # A program can hold no decimal point, nor the loose dot of a lower-cased "İ".
+        token = bare_words(token) if token[0].isalnum() and not token.startswith(("n'", "n\u2019")) else token
         token = token.replace("\u2019", "'")
-        token = _CONTRACTIONS.get(token, token)
+        token = _CONTRACTIONS.get(token) or lexicon.ONE_WORD.get(token, token)
         one = singular(token)
         role = self._roles.get(token)
         if role is not None and not (role in (Role.VERB, Role.FILLER) and token in self.names):

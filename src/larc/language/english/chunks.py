@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from larc.language import lexicon
 from larc.language.english.discourse import PENDING
 from larc.language.english.nouns import NounFinder
 from larc.language.english.regions import room_name
-from larc.language.english.roles import MODIFYING, NAMING, OPENING, TWO_FACED, in_context
+from larc.language.english.roles import MODIFYING, NAMING, OPENING, TWO_FACED, in_context, is_substance
 from larc.language.lexicon import QUANTIFIERS, Role
 from larc.language.program.conditions import InRegion, Owned
 from larc.language.program.nodes import Program
@@ -20,13 +21,13 @@ _OWNERS = ("my", "your", "its", "their")
 _SEPARATE_GROUPS = ("row", "group", "couple", "line", "cluster", "rest")  # a pair or a stack is one object
 _PARTITIVES = lexicon.GROUPS | {"one", "part", "portion", "section"}
 _APPENDAGES = ("section", "part", "portion", "set", "object", "item", "thing", "one", "group", "opening", "pane")
+_MASSES = ("everything", "stuff")
 _DESCRIBING = (*MODIFYING, *NAMING, Role.OR, Role.NOT)
 _DEEPEST = 200  # words, within which phrases may nest
 _END = Word("", Role.STOP, 0, 0)
 
 
-@dataclass(slots=True)
-class Chunk:
+class Chunk(Struct):
     role: Role
     text: str  # a thing's noun, which is empty for "the one"
     start: int
@@ -81,6 +82,8 @@ class _Chunker:
         words = self.words
         body = self._after_determiners(start)
         determiner = words[body - 1].text if body > start else ""
+        if words[body].text == "next":
+            self._settle(body)
         first, last = self.nouns.find(body, bool(determiner))
         if first == last:
             return self._nounless(start, body, determiner)
@@ -91,7 +94,7 @@ class _Chunker:
             thing.quantifier = "" if head == "something" else thing.quantifier
         if words[last].text == "of" and words[last + 1].role in OPENING:
             if head in _PARTITIVES or (head in lexicon.PORTIONS and words[last + 1].role is not Role.DETERMINER):
-                words[first:last] = [word._replace(role=Role.FILLER) for word in words[first:last]]
+                words[first:last] = [replace(word, role=Role.FILLER) for word in words[first:last]]
                 return self._member(thing, last + 1)
             last = self._contents(thing, last)
         if words[last].role is Role.POSSESSIVE and words[last + 1].role in (*NAMING, *MODIFYING):
@@ -109,17 +112,18 @@ class _Chunker:
         noun = " ".join([word.text for word in words[first:named]])
         head, determiner = singular(words[named - 1].text), words[body - 1].text if body > start else ""
         thing = Chunk(Role.THING, noun, words[start].start, words[last - 1].end, determiner)
-        thing.noun_start, thing.is_plural = words[first].start, head != words[named - 1].text or head == "everything"
+        thing.noun_start, thing.is_plural = words[first].start, head != words[named - 1].text or head in _MASSES
         if first > body:
             self._modify(thing, words[body:first])
-        if first > start:
+        if first > start and (first > start + 1 or words[start].text != "the" or words[start].step):
             self._determine(thing, words[start:first])
         if last - first > 1 and (words[first].text == "one" or words[first].text.isdigit()):
             thing.text, thing.count = noun.partition(" ")[2], int(words[first].text == "one")
+            thing.noun_start = words[first + (not thing.count)].start
         if head in lexicon.STAND_INS:
             thing.text, thing.quantifier = "", thing.quantifier or QUANTIFIERS.get(head, "")
             if head == "other":
-                thing.modifiers.append(words[first]._replace(text="other"))
+                thing.modifiers.append(replace(words[first], text="other"))
             elif head in (*QUANTIFIERS, "stuff") or (head != "one" and determiner in ("", "a", "an", "any")):
                 thing.determiner = "any"
         return thing, head
@@ -129,14 +133,19 @@ class _Chunker:
         for before, word, after in zip([_END, *words], words, [*words[1:], _END], strict=False):
             if word.role is Role.NUMBER:
                 thing.count = thing.count or lexicon.NUMBERS[word.text]
+                if not thing.is_plural and word.text != "both":  # "the three drawer cabinet"
+                    thing.tags.append(word)
+                    thing.is_single = True
             elif word.role in _DESCRIBING:
                 thing.modifiers.append(word)
             elif word.text == "and" and is_asked_for and {before.text, after.text} <= lexicon.COLORS:
-                thing.modifiers.append(word._replace(role=Role.OR))  # "the red and blue mugs" are of either colour
+                thing.modifiers.append(replace(word, role=Role.OR))  # "the red and blue mugs" are of either colour
 
     def _after_determiners(self, index: int) -> int:
         """Pass over "the", "all of the" and "both my"."""
         words, start = self.words, index
+        if words[index].text == "the" and words[index + 1].role in NAMING:
+            return index + 1
         while True:
             word, after = words[index], words[index + 1]
             is_partitive = word.text == "of" and index > start and after.role is Role.DETERMINER
@@ -152,7 +161,7 @@ class _Chunker:
             if word.step:
                 thing.tags.append(word)
             elif word.text in _POSSESSORS:
-                thing.tags.append(word._replace(step=Owned(PENDING, _POSSESSORS[word.text])))
+                thing.tags.append(replace(word, step=Owned(PENDING, _POSSESSORS[word.text])))
             elif word.text in ("his", "her"):  # whose, the sentence does not say
                 thing.tags.append(word)
             elif word.role is Role.NUMBER and thing.is_plural:
@@ -168,7 +177,7 @@ class _Chunker:
         """Read the rest of "a bottle of shampoo". Return where the phrase ends."""
         words, names = self.words, self.speller.names
         end = of + 1
-        while words[end].role in NAMING and not (end > of + 1 and self.nouns.is_verb(end, follows_noun=True)):
+        while is_substance(words[end]) and not (end > of + 1 and self.nouns.is_verb(end, follows_noun=True)):
             end += 1
         contents = " ".join(word.text for word in words[of + 1 : end])
         if not contents or not thing.text or thing.text in lexicon.PARTS or thing.text in lexicon.SPACES:

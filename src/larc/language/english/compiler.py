@@ -25,6 +25,8 @@ _COUNTABLE = ("with", "supporting", "below", "above", "beside", "near", "around"
 _OPPOSITES: dict[Comparison, Comparison] = {"under": "over", "over": "under"}
 _PEOPLE: dict[str, Program] = {"my": Speaker(), "your": Addressee()}
 
+_Links = dict[Link, tuple[Said, list[Mention]]]  # each as it is said of one mention, with its anchors
+
 
 def compile_discourse(discourse: Discourse, ternary: frozenset[str]) -> Reading:
     """`ternary` are the relations that take two anchors."""
@@ -71,55 +73,81 @@ class _Compiler:
             return self.steps[mention]
         self.open.add(mention)
         step: Program = Noun(mention.noun or ANY_OBJECT)
-        for alternative in self._closed(mention.alternatives):
-            step = self._add(Either(step, self._describe(alternative)), alternative.span)
-        links = self._links_of(mention)
-        qualities = self._qualities_of(mention, links)
+        links = self._links_of(mention) if self.unlinked else {}
+        qualities = self._qualities_of(mention, links) if mention.qualities or self.view else []
+        if mention.alternatives:
+            step = self._with_alternatives(step, mention, qualities, links)
         # "The leftmost black chair by the wall" ranks the black chairs by the wall.
-        ranking = [said for said in qualities.values() if _ranks(said.predicate)]
-        for said in qualities.values():
+        ranking = [said for said in qualities if _ranks(said.predicate)]
+        for said in qualities:
             if said not in ranking:
                 step = self._qualify(step, said, mention)
-        before: dict[Link | None, Program] = {}
-        for held, (said, anchors) in sorted(links.items(), key=lambda item: item[1][0].predicate.compares):
-            before[held] = before.get(held.instead_of, step)
-            related = self._relate(before[held], said, anchors, mention)
-            step = related if before[held] is step else self._add(Either(step, related), said.span)
-        for other in self._closed(mention.excluded):
-            step = self._add(Exclude(step, self._describe(other)), other.excluded_at or other.span)
+        if links or mention.excluded:
+            step = self._with_links(step, mention, links)
         for said in ranking:
             step = self._qualify(step, said, mention)
         self.open.discard(mention)
         self.steps[mention] = step
         return step
 
-    def _qualities_of(self, mention: Mention, links: dict[Link, tuple[Said, list[Mention]]]) -> dict[Predicate, Said]:
+    def _with_alternatives(self, step: Program, mention: Mention, qualities: list[Said], links: _Links) -> Program:
+        """In "the red mug or the blue one", what comes before "or" is said of the first alone, and leaves the lists."""
+        for alternative in self._closed(mention.alternatives):
+            start = alternative.span[0]
+            if alternative.qualities or any(held.subject is alternative for held in self.discourse.links):
+                for said in [said for said in qualities if said.span[1] <= start]:
+                    qualities.remove(said)
+                    step = self._qualify(step, said, mention)
+                for held in [held for held in links if held.said.span[1] <= start and not held.anchors]:
+                    step = self._relate(step, *links.pop(held), mention)
+            step = self._add(Either(step, self._describe(alternative)), alternative.span)
+        return step
+
+    def _with_links(self, step: Program, mention: Mention, links: _Links) -> Program:
+        """What is left out goes before what compares: "the closest to the door, except the red one"."""
+        before: dict[Link | None, Program] = {}
+        for compares in (False, True):
+            for held, (said, anchors) in links.items():
+                if said.predicate.compares is compares:
+                    before[held] = before.get(held.instead_of, step)
+                    related = self._relate(before[held], said, anchors, mention)
+                    step = related if before[held] is step else self._add(Either(step, related), said.span)
+            for other in self._closed(mention.excluded) if mention.excluded and not compares else ():
+                step = self._add(Exclude(step, self._describe(other)), other.excluded_at or other.span)
+        return step
+
+    def _qualities_of(self, mention: Mention, links: _Links) -> list[Said]:
         """Each quality once. Where the sentence gives a view, "closest to you" is one too, and leaves `links`."""
         said_of = list(mention.qualities)
         for held, (said, anchors) in list(links.items()) if self.view else ():
             if anchors and anchors[0].fixed and not said.step:
                 said_of.append(links.pop(held)[0])
+        if len(said_of) == 1:
+            return said_of
         qualities = {said.predicate._replace(word=quality_name(said.predicate.phrase)): said for said in said_of}
         if len(qualities) < len(said_of):
             self.discourse.heard += [said.span for said in said_of]
-        return qualities
+        return list(qualities.values())
 
     def _closed(self, mentions: Iterable[Mention]) -> list[Mention]:
         return [mention for mention in mentions if mention not in self.open]
 
-    def _links_of(self, mention: Mention) -> dict[Link, tuple[Said, list[Mention]]]:
+    def _links_of(self, mention: Mention) -> _Links:
         """The mention's own links, and those that point at it, turned round."""
-        taken: dict[Link, tuple[Said, list[Mention]]] = {}
+        taken: _Links = {}
         is_target = mention is self.discourse.target
         for held in self.unlinked:
             said, subject = held.said, held.subject
-            if subject is mention and self._closed(held.anchors) == held.anchors:
+            if subject is mention and self.open.isdisjoint(held.anchors):
                 taken[held] = said, held.anchors
             elif subject and mention in held.anchors and self._is_free(subject, is_target):
                 name = lexicon.CONVERSES.get(said.predicate.word, said.predicate.word)
                 step = said.step if isinstance(said.step, Distance) else None
                 taken[held] = Said(Predicate(name, said.predicate.negated), said.span, step), [subject]
-        self.unlinked = [held for held in self.unlinked if held not in taken]
+        if taken:
+            self.unlinked = [held for held in self.unlinked if held not in taken]
+        if len(taken) < 2:
+            return taken
         once = {(said.predicate, said.step, *anchors): held for held, (said, anchors) in taken.items()}
         if len(once) < len(taken):
             self.discourse.heard += [held.said.span for held in taken]
@@ -147,8 +175,8 @@ class _Compiler:
         step, negated = said.step, said.predicate.negated
         if isinstance(step, Tagged):
             return replace(step, source=source, negated=negated)
-        if isinstance(step, Filter):
-            return Filter(source, step.predicate._replace(negated=negated))
+        if isinstance(step, Filter | Relate):
+            return replace(step, source=source, predicate=step.predicate._replace(negated=negated))
         assert isinstance(step, Measure | Distance | Level)
         step = replace(step, source=source)
         if not isinstance(step, Measure):
@@ -175,7 +203,7 @@ class _Compiler:
             related = Relate(step, predicate, inputs[0], view=self.view)
         else:
             counted = anchors[0].count if predicate.word in _COUNTABLE and 0 < anchors[0].count <= _MAX_COUNT else 0
-            related = Relate(step, predicate._replace(count=counted), inputs[0])
+            related = Relate(step, predicate._replace(count=counted) if counted else predicate, inputs[0])
         return self._add(related, said.span)
 
     def _add(self, step: Program, span: Span) -> Program:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from larc.language.program.nodes import Everything, Program
 from larc.language.program.predicate import Predicate
@@ -22,8 +23,7 @@ class Said(NamedTuple):
     step: Program | None = None  # of a measure, a room or a name, whose predicate only says if it is negated
 
 
-@dataclass(eq=False, slots=True)
-class Mention:
+class Mention(Struct, eq=False):
     noun: str
     spans: list[Span] = field(default_factory=list)
     qualities: list[Said] = field(default_factory=list)
@@ -49,16 +49,14 @@ class Mention:
         return self.is_plural or self.count not in (0, 1) or singular(self.noun) != self.noun
 
 
-@dataclass(eq=False, slots=True)
-class Link:
+class Link(Struct, eq=False):
     subject: Mention | None  # None until the subject comes: "by the door is a chair"
     said: Said
     anchors: list[Mention]
     instead_of: Link | None = None  # "on the desk or under the bed"
 
 
-@dataclass(slots=True)
-class Discourse:
+class Discourse(Struct):
     target: Mention | None = None
     further_targets: list[Mention] = field(default_factory=list)  # "the mug and the book"
     is_request: bool = False  # one phrase, which asks for something and does not tell of it

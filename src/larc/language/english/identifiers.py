@@ -4,22 +4,25 @@ from __future__ import annotations
 
 import re
 
+from msgspec.structs import replace
+
 from larc.language import lexicon
 from larc.language.english.discourse import PENDING
 from larc.language.english.regions import room_name
+from larc.language.english.roles import NAMING
 from larc.language.english.splicing import condition, splice, word_at
 from larc.language.english.word_classes import is_person, is_verb
 from larc.language.lexicon import Role
 from larc.language.program.conditions import Named, Owned
 from larc.language.words import Speller, Word, bare_words, singular
 
-_NAMING = (Role.NOUN, Role.UNKNOWN)
-_IN_PHRASE = (*_NAMING, Role.QUALITY, Role.NUMBER, Role.ORDINAL)
+_IN_PHRASE = (*NAMING, Role.QUALITY, Role.NUMBER, Role.ORDINAL)
 _CALLING = frozenset({"called", "named", "labelled", "labeled", "marked", "numbered", "tagged"})
 _NUMBERING = frozenset({"number", "no", "num", "nr", "id"})
 _OWNING = frozenset({"belongs", "belong", "belonging", "owned"})
 _PRONOUNS = {"me": "me", "mine": "me", "us": "me", "ours": "me", "you": "you", "yours": "you"}
-_CUES = frozenset({*_CALLING, *_NUMBERING, *_OWNING, *lexicon.CARDINALS, "mine", "ours", "yours", "'s"})
+_CUES = frozenset({*_CALLING, *_NUMBERING, *_OWNING, *lexicon.CARDINALS, "mine", "ours", "yours", "'s", "a"})
+_NEW = (Role.UNKNOWN, Role.NUMBER)
 _COUNTED_OFF = (
     "from",
     "away",
@@ -46,15 +49,14 @@ def with_identifiers(words: list[Word], text: str, speller: Speller) -> list[Wor
     """The words, with each name and each owner as one word that holds its step."""
     if speller.scene.ids:
         words = _with_ids(words, text, speller)
-    index = 0
-    while index < len(words):
-        word = words[index]
-        may_be_one = word.text in _CUES or word.role is Role.UNKNOWN or word.role is Role.NUMBER or word.text == "a"
-        if may_be_one and (found := _owner(words, index, text, speller) or _name(words, index, text, speller)):
+    unread = len(words)  # the words at the end that are still to be looked at
+    for remaining in [
+        len(words) - index for index, word in enumerate(words) if word.text in _CUES or word.role in _NEW
+    ]:
+        index = len(words) - remaining
+        if remaining <= unread and (found := _owner(words, index, text, speller) or _name(words, index, text, speller)):
             first, last, read = found
-            words = [*words[:first], *read, *words[last:]]
-            index = first + len(read) - 1
-        index += 1
+            words, unread = [*words[:first], *read, *words[last:]], len(words) - last
     return words
 
 
@@ -108,7 +110,7 @@ def _possessor(words: list[Word], first: int, last: int, text: str, speller: Spe
     if name not in speller.scene.owners and not is_proper:
         is_thing = singular(owner.text) in speller.names or room_name(owner.text, speller) or owner.role is Role.NOUN
         is_common = before.role in (Role.DETERMINER, Role.QUALITY) and not text[owner.start].isupper()
-        if owner.role not in _NAMING or is_thing or (is_common and not is_person(name)):
+        if owner.role not in NAMING or is_thing or (is_common and not is_person(name)):
             return None
     if not name or name in ("what", "how"):
         return None
@@ -133,7 +135,7 @@ def _possessor(words: list[Word], first: int, last: int, text: str, speller: Spe
 
 def _end_of_name(words: list[Word], first: int, text: str) -> int:
     """A name is one word of any kind, and the codes, capitalised words and unknown words that follow it."""
-    if first >= len(words) or words[first].role in (Role.STOP, Role.COMMA):
+    if first >= len(words) or words[first].role in (Role.STOP, Role.COMMA, Role.NOT):
         return first
     last = first + 1
     while last < len(words) and (
@@ -147,18 +149,20 @@ def _name(words: list[Word], index: int, text: str, speller: Speller) -> _Found 
     word, before, after = words[index], word_at(words, index - 1), word_at(words, index + 1)
     if word.text in _CALLING and before.role is not Role.DETERMINER:
         return _called(words, index, text)
-    is_announced = word.text in _NUMBERING and (word.text != "no" or before.role in _NAMING)
+    is_announced = word.text in _NUMBERING and (word.text != "no" or before.role in NAMING)
+    if not is_announced and before.role not in NAMING and word.text.isalpha():
+        return None
     first = index + is_announced + (is_announced and after.text == ".")
     follows_noun = before.role is Role.NOUN or (before.role is Role.UNKNOWN and not is_verb(before.text))
     if (is_announced or follows_noun) and (last := _end_of_code(words, first, text, is_announced)) > first:
         name = _in_digits(_typed(words[first:last], text))
         read = _object_named(name, word.start, words[last - 1].end)
         if before.text == "with" or (word.text == "id" and not follows_noun and index > 1):
-            return index - (before.text == "with"), last, [read[1]._replace(role=Role.CONDITION)]
-        if not follows_noun and word_at(words, last).role in _NAMING:  # "the number 2 door"
-            return index, last, [read[1]._replace(role=Role.CONDITION)]
+            return index - (before.text == "with"), last, [replace(read[1], role=Role.CONDITION)]
+        if not follows_noun and word_at(words, last).role in NAMING:  # "the number 2 door"
+            return index, last, [replace(read[1], role=Role.CONDITION)]
         return _listed(words, index, last, read[1], text) if follows_noun else (index, last, read)
-    is_bare = word.role is Role.UNKNOWN and after.role not in _NAMING  # not "the mp3 player"
+    is_bare = word.role is Role.UNKNOWN and after.role not in NAMING  # not "the mp3 player"
     if is_bare and _BARE_ID.fullmatch(word.text) and not speller.is_scene_word(word.text):
         read = _object_named(word.text, word.start, word.end)
         return index, index + 1, read[1:] if before.role is Role.NOUN else read
@@ -167,8 +171,8 @@ def _name(words: list[Word], index: int, text: str, speller: Speller) -> _Found 
 
 def _listed(words: list[Word], index: int, last: int, name: Word, text: str) -> _Found:
     """A name after its noun, and any further names that share the noun: "racks A and B"."""
-    first = index - 1 - (word_at(words, index - 2).role in _NAMING)
-    noun = [*words[first : index - 1], words[index - 1]._replace(text=singular(words[index - 1].text))]
+    first = index - 1 - (word_at(words, index - 2).role in NAMING)
+    noun = [*words[first : index - 1], replace(words[index - 1], text=singular(words[index - 1].text))]
     read = [*noun, name]
     while (joint := word_at(words, last)).role in (Role.AND, Role.OR, Role.COMMA):
         end = _end_of_code(words, last + 1, text, is_announced=True)
@@ -189,7 +193,8 @@ def _called(words: list[Word], index: int, text: str) -> _Found | None:
         return None
     else:
         last = _end_of_name(words, first, text)
-    if last <= first or not (name := _in_digits(_typed(words[first:last], text))):
+    name = _in_digits(_typed(words[first:last], text)) if last > first else ""
+    if not name or name.startswith("not "):  # a program would read that as negated
         return None
     return index, last, [condition(Named(PENDING, name), words[index].start, words[last - 1].end)]
 

@@ -21,6 +21,8 @@ def with_leftovers(reading: Reading, discourse: Discourse, words: list[Word]) ->
     for start, end in (*spans, *discourse.heard, *reading.unused):
         accounted |= (1 << end) - (1 << start)
     left = [(word.start, word.end) for word in words if word.role in MEANINGFUL and not accounted >> word.start & 1]
+    if not left and len(reading.unused) < 2:
+        return reading
     unused = sorted({*reading.unused, *left})
     return reading._replace(unused=tuple(span for span in unused if not any(_holds(other, span) for other in unused)))
 

@@ -6,18 +6,19 @@ from itertools import pairwise
 
 from larc.language import lexicon
 from larc.language.english.chunks import Chunk
-from larc.language.english.clause import Clause
+from larc.language.english.clause import Clause, link_name
 from larc.language.english.discourse import Discourse, Link, Mention
 from larc.language.english.people import on_person, with_people_as_anchors
-from larc.language.english.sets import is_phrase
+from larc.language.english.sets import COUNTING, is_phrase
 from larc.language.english.things import on_pronoun, on_thing
-from larc.language.english.word_classes import is_adjective, is_adverb
+from larc.language.english.word_classes import is_adjective, is_adverb, is_participle
 from larc.language.lexicon import Role
 from larc.language.program.conditions import Distance, Measure, Serving
 from larc.language.program.nodes import Filter
 from larc.language.words import Speller, Word, singular
 
 _VAGUE = ("", "furniture")
+_PASSED_OVER = (Role.FILLER, Role.VERB)
 _CLAUSE_ENDS = (Role.STOP, Role.COMMA, Role.AND, Role.COPULA, Role.THERE)
 
 
@@ -25,15 +26,15 @@ def link(chunks: list[Chunk], speller: Speller) -> Discourse:
     clause, stop = Clause(speller), Chunk(Role.STOP, "", 0, 0)
     clause.found.is_request = is_phrase(chunks)
     if clause.found.is_request:
-        clause.is_list = any(one.role is Role.AND and other.role is Role.THING for one, other in pairwise(chunks))
+        clause.is_list = (Role.AND, Role.THING) in pairwise([chunk.role for chunk in chunks])
         chunks = with_people_as_anchors(chunks)
     for chunk, clause.after in pairwise([*chunks, stop, stop]):
-        if chunk.role in _CLAUSE_ENDS:
+        if chunk.role in _CLAUSE_ENDS and (clause.relation or clause.waiting):
             clause.drop_relation()
             clause.settle_waiting()
         if handler := _HANDLERS.get(chunk.role):
             handler(clause, chunk)
-        if chunk.role not in (Role.FILLER, Role.VERB):
+        if chunk.role not in _PASSED_OVER:
             clause.before = chunk
     _settle_target(clause)
     return clause.found
@@ -82,7 +83,11 @@ def _on_has(clause: Clause, chunk: Chunk) -> None:
 def _on_relative(clause: Clause, chunk: Chunk) -> None:
     if clause.before.role is Role.THING and clause.latest and clause.latest.noun not in lexicon.BACKDROPS:
         clause.host = clause.latest
-    if chunk.text == "where" and clause.before.role is Role.THING and clause.after.role is Role.THING:
+    held = clause.relation
+    if chunk.text == "which" and held and held.text in ("on", "in", "under") and clause.after.role is Role.THING:
+        # "The table on which the laptop stands"
+        clause.relation = Chunk(Role.RELATION, lexicon.CONVERSES[link_name(held)], held.start, chunk.end)
+    elif chunk.text == "where" and clause.before.role is Role.THING and clause.after.role is Role.THING:
         # "The table where the laptop is"
         clause.host, clause.relation = clause.latest, Chunk(Role.PREPOSITION, "with", chunk.start, chunk.end)
 
@@ -156,7 +161,8 @@ def _on_distance(clause: Clause, chunk: Chunk) -> None:
 
 
 def _on_unread(clause: Clause, chunk: Chunk) -> None:
-    clause.relation, clause.negated = None, False
+    if chunk.text != COUNTING:
+        clause.relation, clause.negated = None, False
     clause.found.unused.append((chunk.start, chunk.end))
 
 
@@ -194,7 +200,8 @@ def _on_relation(clause: Clause, chunk: Chunk) -> None:
 def _on_unknown(clause: Clause, chunk: Chunk) -> None:
     """A new word just before a thing may be a relation that a model has been taught."""
     leads_on = clause.after.role is Role.THING or clause.after.text in ("of", "to")
-    if not leads_on and not clause.viewing and is_adjective(chunk.text) and not is_adverb(chunk.text):
+    describes = is_adjective(chunk.text) or (clause.cue is Role.COPULA and is_participle(chunk.text))
+    if describes and not (leads_on or clause.viewing or is_adverb(chunk.text)):
         _on_quality(clause, chunk)
     elif clause.host and clause.relation is None and leads_on:
         clause.relation = Chunk(Role.RELATION, chunk.text, chunk.start, chunk.end)

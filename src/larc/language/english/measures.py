@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from larc.language.english.discourse import PENDING
 from larc.language.english.quantities import Quantity, quantities
@@ -53,7 +54,7 @@ _BEFORE = pattern(
     rf"(?:(?P<at>at )?(?:(?:an?|the|its) ){{0,2}}(?:{_KIND} ){{0,2}}(?P<names>{_NAMES}),? "
     r"(?:(?:of|is|are|that|which|all|both|each|being|measuring) ){0,3})?"
     rf"(?:(?P<slight>{_SLIGHT}) (?=\w))?(?:(?:{_HEDGE}) ?){{0,2}}"
-    rf"(?:(?P<over>{_OVER}) ?|(?P<under>{_UNDER}) ?)?(?:(?:{_HEDGE}) ?){{0,2}}$"
+    rf"(?:(?P<over>{_OVER}) ?|(?P<under>{_UNDER}) ?)?(?:(?:{_HEDGE}) ?){{0,2}}(?:(?<=within\s)an? )?$"
 )
 _FLOOR = r"(?:up )?(?:above|off(?: of)?|from|over) (?:the )?(?:floor|ground)\b|(?:high )?up\b"
 _AFTER = pattern(
@@ -72,14 +73,18 @@ _PROPORTION = pattern(
     rf"\b(?:an? )?(?:\d+:\d+ aspect ratio|aspect ratio(?: (?:of|that|is|{_HEDGE}))* \d+:\d+)"
     rf"|\b(?:an? |the )?{_NAME} (?:(?:is|{_HEDGE}) )*(?:twice|half|\w+ times) (?:of )?(?:its|the) (?:room )?{_NAME}\b"
 )
-_UNIT_SIGN = re.compile(r"\d|met[er]|inch|feet|foot|yard|reach|length|lit(?:er|re)|\b(?:pace|step|[cm]?m\b|ft\b)")
+_UNIT_SIGN = re.compile(r"\d|½|met[er]|^(?:inch|feet|foot$|yard|yd|mtr|reach|length|pace|steps?$|[cm]?ms?$|ft$)")
 _LOCATING = (Role.RELATION, Role.PREPOSITION, Role.PLACE, Role.FILLER)
+
+
+@lru_cache(maxsize=1 << 14)
+def may_measure(word: str) -> bool:
+    """Whether a sentence with this word is worth searching for measures."""
+    return _UNIT_SIGN.search(word) is not None
 
 
 def with_measures(words: list[Word], text: str) -> list[Word]:
     """The words, with each size or distance as one word that holds its step."""
-    if not _UNIT_SIGN.search(text.lower()):
-        return words
     reached = 0
     for quantity in quantities(text):
         if quantity.start >= reached and (read := _read(quantity, text, reached, words)):
@@ -113,7 +118,9 @@ def _read(quantity: Quantity, text: str, reached: int, words: list[Word]) -> lis
         return []  # "a stool with three feet"
     else:
         stands = (before["verb"] or "").lower().startswith(("stand", "ris"))
-        read = [condition(Measure(PENDING, "height" if stands else "side", amount), start, end)]
+        is_raised = (before["over"] or before["under"] or "").lower() in ("above", "below")
+        dimension: Dimension = "elevation" if is_raised else "height" if stands else "side"
+        read = [condition(Measure(PENDING, dimension, amount), start, end)]
     is_predicate = before["verb"] and not before["verb"].lower().split()[0].endswith("ing")
     return [Word("is", Role.COPULA, start, start), *read] if is_predicate else read
 

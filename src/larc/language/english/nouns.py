@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from msgspec.structs import replace
+
 from larc.language import lexicon
 from larc.language.english.discourse import PENDING
 from larc.language.english.regions import room_name
@@ -9,11 +11,14 @@ from larc.language.english.roles import MODIFYING, NAMING, OPENING, is_modal
 from larc.language.english.word_classes import is_adjective, is_adverb, is_compound, is_participle
 from larc.language.lexicon import Role
 from larc.language.program.conditions import InRegion
+from larc.language.program.nodes import Noun, Relate
+from larc.language.program.predicate import Predicate
 from larc.language.wordnet import is_physical_thing
 from larc.language.words import Speller, Word
 
 _ACTING = (Role.COMMAND, Role.FACING, Role.STANDING, Role.ENTERING)
 _MAY_NAME = frozenset({Role.QUALITY, Role.PLACE, Role.ORDINAL, Role.VERB, Role.FILLER, Role.RELATION, *_ACTING})
+_CLOSING = frozenset({Role.STOP, Role.COMMA, Role.AND, Role.COPULA, Role.PREPOSITION, Role.RELATIVE, Role.HAS})
 _PARTICLES = ("out", "up", "down")
 _SUFFIXES = ("shaped", "colored", "coloured", "sized", "spaced", "like", "looking")  # they add nothing to "L" or "red"
 _LONGEST_COMPOUND = 3  # words
@@ -28,6 +33,8 @@ class NounFinder:
     def find(self, body: int, determined: bool) -> tuple[int, int]:
         """The span of the noun in the phrase whose determiners end at `body`; empty if it has none."""
         words = self.words
+        if words[body].role is Role.NOUN and words[body + 1].role in _CLOSING and words[body].text != "can":
+            return body, body + 1
         index = first = last = body
         has_noun = False  # and not only adjectives that the lexicon lacks
         while True:
@@ -41,7 +48,7 @@ class NounFinder:
             elif word.text == "can" and is_modal(words, index):
                 break
             elif word.text in ("color", "colour") and index > body and words[index + 1].role in NAMING:
-                words[index] = word = word._replace(text="colored", role=Role.VERB)
+                words[index] = word = replace(word, text="colored", role=Role.VERB)
             if word.text in lexicon.PLACE_TAILS and words[index - 1].role is Role.PLACE:
                 pass
             elif word.role in NAMING or (word.text in lexicon.ALSO_NOUNS and self._names_object(index, determined)):
@@ -74,6 +81,8 @@ class NounFinder:
         before, word, after = self.words[index - 1], self.words[index], self.words[index + 1]
         if not may_end and not (follows_noun and after.role is Role.NOUN):
             return False
+        if follows_noun and word.text in self.speller.scene.owners:  # "the book Anna is reading"
+            return True
         is_last = after.role not in (*NAMING, Role.QUALITY, Role.NAME)
         opens_phrase = index == 0 and not is_last  # "damaged crates"
         ends = (self.is_verb(index, follows_noun) and not opens_phrase) or (is_last and self.describes(word.text))
@@ -89,9 +98,9 @@ class NounFinder:
         """A word that has another role, as a noun or an adjective if it is one here."""
         words = self.words
         if length := self._name_length(index, has_noun, determined):
-            words[index : index + length] = [word._replace(role=Role.NOUN) for word in words[index : index + length]]
+            words[index : index + length] = [replace(word, role=Role.NOUN) for word in words[index : index + length]]
         elif determined and not has_noun and self._is_attributive(index):
-            words[index] = words[index]._replace(role=Role.QUALITY)
+            words[index] = replace(words[index], role=Role.QUALITY)
         return words[index]
 
     def _is_attributive(self, index: int) -> bool:
@@ -154,7 +163,7 @@ class NounFinder:
         if follows_noun and (word.role is not Role.QUALITY or after.role not in (Role.NOUN, Role.QUALITY)):
             return False
         if word.text in lexicon.RELATIONS_BEFORE_NOUN and (index > body or determined) and after.role in OPENING[1:]:
-            self.words[index] = word._replace(role=Role.FILLER if after.role is Role.PLACE else Role.QUALITY)
+            self.words[index] = replace(word, role=Role.FILLER if after.role is Role.PLACE else Role.QUALITY)
             return True
         return word.role in MODIFYING or self._joins_modifiers(index, body, determined)
 
@@ -162,7 +171,12 @@ class NounFinder:
         """Whether a word makes an adjective of the noun before it: "wall-mounted tv", "barrel-shaped table"."""
         before, word, after = self.words[index - 1], self.words[index], self.words[index + 1]
         is_fixing = before.text in lexicon.BACKDROPS and word.role in (Role.VERB, Role.STANDING)
-        return after.role in NAMING and (word.text in _SUFFIXES or (is_fixing and self._is_first(index - 1)))
+        if is_fixing and after.role in NAMING and self._is_first(index - 1):
+            fixed = Relate(PENDING, Predicate("on"), Noun(before.text))
+            self.words[index - 1] = Word(before.text, Role.CONDITION, before.start, word.end, fixed)
+            self.words[index] = replace(word, role=Role.FILLER)
+            return True
+        return after.role in NAMING and word.text in _SUFFIXES
 
     def _names_object(self, index: int, determined: bool) -> bool:
         before, after = self.words[index - 1], self.words[index + 1]
@@ -199,6 +213,6 @@ class NounFinder:
             if is_one_name or (room and room_name(whole, self.speller)):
                 break
             if room:
-                words[first] = word._replace(role=Role.CONDITION, step=InRegion(PENDING, room))
+                words[first] = replace(word, role=Role.CONDITION, step=InRegion(PENDING, room))
             first += 1
         return first

@@ -13,11 +13,12 @@ from larc.language.english.identifiers import with_identifiers
 from larc.language.english.leftovers import with_leftovers
 from larc.language.english.levels import LEVEL_NOUNS, with_levels
 from larc.language.english.linker import link
-from larc.language.english.measures import with_measures
+from larc.language.english.measures import may_measure, with_measures
+from larc.language.english.people import SOMEONE, with_someone
 from larc.language.english.purposes import PURPOSE_CUES, with_purposes
 from larc.language.english.reading import Reading as Reading
 from larc.language.english.reading import Referent as Referent
-from larc.language.english.sets import INDIFFERENCE_CUES, with_indifference
+from larc.language.english.sets import BOUND_CUES, INDIFFERENCE_CUES, with_bounds, with_indifference
 from larc.language.english.states import STATE_CUES, with_states
 from larc.language.lexicon import Role
 from larc.language.program.nodes import Everything, Filter, Noun, Program
@@ -69,7 +70,8 @@ def read(text: str, speller: Speller | None = None) -> Reading:
 def _with_phrases(words: list[Word], text: str, speller: Speller) -> list[Word]:
     """The words, with each phrase that has a grammar of its own as one word."""
     said = {word.text for word in words}
-    words = with_measures(words, text)
+    if any(map(may_measure, said)):
+        words = with_measures(words, text)
     if not said.isdisjoint(LEVEL_NOUNS):
         words = with_levels(words, text, speller)
     if not said.isdisjoint(PURPOSE_CUES) or (words and words[0].text in ("a", "an", "some") and "to" in said):
@@ -78,6 +80,10 @@ def _with_phrases(words: list[Word], text: str, speller: Speller) -> list[Word]:
         words = with_states(words, speller)
     if not said.isdisjoint(INDIFFERENCE_CUES):
         words = with_indifference(words, text)
+    if not said.isdisjoint(BOUND_CUES):
+        words = with_bounds(words, text)
+    if not said.isdisjoint(SOMEONE):
+        words = with_someone(words)
     return with_identifiers(words, text, speller)
 
 

@@ -4,15 +4,47 @@ from __future__ import annotations
 
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from larc.language.english.chunks import Chunk
 from larc.language.english.clause import ADDRESSEE, GAZE, SPEAKER, Clause
 from larc.language.english.discourse import Mention
+from larc.language.english.splicing import word_at
+from larc.language.english.word_classes import is_body_part
 from larc.language.lexicon import Role
+from larc.language.words import Word
 
 _PEOPLE = dict.fromkeys(("i", "me", "we", "us", "myself"), SPEAKER) | dict.fromkeys(("you", "yourself"), ADDRESSEE)
 _BETWEEN_WORDS = (Role.COPULA, Role.RELATIVE, Role.FILLER, Role.STOP)
 _LOCATING = (Role.PREPOSITION, Role.RELATION, Role.PLACE)
 _POSTURES = ("standing", "stand", "sitting", "sit", "seated", "lying", "leaning", "holding")
+SOMEONE = frozenset({"someone", "somebody", "nobody"})
+
+
+def with_someone(words: list[Word]) -> list[Word]:
+    """The words, with "a person" for "someone", and "without a person" for "that nobody" and "with no one"."""
+    read: list[Word] = []
+    for index, word in enumerate(words):
+        if word.text not in SOMEONE:
+            read.append(word)
+            continue
+        if word.text == "nobody":
+            start = (
+                read.pop().start if word_at(words, index - 1).text in ("with", "that", "which", "where") else word.start
+            )
+            read.append(Word("without", Role.NOT, start, word.end))
+        read += [replace(word, text="a", role=Role.DETERMINER), replace(word, text="person", role=Role.NOUN)]
+    return read
+
+
+def on_body_part(clause: Clause, chunk: Chunk, relation: Chunk) -> bool:
+    """Read "at my feet" and "in your hand" as beside the person. Return whether the phrase was such."""
+    if chunk.determiner not in ("my", "your") or chunk.modifiers or not (clause.host and is_body_part(chunk.text)):
+        return False
+    name = relation.text if relation.role is Role.RELATION else "beside"
+    person = SPEAKER if chunk.determiner == "my" else ADDRESSEE
+    clause.add_link(clause.host, Chunk(Role.RELATION, name, relation.start, chunk.end, step=relation.step), person)
+    return True
 
 
 def on_person(clause: Clause, chunk: Chunk) -> None:
@@ -48,7 +80,7 @@ def _relates_to_people(clause: Clause, relation: Chunk) -> bool:
 
 def with_people_as_anchors(chunks: list[Chunk]) -> list[Chunk]:
     """Turn "the one that I am looking at" into "the one ahead of me", and "that I am sitting on" into "beside me"."""
-    if not any(chunk.role is Role.PERSON for chunk in chunks):
+    if Role.PERSON not in [chunk.role for chunk in chunks]:
         return chunks
     telling = [chunk for chunk in chunks if chunk.role not in _BETWEEN_WORDS]
     for index, (person, verb) in enumerate(pairwise(telling[1:]), 1):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import count
+
 from larc.language import lexicon, wordnet
 from larc.language.english.discourse import PENDING
 from larc.language.english.splicing import condition, word_at
@@ -11,13 +13,15 @@ from larc.language.words import Word, bare_words
 
 _VAGUE = frozenset({"something", "anything", "somewhere", "anywhere", "thing", "things", "stuff", "what", "where"})
 _VAGUE |= {"place", "spot", "object", "item", "device", "tool", "gadget", "furniture", "everything"}
+_VAGUE |= {"machine", "appliance", "container", "utensil"}
 _USING = frozenset({"use", "used", "uses", "need", "meant", "made", "designed", "good", "suitable", "useful"})
 _LEADING_IN = frozenset({"that", "which", "where", "do", "does", "can", "could", "would", "should", "will", "is", "be"})
 _USERS = frozenset({"i", "you", "we", "people", "one"})
 _ENDING = (Role.STOP, Role.COMMA, Role.COPULA, Role.RELATIVE, Role.AND, Role.NOT, Role.CONDITION, Role.DISTANCE)
-_NO_ACTIONS = (*_ENDING, Role.HAS, Role.PLACE, Role.DETERMINER, Role.PREPOSITION, Role.FACING, Role.ENTERING)
+_NO_ACTIONS = (*_ENDING, Role.HAS, Role.PLACE, Role.DETERMINER, Role.PREPOSITION, Role.ENTERING)
 _LOCATING = (Role.PREPOSITION, Role.RELATION)
 _OBJECTS = (Role.DETERMINER, Role.PERSON, Role.PRONOUN)
+_LONGEST_USE = 6  # words
 PURPOSE_CUES = _VAGUE | _USING | {"for"}
 
 
@@ -25,13 +29,14 @@ def with_purposes(words: list[Word], text: str) -> list[Word]:
     """The words, with each purpose as one word that holds its step."""
     index = 0
     while index < len(words):
-        if verb := _verb_after(words, index) if words[index].text in PURPOSE_CUES else _wanted_for(words, index):
+        verb = _verb_after(words, index) if words[index].text in PURPOSE_CUES else _wanted_for(words, index)
+        if 0 < verb < len(words) and words[verb].text[0].isalpha() and not words[verb].step:
             head, end = words[index], _end_of_use(words, verb)
             action, *rest = bare_words(text[words[verb].start : words[end - 1].end]).split() or [""]
             use = " ".join([_base(action), *rest])
             is_head = head.text in _VAGUE
             step = condition(Serving(PENDING, use), words[index + is_head].start, words[end - 1].end)
-            noun = head.text if head.text in lexicon.NOUNS else "something"
+            noun = head.text if head.text in lexicon.NOUNS or head.text == "everything" else "something"
             kept = [Word(noun, Role.NOUN, head.start, head.end)] * is_head
             words = [*words[:index], *kept, step, *words[end:]]
         index += 1
@@ -69,11 +74,14 @@ def _verb_after(words: list[Word], index: int) -> int:
         has_user, is_used, at = has_user or text in _USERS, is_used or text in _USING, at + 1
     word, after = word_at(words, at), word_at(words, at + 1)
     if word.text == "for":
-        return at + 1 if after.text.endswith("ing") and _is_action(after) else 0
+        is_need = head.text in ("something", "anything") and after.role in (Role.DETERMINER, Role.NOUN, Role.UNKNOWN)
+        if after.text.endswith("ing") and _is_action(after):
+            return at + 1
+        return at + 1 + (after.role is Role.DETERMINER) if is_need else 0  # "something for my headache"
     if word.text == "to":
-        is_wanted = head.text in _VAGUE or is_used
+        is_wanted = (head.text in _VAGUE and head.text not in lexicon.NOUNS) or is_used or words[0].text in ("a", "an")
         return at + 1 if is_wanted and _is_action(after) and wordnet.verb_base(after.text) == after.text else 0
-    if head.text not in _VAGUE or at == index + 1 or not _is_action(word) or word.role is Role.COMMAND:
+    if head.text not in _VAGUE or at == index + 1 or not _is_action(word) or word.role in (Role.COMMAND, Role.FACING):
         return 0
     if has_user:  # "the thing you boil water in", but not "the thing I left on the desk"
         is_possible = any(word.text in ("can", "could") for word in words[index:at])
@@ -84,17 +92,24 @@ def _verb_after(words: list[Word], index: int) -> int:
 
 
 def _is_action(word: Word) -> bool:
-    return word.role not in _NO_ACTIONS and word.text not in ("be", "see") and wordnet.verb_base(word.text) is not None
+    return (
+        word.role not in _NO_ACTIONS
+        and word.text not in ("be", "see", "belongs", "belong")
+        and wordnet.verb_base(word.text) is not None
+    )
 
 
 def _end_of_use(words: list[Word], verb: int) -> int:
     """A use runs on until the clause ends, or until something says where the thing is."""
+    end = next(index for index in count(verb + 1) if word_at(words, index).role in _ENDING or words[index].step)
+    if word_at(words, end - 1).role is Role.PREPOSITION and not word_at(words, end).step and end - verb <= _LONGEST_USE:
+        return end  # "to look at myself in"
     end = verb + 1
     while (word := word_at(words, end)).role not in _ENDING and word.role is not Role.HAS and not word.step:
         after = word_at(words, end + 1)
         if word.text in ("please", "thanks") or (word.role is Role.VERB and after.role in _LOCATING and end > verb + 1):
             break
-        if word.role in _LOCATING and word.text != "of":
+        if word.role in _LOCATING and word.text not in ("of", "away", "apart"):
             is_stranded = after.role not in (*_OBJECTS, Role.PLACE, Role.NOUN) and after.text not in ("to", "from")
             is_stranded = is_stranded and not (word.text == "with" and after.step)  # "with a height of"
             is_particle = end == verb + 1 and (after.text in ("to", "from") or word.text == "off")

@@ -12,7 +12,6 @@ from larc.language.lexicon import CARDINALS
 INCH, FOOT, YARD = 0.0254, 0.3048, 0.9144
 ARMS_REACH = 0.9  # metres
 _PACE = 0.75
-_LITRE = 0.001
 _DECIMALS = 6
 _UNITS = {
     r"millimet(?:er|re)s?|mm": 0.001,
@@ -36,8 +35,8 @@ _NUMBER = (
 )
 _UNIT = "|".join(f"(?P<unit{index}>{names})" for index, names in enumerate(_UNITS))
 _ANY_UNIT = pattern(
-    rf"(?P<power>(?:square|sq\.?|cubic|cu\.?) ?)?(?:{_UNIT}|(?P<litres>lit(?:er|re)s?))"
-    r"(?P<exponent>\^?[23]\b|²|³| (?:squared|cubed))?(?![a-z])"
+    rf"(?P<power>(?:square|sq\.?|cubic|cu\.?) ?)?(?:{_UNIT})"
+    r"(?P<exponent>\^?[23]\b|²|³| (?:squared|cubed))?(?![a-z])(?:(?<=ft|in|cm|mm|yd)\.(?= (?-i:[a-z])))?"
 )
 _NUMBER_BEFORE = pattern(rf"(?<![\w.])(?:{_NUMBER}) ?$")
 _LOWER_BOUND = pattern(
@@ -105,8 +104,6 @@ def _single_quantities(text: str) -> Iterator[Quantity]:
 
 
 def _size_of(unit: re.Match[str]) -> tuple[float, int]:
-    if unit["litres"]:
-        return _LITRE, 3
     said = f"{unit['power'] or ''}{unit['exponent'] or ''}".lower()
     power = 3 if any(sign in said for sign in ("cu", "3", "³")) else 2 if said else 1
     return next(size for index, size in enumerate(_UNITS.values()) if unit[f"unit{index}"]) ** power, power

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from larc.language import lexicon
 from larc.language.english.word_classes import is_verb
 from larc.language.lexicon import Role
@@ -16,16 +18,18 @@ OPENING = (Role.DETERMINER, *NAMING, *MODIFYING)  # what a noun phrase may begin
 _POSTURES = frozenset({"sitting", "sit", "seated", "sat", "lying", "laying", "lie"})
 _SETTLING = frozenset({"set", "sets", "rest", "rests"})
 TWO_FACED = frozenset({"'s", "its", "what", "which", "where", "but", "besides", "that", "can", "stand"})
-TWO_FACED |= {"left", "right", "back", *_SETTLING, *_POSTURES, *lexicon.RELATIONS_BEFORE_NOUN}
+TWO_FACED |= {"left", "right", "back", "next", *_SETTLING, *_POSTURES, *lexicon.RELATIONS_BEFORE_NOUN}
 
 
 def in_context(words: list[Word], index: int, before: Role) -> Word:
     """A word of `TWO_FACED`, with the role that it has there. `before` is the role of the last chunk."""
     word, after = words[index], words[index + 1]
     if word.text in ("but", "besides") and _excepts(words, index):
-        return word._replace(text="except", role=Role.NOT)
+        return replace(word, text="except", role=Role.NOT)
+    if word.text == "next" and after.text.endswith("est") and after.role in (Role.RELATION, Role.QUALITY):
+        return replace(word, text="second", role=Role.ORDINAL)
     role = _of_function_word(word, before, after) or _of_verb(words, index, before) or _of_place(words, index, before)
-    return word._replace(role=role) if role else word
+    return replace(word, role=role) if role else word
 
 
 def is_modal(words: list[Word], index: int) -> bool:
@@ -34,6 +38,11 @@ def is_modal(words: list[Word], index: int) -> bool:
     is_named = before.role in (Role.DETERMINER, Role.QUALITY)
     has_person = before.role is Role.PERSON or (after.role is Role.PERSON and before.role is not Role.NOUN)
     return not is_named and (has_person or after.text in ("be", "see", "find", "you") or before.role is Role.RELATIVE)
+
+
+def is_substance(word: Word) -> bool:
+    """Whether a word can say what a thing is made of or holds."""
+    return word.role in NAMING and word.text not in lexicon.STAND_INS
 
 
 def _of_function_word(word: Word, before: Role, after: Word) -> Role | None:
@@ -63,7 +72,8 @@ def _of_verb(words: list[Word], index: int, before: Role) -> Role | None:
         return Role.STANDING
     if word.text in _SETTLING and after.text != "of" and before is not Role.PREPOSITION:
         return Role.VERB if index or is_located else None
-    if word.text == "left" and earlier.text in ("i", "you", "we", "was", "were", "someone") and is_located:
+    is_done = earlier.text in ("i", "you", "we", "was", "were", "been", "person")
+    if word.text == "left" and is_done and (is_located or after.role is Role.QUALITY):
         return Role.VERB  # "the book I left on the desk"
     if word.text in _POSTURES and is_located and _is_viewers_posture(words, index):
         return Role.STANDING

@@ -38,9 +38,13 @@ def room_of(clause: Clause, chunk: Chunk) -> str:
     room = room_name(noun, clause.speller)
     if not chunk.tags or not (room or (noun in _NUMBERED and noun not in clause.names)):
         return room
-    owners = [f"{tag.step.name} s" for tag in chunk.tags if isinstance(tag.step, Owned) and tag.text == "the"]
+    owners = [_possessive(tag.step.name) for tag in chunk.tags if isinstance(tag.step, Owned) and tag.text == "the"]
     numbers = [tag.step.name for tag in chunk.tags if isinstance(tag.step, Named)]
     return " ".join([*owners, room or noun, *numbers]) if owners or numbers else room
+
+
+def _possessive(owner: str) -> str:
+    return owner if owner.endswith("s") else f"{owner} s"
 
 
 def on_room(clause: Clause, chunk: Chunk, room: str, relation: Chunk | None, cue: Role | None) -> bool:

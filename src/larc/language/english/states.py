@@ -1,25 +1,45 @@
-"""States, materials and contents that are said with more than an adjective: "switched off", "made of oak"."""
+"""States, materials, contents and ratings that take more than an adjective: "switched off", "made of oak"."""
 
 from __future__ import annotations
 
 from larc.language import lexicon
+from larc.language.english.roles import NAMING, is_substance
 from larc.language.english.splicing import word_at
 from larc.language.lexicon import Role
 from larc.language.words import Speller, Word, singular
 
-STATE_CUES = frozenset({"on", "off", "made", "full", "filled"})
+_GRADES = ("size", "model", "type", "grade")
+_RATINGS = (
+    "ml",
+    "l",
+    "litre",
+    "liter",
+    "gallon",
+    "oz",
+    "ounce",
+    "kg",
+    "kilo",
+    "g",
+    "gram",
+    "lb",
+    "pound",
+    "watt",
+    "volt",
+)
+STATE_CUES = frozenset({"on", "off", "made", "full", "filled", *_GRADES, *_RATINGS})
 _SWITCHING = ("switched", "turned", "powered", "still", "currently", "already")
-_NAMING = (Role.NOUN, Role.UNKNOWN)
-_OPENING = (*_NAMING, Role.DETERMINER, Role.PRONOUN, Role.PERSON, Role.PLACE, Role.QUALITY, Role.NUMBER, Role.ORDINAL)
+_OPENING = (*NAMING, Role.DETERMINER, Role.PRONOUN, Role.PERSON, Role.PLACE, Role.QUALITY, Role.NUMBER, Role.ORDINAL)
 
 
 def with_states(words: list[Word], speller: Speller) -> list[Word]:
     """The words, with each such phrase as one quality."""
     for index in [index for index, word in enumerate(words) if word.text in STATE_CUES][::-1]:
         word, before, after = words[index], word_at(words, index - 1), word_at(words, index + 1)
-        if word.text not in ("on", "off"):
+        if word.text in _GRADES or word.text in _RATINGS:
+            words = _with_rating(words, index - (word.text in _RATINGS))
+        elif word.text not in ("on", "off"):
             words = _with_substance(words, index, speller)
-        elif before.text in _SWITCHING[:3] and (after.role not in _OPENING or after.role in _NAMING):
+        elif before.text in _SWITCHING[:3] and (after.role not in _OPENING or after.role in NAMING):
             words = [*words[: index - 1], Word(word.text, Role.QUALITY, before.start, word.end), *words[index + 1 :]]
         elif before.text in (*_SWITCHING, "is", "'s", "are", "not", "that") and _is_state(words, index):
             first = index - (before.text in _SWITCHING)
@@ -34,7 +54,16 @@ def _is_state(words: list[Word], index: int) -> bool:
         return after.text in ("now", "please")
     earlier = (word for word in reversed(words[:index]) if word.text not in (*_SWITCHING, "is", "'s", "are", "not"))
     subject = next(earlier, None)
-    return subject is not None and (subject.role not in _NAMING or words[0].text == "which")
+    return subject is not None and (subject.role not in NAMING or words[0].text == "which")
+
+
+def _with_rating(words: list[Word], index: int) -> list[Word]:
+    """Read "size 10" and "500 ml", which a box cannot tell, as qualities that an attribute may."""
+    first, second = word_at(words, index), word_at(words, index + 1)
+    parts = [str(lexicon.CARDINALS.get(word.text, word.text)) for word in (first, second)]
+    if not parts[first.text in _GRADES].isdigit():
+        return words
+    return [*words[:index], Word(" ".join(parts), Role.QUALITY, first.start, second.end), *words[index + 2 :]]
 
 
 def _with_substance(words: list[Word], index: int, speller: Speller) -> list[Word]:
@@ -42,7 +71,7 @@ def _with_substance(words: list[Word], index: int, speller: Speller) -> list[Wor
     if word_at(words, first).text not in ("of", "from", "with"):
         return words
     last = first + 1
-    while word_at(words, last).role in _NAMING:
+    while is_substance(word_at(words, last)):
         last += 1
     substance = " ".join(word.text for word in words[first + 1 : last])
     start = words[index].start

@@ -6,6 +6,7 @@ from larc.language import lexicon
 from larc.language.english.chunks import Chunk, says_other
 from larc.language.english.clause import VERBS, Clause
 from larc.language.english.discourse import Link, Mention, same_kind
+from larc.language.english.people import on_body_part
 from larc.language.english.spaces import is_abstract, on_abstract, on_room, room_of
 from larc.language.lexicon import Role
 from larc.language.program.conditions import Level
@@ -25,6 +26,7 @@ def on_pronoun(clause: Clause, chunk: Chunk) -> None:
         found.target = found.target or clause.new(Mention(""))
         meant: Mention | None = found.target
         found.target.is_single |= chunk.text in ("it", "this", "that")
+        found.target.is_plural |= chunk.text in ("these", "those") and found.is_request and not clause.negated
         found.target.is_definite = True
         clause.begin(found.target)
     else:
@@ -50,6 +52,8 @@ def on_thing(clause: Clause, chunk: Chunk) -> None:
         chunk.is_single = True  # "the tallest of all the shelves"
     if relation and clause.subject is None and (relation.text == "of" or cue is Role.COMMAND):
         relation = None
+    if relation and not clause.viewing and on_body_part(clause, chunk, relation):
+        return
     if (room := room_of(clause, chunk)) and on_room(clause, chunk, room, relation, cue):
         return
     if (room or is_abstract(clause, chunk, head, relation)) and singular(chunk.text) not in clause.names:
@@ -85,7 +89,7 @@ def _after_relation(clause: Clause, chunk: Chunk, relation: Chunk, cue: Role | N
 
 def _without_relation(clause: Clause, chunk: Chunk, cue: Role | None) -> None:
     held = clause.last_link
-    if clause.excepting and cue in (Role.AND, Role.OR, Role.COMMA) and clause.after.role not in VERBS:
+    if clause.excepting and held is None and cue in (Role.AND, Role.OR, Role.COMMA) and clause.after.role not in VERBS:
         _exclude(clause, chunk)
     elif cue in (Role.AND, Role.COMMA) and _is_further_target(clause, chunk, cue):
         _further_target(clause, chunk)

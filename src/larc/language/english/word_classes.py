@@ -52,7 +52,15 @@ def is_compound(words: str) -> bool:
 
 
 def is_person(noun: str) -> bool:
-    return any(thing.category == "person" for thing, _ in wordnet.things_named(singular(noun))[:1])
+    return _category(noun) == "person"
+
+
+def is_body_part(noun: str) -> bool:
+    return _category("foot" if noun == "feet" else noun) == "body"
+
+
+def _category(noun: str) -> str:
+    return next((thing.category for thing, _ in wordnet.things_named(singular(noun))), "")
 
 
 @lru_cache(maxsize=_CACHED_WORDS)
