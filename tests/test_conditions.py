@@ -89,6 +89,10 @@ ROOMS_AND_NAMES = """
     the lamp that's on => filter(lamp, on)
     the desk that the lamp is on => relate(desk, lamp, supporting)
     the bottle full of shampoo => filter(bottle, shampoo)
+    the table made out of bamboo => filter(table, bamboo)
+    the box whose status is damaged => filter(box, damaged)
+    the printer that is out of paper => filter(printer, out_of_paper)
+    the bed that isn't made => filter(bed, not_made)
     the slice of lettuce => lettuce
 """
 PEOPLE_AND_PURPOSES = """

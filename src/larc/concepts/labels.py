@@ -27,6 +27,7 @@ def scene_words(scene: Scene) -> SceneWords:
         ids=frozenset(ids),
         values=frozenset(word for _, words in said for word in words),
         owners=frozenset(word for name, words in said if "own" in name for word in words),
+        fields=frozenset(name for name, value in fields if isinstance(value, str)),
     )
 
 

@@ -237,6 +237,8 @@ for _table, _role in (
 ROLES |= {word: role for role, listed in _FUNCTION_WORDS.items() for word in _words(listed)}
 ROLES |= {"set": Role.NOUN, "others": Role.NOUN}
 
+# Linking verbs and particles that are qualities at the end of a clause.
+ALSO_STATES = _words("used made stacked dropped installed hanging lying leaning seated tucked up down out")
 # Qualities that name an object when no noun follows them.
 ALSO_NOUNS = _words("light glass orange")
 # Only where a noun is due.

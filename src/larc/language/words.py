@@ -50,6 +50,7 @@ class SceneWords(NamedTuple):
     ids: frozenset[str] = frozenset()
     values: frozenset[str] = frozenset()  # the words of its objects' names and other attributes
     owners: frozenset[str] = frozenset()  # those of them that name an owner
+    fields: frozenset[str] = frozenset()  # the names of the attributes that hold text
 
 
 class RelationWords(NamedTuple):
@@ -126,6 +127,29 @@ def _corrections() -> dict[str, str]:
     return {slip: word for _, word in words for slip in slips(word)}
 
 
+_Phrases = dict[tuple[str, str], list[tuple[list[str], str]]]  # by their first two words: the rest, and what is meant
+_JOINED = {phrase.replace(" ", ""): phrase for phrase in lexicon.COMPOUNDS if " " in phrase}
+
+
+@lru_cache(maxsize=1)
+def _lexicon_phrases() -> _Phrases:
+    return _with_phrases({}, {word: word for word in lexicon.ROLES if " " in word} | lexicon.ONE_WORD, lexicon.ROLES)
+
+
+def _with_phrases(known: _Phrases, added: dict[str, str], roles: dict[str, Role]) -> _Phrases:
+    """A copy with further phrases and their plurals. The longest match wins, and then the latest."""
+    phrases = dict(known)
+    for phrase, meant in added.items():
+        first, *rest = phrase.split() or [""]
+        forms = [(rest, meant)] if rest else []
+        if rest and roles.get(meant, Role.NOUN) is Role.NOUN and not meant.endswith("s"):
+            forms.append(([*rest[:-1], rest[-1] + "s"], meant + "s"))
+        for form in forms:
+            key = first, form[0][0]
+            phrases[key] = sorted([form, *phrases.get(key, ())], key=lambda its: -len(its[0]))
+    return phrases
+
+
 class Speller:
     """Splits text into words. `names` are a room's labels. They and its other words are never corrected."""
 
@@ -135,22 +159,12 @@ class Speller:
         self.names, self.ternary = frozenset(names), relations.ternary | {"between", "middle"}
         self._name_words = {word for name in (*self.names, *self.regions) for word in name.split()}
         self._name_words |= scene.values
-        self._roles = lexicon.ROLES | dict.fromkeys(relations.names - self.names, Role.RELATION)
-        phrases = {word: word for word in self._roles if " " in word} | lexicon.ONE_WORD
-        phrases |= {name: name for name in self.names if " " in name}
-        for region in scene.regions:
-            if len(tokens := _TOKEN.findall(region)) > 1:
-                phrases[" ".join(tokens)] = bare_words(region)
-        self._joined = {phrase.replace(" ", ""): phrase for phrase in lexicon.COMPOUNDS | self.names if " " in phrase}
-        self._phrases: dict[tuple[str, str], list[tuple[list[str], str]]] = {}  # by their first two words
-        for phrase, meant in sorted(phrases.items(), key=lambda item: -item[0].count(" ")):
-            first, *rest = phrase.split()
-            if not rest:
-                continue
-            self._phrases.setdefault((first, rest[0]), []).append((rest, meant))
-            if self._roles.get(meant, Role.NOUN) is Role.NOUN and not meant.endswith("s"):
-                plural = [*rest[:-1], rest[-1] + "s"]
-                self._phrases.setdefault((first, plural[0]), []).append((plural, meant + "s"))
+        taught = dict.fromkeys(relations.names - self.names, Role.RELATION)
+        self._roles = lexicon.ROLES | taught if taught else lexicon.ROLES
+        own = {name: name for name in (*self.names, *taught) if " " in name}
+        self._joined = _JOINED | {name.replace(" ", ""): name for name in self.names if " " in name}
+        own |= {" ".join(_TOKEN.findall(region)): bare_words(region) for region in scene.regions}
+        self._phrases = _with_phrases(_lexicon_phrases(), own, self._roles)
         self._spell = lru_cache(maxsize=1 << 14)(self._spell_word)
 
     def words(self, text: str) -> list[Word]:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from larc.language import lexicon
 from larc.language.english.discourse import PENDING
-from larc.language.english.nouns import NounFinder
+from larc.language.english.nouns import SUFFIXES, NounFinder
 from larc.language.english.regions import room_name
 from larc.language.english.roles import MODIFYING, NAMING, OPENING, TWO_FACED, in_context, is_substance
 from larc.language.lexicon import QUANTIFIERS, Role
@@ -19,8 +19,9 @@ _POSSESSORS = {"my": "me", "our": "me", "your": "you"}
 _PEOPLE = ("me", "us", "myself", "you", "yourself")
 _OWNERS = ("my", "your", "its", "their")
 _SEPARATE_GROUPS = ("row", "group", "couple", "line", "cluster", "rest")  # a pair or a stack is one object
-_PARTITIVES = lexicon.GROUPS | {"one", "part", "portion", "section"}
-_APPENDAGES = ("section", "part", "portion", "set", "object", "item", "thing", "one", "group", "opening", "pane")
+_PARTS = frozenset({"one", "part", "portion", "section"})
+_PARTITIVES = lexicon.GROUPS | _PARTS
+_APPENDAGES = _PARTS | {"set", "object", "item", "thing", "group", "opening", "pane", "way"}
 _MASSES = ("everything", "stuff")
 _DESCRIBING = (*MODIFYING, *NAMING, Role.OR, Role.NOT)
 _DEEPEST = 200  # words, within which phrases may nest
@@ -136,7 +137,7 @@ class _Chunker:
                 if not thing.is_plural and word.text != "both":  # "the three drawer cabinet"
                     thing.tags.append(word)
                     thing.is_single = True
-            elif word.role in _DESCRIBING:
+            elif word.role in _DESCRIBING or (word.role is Role.VERB and word.text not in SUFFIXES):
                 thing.modifiers.append(word)
             elif word.text == "and" and is_asked_for and {before.text, after.text} <= lexicon.COLORS:
                 thing.modifiers.append(replace(word, role=Role.OR))  # "the red and blue mugs" are of either colour

@@ -198,7 +198,7 @@ class Clause:
                 self.found.heard.append((word.start, word.end))
             elif lexicon.QUALITIES.get(word.text) != "other" and word.text not in lexicon.PLACE_TAILS:
                 self.describe(mention, word.text, (word.start, word.end))
-            elif word.text not in lexicon.PLACE_TAILS:  # "another" has had its effect: the mention is a new one
+            elif word.text in ("other", "another"):  # which has had its effect: the mention is a new one
                 self.found.heard.append((word.start, word.end))
         self.negated, self.negation, self.either = outer
         if self.after.text in ("to", "from") and mention.qualities and chunk.modifiers:

@@ -43,6 +43,7 @@ class _Compiler:
         self.open: set[Mention] = set()
         self.sources: list[tuple[Program, Span]] = []
         self.unused = list(discourse.unused)
+        self.repeated: list[Span] = []  # what was said twice, and has one step
         self.view: Program | None = None
 
     def run(self) -> Reading:
@@ -53,7 +54,8 @@ class _Compiler:
             faced = self._describe(found.view)
             self.view = SeenFrom(faced) if found.stands_at_view else faced
         program = reduce(Both, map(self._wanted, [found.target, *found.further_targets]))
-        sources = tuple(self.sources)
+        sources = tuple(self.sources)  # what is described from here on is not in the program
+        found.heard += self.repeated
         self.unused += [left.said.span for left in self.unlinked]
         mentions = dict.fromkeys([found.target, *found.mentions])
         self.unused += [span for mention in mentions if mention not in self.steps for span in mention.spans[:1]]
@@ -126,7 +128,7 @@ class _Compiler:
             return said_of
         qualities = {said.predicate._replace(word=quality_name(said.predicate.phrase)): said for said in said_of}
         if len(qualities) < len(said_of):
-            self.discourse.heard += [said.span for said in said_of]
+            self.repeated += [said.span for said in said_of]
         return list(qualities.values())
 
     def _closed(self, mentions: Iterable[Mention]) -> list[Mention]:
@@ -150,7 +152,7 @@ class _Compiler:
             return taken
         once = {(said.predicate, said.step, *anchors): held for held, (said, anchors) in taken.items()}
         if len(once) < len(taken):
-            self.discourse.heard += [held.said.span for held in taken]
+            self.repeated += [held.said.span for held in taken]
         return {held: taken[held] for held in once.values()}
 
     def _is_free(self, subject: Mention, for_target: bool) -> bool:

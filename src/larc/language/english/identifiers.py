@@ -18,10 +18,11 @@ from larc.language.words import Speller, Word, bare_words, singular
 
 _IN_PHRASE = (*NAMING, Role.QUALITY, Role.NUMBER, Role.ORDINAL)
 _CALLING = frozenset({"called", "named", "labelled", "labeled", "marked", "numbered", "tagged"})
+_SAYING = frozenset({"says", "saying", "reads", "reading"})
 _NUMBERING = frozenset({"number", "no", "num", "nr", "id"})
 _OWNING = frozenset({"belongs", "belong", "belonging", "owned"})
 _PRONOUNS = {"me": "me", "mine": "me", "us": "me", "ours": "me", "you": "you", "yours": "you"}
-_CUES = frozenset({*_CALLING, *_NUMBERING, *_OWNING, *lexicon.CARDINALS, "mine", "ours", "yours", "'s", "a"})
+_CUES = frozenset({*_CALLING, *_SAYING, *_NUMBERING, *_OWNING, *lexicon.CARDINALS, "mine", "ours", "yours", "'s", "a"})
 _NEW = (Role.UNKNOWN, Role.NUMBER)
 _COUNTED_OFF = (
     "from",
@@ -72,7 +73,8 @@ def _object_named(name: str, start: int, end: int) -> list[Word]:
     return [Word("something", Role.NOUN, start, end), condition(Named(PENDING, name), start, end, Role.NAME)]
 
 
-def _typed(words: list[Word], text: str) -> str:
+def typed(words: list[Word], text: str) -> str:
+    """The words as they were written, and not as they were corrected."""
     return bare_words(text[words[0].start : words[-1].end])
 
 
@@ -82,11 +84,11 @@ def _owner(words: list[Word], index: int, text: str, speller: Speller) -> _Found
         return index, index + 1, [condition(Owned(PENDING, _PRONOUNS[word.text]), word.start, word.end)]
     if word.text in _OWNING and after.text in ("to", "by"):
         first = index + 2 + (word_at(words, index + 2).role is Role.DETERMINER)
-        last = _end_of_name(words, first, text)
+        last = end_of_name(words, first, text)
         is_thing = word_at(words, first).role is Role.NOUN and word_at(words, first).text not in speller.scene.owners
         if is_thing:  # "the chair that belongs to the desk"
             return index, index + 2, [Word("of", Role.PREPOSITION, word.start, after.end)]
-        if name := first < last and _typed(words[first:last], text):
+        if name := first < last and typed(words[first:last], text):
             return index, last, [condition(Owned(PENDING, _PRONOUNS.get(name, name)), word.start, words[last - 1].end)]
     if word.role is Role.POSSESSIVE and index:
         return _possessor(words, index - 1, index + 1, text, speller)
@@ -105,7 +107,7 @@ def _owner(words: list[Word], index: int, text: str, speller: Speller) -> _Found
 def _possessor(words: list[Word], first: int, last: int, text: str, speller: Speller) -> _Found | None:
     """The owner that `words[first]` names, if it is a person and not a thing, as in "the sofa's left"."""
     owner, before, after = words[first], word_at(words, first - 1), word_at(words, last)
-    name = _typed([owner], text)
+    name = typed([owner], text)
     is_proper = text[owner.start].isupper() and not text.isupper() and owner.role in (Role.FILLER, Role.QUALITY)
     if name not in speller.scene.owners and not is_proper:
         is_thing = singular(owner.text) in speller.names or room_name(owner.text, speller) or owner.role is Role.NOUN
@@ -123,7 +125,7 @@ def _possessor(words: list[Word], first: int, last: int, text: str, speller: Spe
             and not is_verb(before.text)
         )
     ):
-        first, name = first - 1, _typed([before, owner], text)
+        first, name = first - 1, typed([before, owner], text)
     first -= word_at(words, first - 1).role is Role.DETERMINER
     step, start, end = Owned(PENDING, name), words[first].start, words[last - 1].end
     if after.role is Role.PLACE and word_at(words, last + 1).role not in _IN_PHRASE:
@@ -133,7 +135,7 @@ def _possessor(words: list[Word], first: int, last: int, text: str, speller: Spe
     return first, last, [condition(step, start, end)]
 
 
-def _end_of_name(words: list[Word], first: int, text: str) -> int:
+def end_of_name(words: list[Word], first: int, text: str) -> int:
     """A name is one word of any kind, and the codes, capitalised words and unknown words that follow it."""
     if first >= len(words) or words[first].role in (Role.STOP, Role.COMMA, Role.NOT):
         return first
@@ -147,7 +149,8 @@ def _end_of_name(words: list[Word], first: int, text: str) -> int:
 
 def _name(words: list[Word], index: int, text: str, speller: Speller) -> _Found | None:
     word, before, after = words[index], word_at(words, index - 1), word_at(words, index + 1)
-    if word.text in _CALLING and before.role is not Role.DETERMINER:
+    is_written = word.text in _SAYING and (_QUOTED.match(text, word.end) or text[after.start : after.end].isupper())
+    if (word.text in _CALLING or is_written) and before.role is not Role.DETERMINER:
         return _called(words, index, text)
     is_announced = word.text in _NUMBERING and (word.text != "no" or before.role in NAMING)
     if not is_announced and before.role not in NAMING and word.text.isalpha():
@@ -155,7 +158,7 @@ def _name(words: list[Word], index: int, text: str, speller: Speller) -> _Found 
     first = index + is_announced + (is_announced and after.text == ".")
     follows_noun = before.role is Role.NOUN or (before.role is Role.UNKNOWN and not is_verb(before.text))
     if (is_announced or follows_noun) and (last := _end_of_code(words, first, text, is_announced)) > first:
-        name = _in_digits(_typed(words[first:last], text))
+        name = _in_digits(typed(words[first:last], text))
         read = _object_named(name, word.start, words[last - 1].end)
         if before.text == "with" or (word.text == "id" and not follows_noun and index > 1):
             return index - (before.text == "with"), last, [replace(read[1], role=Role.CONDITION)]
@@ -179,7 +182,7 @@ def _listed(words: list[Word], index: int, last: int, name: Word, text: str) -> 
         if end == last + 1 or word_at(words, end).role in (*_IN_PHRASE, Role.PLACE, Role.PERSON, Role.COMMAND):
             break
         span = words[last + 1].start, words[end - 1].end
-        step = Named(PENDING, _in_digits(_typed(words[last + 1 : end], text)))
+        step = Named(PENDING, _in_digits(typed(words[last + 1 : end], text)))
         read += [joint, *(Word(word.text, word.role, *span) for word in noun), condition(step, *span, Role.NAME)]
         last = end
     return first, last, read
@@ -192,8 +195,8 @@ def _called(words: list[Word], index: int, text: str) -> _Found | None:
     elif word_at(words, first).role in (Role.PREPOSITION, Role.RELATION) or word_at(words, first).text == "the":
         return None
     else:
-        last = _end_of_name(words, first, text)
-    name = _in_digits(_typed(words[first:last], text)) if last > first else ""
+        last = end_of_name(words, first, text)
+    name = _in_digits(typed(words[first:last], text)) if last > first else ""
     if not name or name.startswith("not "):  # a program would read that as negated
         return None
     return index, last, [condition(Named(PENDING, name), words[index].start, words[last - 1].end)]

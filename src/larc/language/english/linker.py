@@ -181,6 +181,9 @@ def _on_relation(clause: Clause, chunk: Chunk) -> None:
         clause.viewing, clause.is_placing = Role.STANDING, True
         return
     held, target = clause.relation, clause.found.target
+    if chunk.text in ("among", "amongst") and target is None:  # "among the pillows, the white one"
+        clause.found.heard.append((chunk.start, chunk.end))
+        return
     if isinstance(chunk.step, Distance) and target and target.noun in _VAGUE and clause.cue is Role.COPULA:
         clause.host = target
     if chunk.text == "than" and clause.last_link and clause.last_link.said.predicate.word in lexicon.SUPERLATIVES:
@@ -206,6 +209,16 @@ def _on_unknown(clause: Clause, chunk: Chunk) -> None:
     elif clause.host and clause.relation is None and leads_on:
         clause.relation = Chunk(Role.RELATION, chunk.text, chunk.start, chunk.end)
     else:
+        clause.found.unused.append((chunk.start, chunk.end))
+
+
+def _on_verb(clause: Clause, chunk: Chunk) -> None:
+    """A verb that only links says something of a thing if it ends the clause: "that isn't used", "that are down"."""
+    if chunk.text not in lexicon.ALSO_STATES:
+        return
+    if clause.before.role in (Role.COPULA, Role.NOT) and clause.after.role in _CLAUSE_ENDS:
+        _on_quality(clause, chunk)
+    elif chunk.text == "used" and clause.after.text not in ("to", "for"):
         clause.found.unused.append((chunk.start, chunk.end))
 
 
@@ -293,5 +306,5 @@ _HANDLERS = {
     Role.PREPOSITION: _on_relation, Role.UNKNOWN: _on_unknown, Role.PLACE: _on_place,
     Role.QUALITY: _on_quality, Role.PRONOUN: on_pronoun, Role.THING: on_thing,
     Role.CONDITION: _on_condition, Role.NAME: _on_unread, Role.DISTANCE: _on_distance, Role.UNREAD: _on_unread,
-    Role.ANY: _on_any,
+    Role.ANY: _on_any, Role.VERB: _on_verb, Role.FILLER: _on_verb,
 }  # fmt: skip

@@ -20,7 +20,7 @@ _ACTING = (Role.COMMAND, Role.FACING, Role.STANDING, Role.ENTERING)
 _MAY_NAME = frozenset({Role.QUALITY, Role.PLACE, Role.ORDINAL, Role.VERB, Role.FILLER, Role.RELATION, *_ACTING})
 _CLOSING = frozenset({Role.STOP, Role.COMMA, Role.AND, Role.COPULA, Role.PREPOSITION, Role.RELATIVE, Role.HAS})
 _PARTICLES = ("out", "up", "down")
-_SUFFIXES = ("shaped", "colored", "coloured", "sized", "spaced", "like", "looking")  # they add nothing to "L" or "red"
+SUFFIXES = ("shaped", "colored", "coloured", "sized", "spaced", "like", "looking")  # they add nothing to "L" or "red"
 _LONGEST_COMPOUND = 3  # words
 
 
@@ -106,8 +106,8 @@ class NounFinder:
     def _is_attributive(self, index: int) -> bool:
         """Whether a verb is as in "the used towel"."""
         word, after = self.words[index], self.words[index + 1]
-        is_verb = word.role in (Role.VERB, *_ACTING) and word.text not in _SUFFIXES
-        return is_verb and after.role in (*NAMING, Role.QUALITY) and is_participle(word.text)
+        is_verb = word.role in (Role.VERB, *_ACTING) and word.text not in SUFFIXES
+        return is_verb and after.role in OPENING[1:] and is_participle(word.text)
 
     def _name_length(self, index: int, has_noun: bool, determined: bool) -> int:
         """How many words from here name a thing, for all their roles: "orange juice", "the first aid kit"."""
@@ -123,7 +123,7 @@ class NounFinder:
             word.role in _ACTING and determined and word.text.isalpha() and not is_participle(word.text)
         ):  # "the take out box"
             return 1 + (after.text in _PARTICLES)
-        if word.text in _PARTICLES and before.role is Role.UNKNOWN:
+        if word.text in _PARTICLES and before.role in (Role.UNKNOWN, Role.DETERMINER):
             return after.role in NAMING
         if word.role is Role.PLACE:  # "a head of lettuce"
             return word.text in lexicon.PORTIONS and after.text == "of" and self.words[index + 2].role is Role.UNKNOWN
@@ -176,7 +176,7 @@ class NounFinder:
             self.words[index - 1] = Word(before.text, Role.CONDITION, before.start, word.end, fixed)
             self.words[index] = replace(word, role=Role.FILLER)
             return True
-        return after.role in NAMING and word.text in _SUFFIXES
+        return after.role in NAMING and word.text in SUFFIXES
 
     def _names_object(self, index: int, determined: bool) -> bool:
         before, after = self.words[index - 1], self.words[index + 1]

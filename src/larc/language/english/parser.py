@@ -9,6 +9,7 @@ from larc.errors import LarcError
 from larc.language import lexicon
 from larc.language.english.chunks import chunk
 from larc.language.english.compiler import compile_discourse
+from larc.language.english.fields import FIELDS, with_fields
 from larc.language.english.identifiers import with_identifiers
 from larc.language.english.leftovers import with_leftovers
 from larc.language.english.levels import LEVEL_NOUNS, with_levels
@@ -19,7 +20,7 @@ from larc.language.english.purposes import PURPOSE_CUES, with_purposes
 from larc.language.english.reading import Reading as Reading
 from larc.language.english.reading import Referent as Referent
 from larc.language.english.sets import BOUND_CUES, INDIFFERENCE_CUES, with_bounds, with_indifference
-from larc.language.english.states import STATE_CUES, with_states
+from larc.language.english.states import STATE_CUES, with_contents, with_states
 from larc.language.lexicon import Role
 from larc.language.program.nodes import Everything, Filter, Noun, Program
 from larc.language.program.syntax import filtered, looks_like_program, read_program
@@ -76,6 +77,10 @@ def _with_phrases(words: list[Word], text: str, speller: Speller) -> list[Word]:
         words = with_levels(words, text, speller)
     if not said.isdisjoint(PURPOSE_CUES) or (words and words[0].text in ("a", "an", "some") and "to" in said):
         words = with_purposes(words, text)
+    if not (said.isdisjoint(FIELDS) and said.isdisjoint(speller.scene.fields)):
+        words = with_fields(words, text, speller)
+    if speller.scene.values:
+        words = with_contents(words, speller)
     if not said.isdisjoint(STATE_CUES):
         words = with_states(words, speller)
     if not said.isdisjoint(INDIFFERENCE_CUES):

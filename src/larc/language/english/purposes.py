@@ -30,7 +30,12 @@ def with_purposes(words: list[Word], text: str) -> list[Word]:
     index = 0
     while index < len(words):
         verb = _verb_after(words, index) if words[index].text in PURPOSE_CUES else _wanted_for(words, index)
-        if 0 < verb < len(words) and words[verb].text[0].isalpha() and not words[verb].step:
+        if (
+            0 < verb < len(words)
+            and words[verb].text[:1].isalpha()
+            and words[verb].role not in _ENDING
+            and not words[verb].step
+        ):
             head, end = words[index], _end_of_use(words, verb)
             action, *rest = bare_words(text[words[verb].start : words[end - 1].end]).split() or [""]
             use = " ".join([_base(action), *rest])

@@ -106,7 +106,10 @@ def on_abstract(clause: Clause, chunk: Chunk, relation: Chunk | None, head: str,
     elif head in lexicon.SPACES and not chunk.modifiers and is_inside and not room_name(chunk.text, clause.speller):
         found.heard.append((relation.start if relation else chunk.start, chunk.end))  # "in the room"
     else:
-        found.unused.append((relation.start if relation else chunk.start, chunk.end))
+        start = relation.start if relation else chunk.start
+        found.unused.append(
+            (min(start, clause.negation[0]) if clause.negated and clause.negation else start, chunk.end)
+        )
         clause.negated = False
         if relation is None and clause.subject is None and found.target and head not in lexicon.SPACES:
             clause.subject = clause.host = Mention("")  # "its legs are thin" says nothing of the target

@@ -26,7 +26,8 @@ _RATINGS = (
     "watt",
     "volt",
 )
-STATE_CUES = frozenset({"on", "off", "made", "full", "filled", *_GRADES, *_RATINGS})
+STATE_CUES = frozenset({"on", "off", "made", "full", "filled", "out", "use", "stock", *_GRADES, *_RATINGS})
+_CONTAINING = ("with", "containing", "contains", "has", "holding", "holds")
 _SWITCHING = ("switched", "turned", "powered", "still", "currently", "already")
 _OPENING = (*NAMING, Role.DETERMINER, Role.PRONOUN, Role.PERSON, Role.PLACE, Role.QUALITY, Role.NUMBER, Role.ORDINAL)
 
@@ -37,6 +38,8 @@ def with_states(words: list[Word], speller: Speller) -> list[Word]:
         word, before, after = words[index], word_at(words, index - 1), word_at(words, index + 1)
         if word.text in _GRADES or word.text in _RATINGS:
             words = _with_rating(words, index - (word.text in _RATINGS))
+        elif word.text in ("out", "use", "stock"):
+            words = _with_idiom(words, index)
         elif word.text not in ("on", "off"):
             words = _with_substance(words, index, speller)
         elif before.text in _SWITCHING[:3] and (after.role not in _OPENING or after.role in NAMING):
@@ -57,6 +60,35 @@ def _is_state(words: list[Word], index: int) -> bool:
     return subject is not None and (subject.role not in NAMING or words[0].text == "which")
 
 
+def with_contents(words: list[Word], speller: Speller) -> list[Word]:
+    """The words, with "that contains shampoo" as a quality, where shampoo is an attribute and no object."""
+    for index in [index for index, word in enumerate(words) if word.text in _CONTAINING][::-1]:
+        contents, last = word_at(words, index + 1), index + 2
+        is_attribute = contents.text in speller.scene.values and not any(
+            contents.text in name.split() for name in speller.names
+        )
+        if is_attribute and is_substance(contents) and word_at(words, last).role not in NAMING:
+            tail = [word.text for word in words[last : last + 2]]
+            last += 2 if tail in (["in", "it"], ["inside", "it"], ["in", "them"]) else 0
+            words = [
+                *words[:index],
+                Word(contents.text, Role.QUALITY, words[index].start, words[last - 1].end),
+                *words[last:],
+            ]
+    return words
+
+
+def _with_idiom(words: list[Word], index: int) -> list[Word]:
+    """Read "is in use" and "is out of paper" as qualities."""
+    first, last = (index, index + 3) if words[index].text == "out" else (index - 1, index + 1)
+    said = [word_at(words, at) for at in range(first, last)]
+    is_idiom = said[-2].text == ("of" if words[index].text == "out" else "in") and is_substance(said[-1])
+    if not is_idiom or word_at(words, last).role in NAMING or word_at(words, first - 1).text == "made":
+        return words
+    quality = Word(" ".join(word.text for word in said), Role.QUALITY, said[0].start, said[-1].end)
+    return [*words[:first], quality, *words[last:]] if singular(said[-1].text) == said[-1].text else words
+
+
 def _with_rating(words: list[Word], index: int) -> list[Word]:
     """Read "size 10" and "500 ml", which a box cannot tell, as qualities that an attribute may."""
     first, second = word_at(words, index), word_at(words, index + 1)
@@ -68,7 +100,7 @@ def _with_rating(words: list[Word], index: int) -> list[Word]:
 
 def _with_substance(words: list[Word], index: int, speller: Speller) -> list[Word]:
     first = index + 1 + (word_at(words, index + 1).text == "out")
-    if word_at(words, first).text not in ("of", "from", "with"):
+    if word_at(words, first).text not in ("of", "from", "with", "by"):
         return words
     last = first + 1
     while is_substance(word_at(words, last)):

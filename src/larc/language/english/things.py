@@ -237,6 +237,12 @@ def _predicate(clause: Clause, chunk: Chunk, mention: Mention) -> None:
     clause.absorb(mention, chunk)
 
 
+def _several(clause: Clause) -> Mention | None:
+    """The last things to be counted, if nothing has been named since."""
+    last = clause.found.mentions[-1]
+    return last if last.count > 1 and last.noun else None
+
+
 def _subject(clause: Clause, chunk: Chunk, cue: Role | None) -> None:
     found, target = clause.found, clause.found.target
     pointed_at = cue is Role.COMMAND or chunk.determiner == "this"
@@ -252,6 +258,8 @@ def _subject(clause: Clause, chunk: Chunk, cue: Role | None) -> None:
     elif says_other(chunk) and chunk.determiner == "the" and (pointed_at or not chunk.text):
         found.target = subject = clause.mention(chunk, target, is_anchor=True)
         subject.excluded.append(target)
+    elif cue is Role.COMMAND and not (chunk.text or target.plural) and (several := _several(clause)):
+        found.target = subject = clause.absorb(several, chunk)  # "the desk has two monitors. pick the left one"
     elif not says_other(chunk) and (not chunk.text or same_kind(chunk.text, target.noun)):
         is_further = chunk.determiner in ("a", "an") and cue is not Role.COMMAND and not target.plural
         subject = clause.mention(chunk, target, is_anchor=True) if is_further or chunk.count > 1 else target
