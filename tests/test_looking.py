@@ -63,6 +63,14 @@ def test_pictures_tell_a_quality_and_its_absence(model, tmp_path):
     assert model.ground(scene, "the floral cushion").status == "not_found"
 
 
+def test_a_score_with_look_says_so(tmp_path):
+    path = write_room(tmp_path / "room.json", [like("suitcase"), like("guitar"), like("trash can")])
+    (rows := tmp_path / "rows.csv").write_text("scan_id,utterance,target_id\nroom,the guitar,1\nroom,the suitcase,0")
+    report = larc.evaluate(path, rows, look=True)
+    assert (report.accuracy, report.protocol["look"]) == (1, [f"{LOOK_MODEL}, on photos"])
+    assert "look" not in larc.evaluate(path, rows).protocol
+
+
 def test_a_label_has_the_last_word(model, tmp_path):
     scene = larc.read_scene(write_room(tmp_path / "room.json", [like("guitar")], label="suitcase"), look=True)
     assert [model.ground(scene, text).status for text in ("the guitar", "the suitcase")] == ["not_found", "found"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args
 
@@ -75,11 +75,12 @@ def evaluate(
     parser: LLM | None = None,
     report: PathLike | None = None,
     device: str = "cpu",
+    look: bool = False,
 ) -> Report:
     """Score the top of each answer's ranking. With `labels` hidden, the model sees no `label`, `score` or `front`.
 
     `parser` is an LLM to parse with, in place of larc's own parser. `report` is an HTML file to list the failures in.
-    `up` and `units` overrule what the files of rooms say.
+    `up` and `units` overrule what the files of rooms say. With `look`, the embeddings saved with the boxes count.
     """
     if labels not in get_args(LabelUse):
         raise LarcError(f"labels must be hidden or given, not {labels!r}")
@@ -94,10 +95,16 @@ def evaluate(
         rows_by_room[triple.scan_id].append(row)
 
     verdicts, scanned = [_Verdict()] * len(inputs.triples), 0
+    looks: set[str] = set()
     names = ("acc@0.25", "acc@0.5", "paper") if inputs.detections else ("accuracy",)
     right, room_of = np.zeros((len(verdicts), len(names)), bool), np.zeros(len(verdicts), int)
     for room, (scan_id, rows) in enumerate(rows_by_room.items()):
         shown = inputs.shown(scan_id, labels == "given")
+        if look:
+            if not shown.embeddings:
+                raise LarcError(f"room {scan_id!r} has no embeddings; larc detect --look saves them with the boxes")
+            looks.add(f"{shown.embeddings.model}, on {shown.embeddings.source}")
+            shown = replace(shown, embeddings=replace(shown.embeddings, is_used=True))
         scanned += shown.points is not None
         texts = [inputs.triples[row].text for row in rows]
         answers = _answers(model, shown, texts, parser)
@@ -125,6 +132,7 @@ def evaluate(
     scores = Report(
         protocol=_protocol(model, inputs, labels, len(rows_by_room))
         | ({"rooms_with_points": scanned} if points else {})
+        | ({"look": sorted(looks)} if look else {})
         | ({"parser": parser.model} if parser else {}),
         rows=len(verdicts),
         accuracy=overall["accuracy"],

@@ -76,7 +76,7 @@ def _read(
         if room or points or detector:
             raise LarcError("room, points and detector go with a file, and not with a message")
         return Scene.from_dict(as_scene_fields(path), up=stated.up, units=stated.units), None, stated
-    is_scan = is_scan_file(Path(path)) or _is_recording(Path(path))
+    is_scan = is_scan_file(Path(path)) or is_recording(Path(path))
     if is_scan and (points or room):
         raise LarcError(f"{path}: this is a scan; --points and --room go with a file of boxes")
     if detector and not is_scan:
@@ -119,12 +119,12 @@ def read_points(folder: Path, scene: Scene) -> Scene:
         return with_points(scene, upright_points(read_cloud(scan), scene.axes))
 
 
-def _is_recording(path: Path) -> bool:
+def is_recording(path: Path) -> bool:
     return (path.is_dir() and not is_bag(path)) or path.name.lower() == "transforms.json"
 
 
 def _scan_name(path: Path) -> str:
-    if not _is_recording(path):
+    if not is_recording(path):
         return path.stem
     return (path if path.is_dir() else path.parent).resolve().name
 
@@ -132,7 +132,7 @@ def _scan_name(path: Path) -> str:
 def _source(path: Path) -> Source:
     from larc.formats.scan_scenes import ScanFile
 
-    if not _is_recording(path):
+    if not is_recording(path):
         return ScanFile(path)
     from larc.formats.frames.captures import Capture, read_recording
 

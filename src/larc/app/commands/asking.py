@@ -14,6 +14,8 @@ from larc.app.options import (
     AsJson,
     DetectorFile,
     Device,
+    Look,
+    LookModel,
     RoomId,
     Scale,
     Scan,
@@ -46,19 +48,23 @@ def ask(
     object_id: retrieval.ObjectId = None,
     row: retrieval.Row = None,
     device: Device = None,
+    look: Look = False,
+    look_model: LookModel = None,
 ) -> None:
     """Answer a question about a room. Exits with 1 if the room cannot tell."""
     room_options: dict[str, Any] = {"room": room, "up": up, "units": units, "scale": scale}
     if model:
         if points or detector or rules or as_json or viewer or heading:
             raise LarcError("--points, --detector, --rules, --json, --viewer and --heading do not go with --model")
+        if look:
+            raise LarcError("--look does not go with --model")
         captioner = retrieval.load_captioner(model, device)
         seen = retrieval.read_thing(captioner.encoder.kind, thing, object_id, row, **room_options)
         print(printable(captioner.ask(seen, question)))
         return
     if object_id is not None or row is not None:
         raise LarcError("--object and --row go with --model")
-    scene = read_room(thing, points=points, detector=detector, device=device, **room_options)
+    scene = read_room(thing, look, look_model, points=points, detector=detector, device=device, **room_options)
     answer = larc.load(rules=rules, device=device or "cpu").ground(
         scene, question, viewer=position("--viewer", viewer), heading=position("--heading", heading)
     )

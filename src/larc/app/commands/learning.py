@@ -96,12 +96,13 @@ def evaluate(
     llm_model: LlmModel = None,
     llm_timeout: LlmTimeout = 60,
     device: Device = None,
+    look: Annotated[bool, typer.Option("--look", help="Use the embeddings that were saved with the boxes.")] = False,
 ) -> None:
     """Score a model on sentences whose answers are known."""
     scores = larc.evaluate(
         scenes, utterances, detections=detections, points=points, model=model, rules=rules, labels=labels,
         report=report, parser=chosen_llm(parser, llm_url, llm_model, llm_timeout), device=device or "cpu",
-        up=up, units=units,
+        up=up, units=units, look=look,
     )  # fmt: skip
     print(json.dumps(scores.to_dict()) if as_json else report_text(scores))
 

@@ -87,11 +87,11 @@ def _begin(service: "Service", paths: list[Path], **options: Any) -> None:
 
 
 def _scenes_in(paths: list[Path], up: str | None, units: str | None, device: str | None) -> "dict[str, larc.Scene]":
-    from larc.formats.readers import is_scan_file
+    from larc.formats.readers import is_recording, is_scan_file
 
     scenes: dict[str, larc.Scene] = {}
     for path in paths:
-        if is_scan_file(path):
+        if is_scan_file(path) or is_recording(path):
             found = [read_room(path, up=up, units=units, device=device)]
         else:
             found = list(larc.read_scenes(path, up=up, units=units).values())
