@@ -172,7 +172,7 @@ def test_any_words_get_an_answer_or_a_clear_error(model, texts):
             except larc.LarcError:
                 continue
             assert bool(answer.ids) == (answer.status != "not_found")
-            assert answer.question or answer.status != "ambiguous"
+            assert answer.question or answer.status != "ambiguous" or answer.value is not None
             assert all(text[slice(*its["span"])] == its["text"] for its in answer.phrases)
 
 

@@ -28,7 +28,7 @@ def destination(relation: str, place: Answer | None) -> Destination | None:
     return found
 
 
-def sensible(place: Answer, thing: Answer) -> Answer:
+def sensible(place: Answer, thing: Answer, is_implied: bool) -> Answer:
     """Nothing is put on itself; and of several bins, the one in the object's own room is meant."""
     if place.region or len(place.ids) > 1 or (place.status == "not_found" and not _is_near_miss(place)):
         return place
@@ -44,6 +44,8 @@ def sensible(place: Answer, thing: Answer) -> Answer:
         return refused(place, "the destination is the object itself")
     if len(fitting) == 1:
         return place
+    if is_implied:  # "put it back" is where it was found
+        others = [its for its in others if its in thing.anchors] or others
     sources = [] if thing.region else thing.contenders or thing.ids
     rooms = {_region(scene, its) for its in sources}
     if len({scene.objects[scene.position(its)].label for its in others}) == 1 or takes_any:

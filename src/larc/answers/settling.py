@@ -62,12 +62,18 @@ def _settled(act: Act, shared: Answer | None, answer_to: Callable[[Reading], Ans
         thing = shared or _doubted(answer_to(option.thing))
         if act.refusal:
             thing = refused(thing, act.refusal)
-        return _Settled(option, thing, option.destination and sensible(answer_to(option.destination), thing))
+        place = option.destination and sensible(answer_to(option.destination), thing, option.is_implied)
+        if option.is_implied and place and place.status == "not_found":
+            return _Settled(option._replace(relation="", destination=None), thing, None)
+        return _Settled(option, thing, place)
 
     if len(act.options) == 1:
         return tried(act.options[0])
     holding = [its for its in map(tried, act.options) if _holds(its.thing)]
     whole = [its for its in holding if not its.option.relation or (its.place and _holds(its.place))]
+    if any(its.thing.status == "found" and not its.option.relation for its in whole):
+        # In "bring the mug near the laptop", the last words are needed to tell which mug.
+        whole = [its for its in whole if its.thing.status == "found" or not its.option.relation]
     if whole:
         return min(whole, key=_doubts)
     alike = (its for its in holding if its.option.destination == act.usual.destination)

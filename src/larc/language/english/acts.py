@@ -20,6 +20,7 @@ class Option(NamedTuple):
     relation: str = ""  # to the destination, if there is one
     destination: Reading | None = None  # None, beside a relation, if it points back at nothing
     unread: tuple[Span, ...] = ()
+    is_implied: bool = False  # the destination was not said, and counts only if the room has it
 
 
 class Act(NamedTuple):

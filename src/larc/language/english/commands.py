@@ -8,7 +8,7 @@ from typing import NamedTuple
 from larc.language import lexicon, wordnet
 from larc.language.english import grammar, verbs
 from larc.language.english.divisions import Choice, Division, divide, first_source, whereabouts
-from larc.language.english.grammar import Nouns, head_word, listed
+from larc.language.english.grammar import Nouns, head_noun, head_word, listed
 from larc.language.english.segments import Segment
 from larc.language.english.speech import trimmed
 from larc.language.english.tokens import Tokens, word_at, words_of
@@ -52,6 +52,8 @@ _TRAILING_PHRASES = listed("""
 _LONGEST_TRAILING = 4  # words
 _ON_THE_WAY = listed("straight right over back up down out on across all the way just")
 _SEARCHING = listed("search check look scan hunt")
+_EXPANSES = listed("space area surface ledge lid")
+_PARTS = lexicon.PARTS | listed("tank seat inside interior rim back ledge")
 _PASSING = listed("hand pass bring knock tip wheel roll send")
 _TURNS = _ON_THE_WAY | lexicon.DIRECTIONS | listed("to your around ahead")
 
@@ -89,11 +91,23 @@ def _without_adverbs(words: Tokens) -> Tokens:
         before = word_at(words, index - 1)
         if (before, token.word) in (("instead", "of"), ("rather", "than")):
             kept[-1:] = [*kept[-1].saying(","), *token.saying("not")]
+        elif token.word == "," and _is_within_phrase(kept):
+            continue
         elif not grammar.is_manner(token.word) or token.word in lexicon.ROLES or before in grammar.ARTICLES:
             kept.append(token)
     while length := _trailing_length(kept):
         kept = trimmed(kept[:-length])
     return kept
+
+
+def _is_within_phrase(words: Tokens) -> bool:
+    """After "a clean" and "a washed", the noun is still to come."""
+    opening, *rest = words_of(words) or [""]
+    return (
+        opening in grammar.ARTICLES
+        and bool(rest)
+        and all(grammar.is_modifier(its) or (its.endswith("ed") and its != "bed") for its in rest)
+    )
 
 
 def _trailing_length(words: Tokens) -> int:
@@ -147,8 +161,24 @@ def _command(verb: str, words: Tokens, nouns: Nouns, has_antecedent: bool) -> Co
         return Command(action, [Division([*words[cut + 1 :], *words[cut].saying("from"), *words[:cut]])])
     words, unread = _without_purpose(words, nouns)
     divisions, likeliest = divide(verb, particle, words, nouns, has_recipient) if words else Choice([Division([])])
-    divisions = [its._replace(unread=[*its.unread, *unread]) for its in divisions]
+    divisions = [_at_whole(its, nouns)._replace(unread=[*its.unread, *unread]) for its in divisions]
     return Command(action, divisions, likeliest, is_motion=verb in ("enter", "approach", "reach", "visit", "go"))
+
+
+def _at_whole(division: Division, nouns: Nouns) -> Division:
+    """What goes on "the lid of the toilet" or "the desk area" goes on the toilet or the desk, if only they have boxes."""
+    place = division.destination
+    start, end = head_noun(place, nouns)
+    noun = " ".join(words_of(place[start:end]))
+    if (
+        end - start > 1
+        and place[end - 1].word in _EXPANSES
+        and not nouns.is_present(noun)
+        and not nouns.is_room(place[start].word)
+    ):
+        return division._replace(destination=[*place[: end - 1], *place[end:]])
+    is_part = word_at(place, end - 1) in _PARTS and word_at(place, end) == "of" and not nouns.is_present(noun)
+    return division._replace(destination=place[end + 1 :]) if is_part and end + 1 < len(place) else division
 
 
 def _starts_with_recipient(words: Tokens) -> bool:

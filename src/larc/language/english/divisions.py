@@ -17,6 +17,7 @@ class Division(NamedTuple):
     relation: str = ""
     destination: Tokens = []  # noqa: RUF012
     unread: Tokens = []  # noqa: RUF012
+    is_implied: bool = False  # the destination was not said, and counts only if the room has it
 
 
 class Choice(NamedTuple):
@@ -24,6 +25,7 @@ class Choice(NamedTuple):
     likeliest: int = 0  # if none is
 
 
+ORIGIN = "<origin>"  # as a destination: where the object was said to come from
 _MOST_DIVISIONS = 4
 _NEVER_CARRYING = verbs.FINDING | (verbs.SELECTING - {"pick"}) | verbs.WANTING | verbs.VIEWING | listed("open close")
 _CARRYING = verbs.PLACING | listed("bring take carry deliver send")
@@ -56,7 +58,11 @@ def divide(verb: str, particle: str, words: Tokens, nouns: Nouns, has_recipient:
     if goals and (verb in verbs.PLACING or verb not in _NEVER_CARRYING):
         return Choice([_to_last_goal(words, goals, nouns)])
     if verb in verbs.DISCARDING or (verb in verbs.THROWING and particle in ("away", "out")):
-        return _discarded(words, places)
+        said = [_divided(words, its) for its in places[-1:] if its.relation == "in"]
+        implied = Division(words, "in", _unsaid(words, "the trash can"), is_implied=True)
+        return Choice([implied, *said], len(said))
+    if not places and (verb == "return" or (particle == "back" and verb in _CARRYING)):
+        return Choice([Division(words, "to", _unsaid(words, ORIGIN), is_implied=True)])
     if verb in _SETTING and not (places or has_recipient) and (division := _beside_company(words)):
         return Choice([division])
     if has_recipient or not places:
@@ -77,12 +83,18 @@ def divide(verb: str, particle: str, words: Tokens, nouns: Nouns, has_recipient:
         and last.relation in ("in", "on", "at")
         and not nouns.is_room(head_word(last.destination, nouns))
     )
-    is_brought = verb in ("bring", "carry", "send", "deliver") and last.relation in ("near", "beside")
+    nearby = [its for its in places if its.relation in ("near", "beside") and words[its.start].word != "by"]
+    if nearby and verb in ("bring", "carry", "send", "deliver"):
+        return Choice([_divided(words, nearby[-1]), whole])
     is_stacked = len(places) > 1 and places[-2].relation == last.relation == "on" and verb in _CARRYING
     is_stacked |= verb in _CARRYING and last.relation == "on" and _is_after_relative(last.thing)
-    if is_treated or is_brought or is_stacked:
+    if is_treated or is_stacked:
         return Choice([whole, last], 1)
     return Choice(_with_instrument(verb, whole))
+
+
+def _unsaid(words: Tokens, phrase: str) -> Tokens:
+    return words[-1]._replace(start=words[-1].end).saying(phrase)
 
 
 def _may_divide(words: Tokens, preposition: Preposition) -> bool:
@@ -95,7 +107,7 @@ def _may_divide(words: Tokens, preposition: Preposition) -> bool:
         before in _POSTURES
         or before in ("not", "or")
         or (before == "from" and word != "to")
-        or not grammar.SUBJECTS.isdisjoint(earlier[-2:])
+        or (not grammar.SUBJECTS.isdisjoint(earlier[-2:]) and word not in ("into", "onto"))
     ):
         return False
     if word == "to" and verbs.may_be_verb(after) and not grammar.VAGUE.isdisjoint(earlier):
@@ -143,13 +155,6 @@ def _to_last_goal(words: Tokens, goals: list[Preposition], nouns: Nouns) -> Divi
             on_the_way = trimmed(words[goals[0].start : goal.start])
             return Division(first.thing, goal.relation, words[goal.end :], on_the_way)
     return first
-
-
-def _discarded(words: Tokens, places: list[Preposition]) -> Choice:
-    """What is thrown away goes in a bin, if the room has one."""
-    said = [_divided(words, its) for its in places[-1:] if its.relation == "in"]
-    implied = [Division(words, "in", words[-1]._replace(start=words[-1].end).saying("the trash can"))] if words else []
-    return Choice([*implied, Division(words), *said], len(implied) + len(said))
 
 
 def _placements(words: Tokens, places: list[Preposition], nouns: Nouns, is_optional: bool) -> Choice:

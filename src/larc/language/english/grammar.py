@@ -44,7 +44,14 @@ LOCATIVES = listed("""
 """)
 SOURCES = listed("from off out")
 PREPOSITIONS = GOALS | LOCATIVES | SOURCES | listed("with without for of next through")
-_BEFORE_TO = {"next": "beside", "adjacent": "beside", "close": "near", "closer": "near", "near": "near"}
+_BEFORE_TO = {
+    "next": "beside",
+    "adjacent": "beside",
+    "close": "near",
+    "closer": "near",
+    "nearer": "near",
+    "near": "near",
+}
 _RELATIONS = {"into": "in", "onto": "on", "toward": "to", "towards": "to", "by": "beside", "along": "against"}
 _RELATIONS |= {"across": "on"}
 _SIDES = {"left": "left", "right": "right", "front": "front", "side": "beside"}

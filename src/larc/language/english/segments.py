@@ -125,8 +125,10 @@ def _led_verb(tokens: Tokens, index: int, floor: int, nouns: Nouns) -> _Verb | N
         is_wish &= after not in grammar.FINITE and after not in grammar.PREPOSITIONS and after not in _BOUNDARIES
         mood = Mood.FORBIDDEN if _is_negated(lead) else Mood.WISH
         return _Verb(start, index, mood, is_polite=True) if is_wish else None
+    if floor and lead == ["to", "be"] and word in ("placed", "put", "moved", "stored"):
+        return _Verb(start, index, Mood.COMMAND)
     if word.endswith("ing") and not verbs.may_be_verb(word):
-        return _gerund(tokens, index, start, lead)
+        return _gerund(tokens, index, start, lead, is_next_step=floor > 0 and at_boundary)
     mood = Mood.FORBIDDEN if _is_negated(lead) or (word in verbs.DECLINING and not lead) else Mood.COMMAND
     if not lead or set(lead) <= _NEGATIONS | {"do"}:
         if not at_boundary and not lead:
@@ -189,18 +191,18 @@ def _requested(
     return None
 
 
-def _gerund(tokens: Tokens, index: int, start: int, lead: list[str]) -> _Verb | None:
+def _gerund(tokens: Tokens, index: int, start: int, lead: list[str], is_next_step: bool) -> _Verb | None:
     action, last = verbs.base(tokens[index].word), lead[-1] if lead else ""
     if not verbs.may_be_verb(action) or action in verbs.VIEWING:
         return None
     if last in ("mind", "about", "try", "stop"):
         return _Verb(start, index, Mood.COMMAND)
-    is_plain = verbs.takes_object(tokens, index) or (index == 0 and action in ("put", "place", "move"))
+    is_plain = verbs.takes_object(tokens, index) or (index == 0 and action in ("put", "place", "move", "throw"))
     if not (verbs.is_common(action) and is_plain) or action in ("enter", "keep"):
         return None
     if last in ("after", "before"):
         return _Verb(start, index, Mood.COMMAND, last)
-    return _Verb(start, index, Mood.COMMAND) if index == 0 else None
+    return _Verb(start, index, Mood.COMMAND) if index == 0 or (is_next_step and not lead) else None
 
 
 def _leads_on(tokens: Tokens, index: int) -> bool:

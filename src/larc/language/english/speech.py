@@ -24,7 +24,7 @@ _ASIDES_BY_START = {
     first: [aside.split() for aside in _ASIDES if aside.startswith(first + " ")]
     for first in {aside.split()[0] for aside in _ASIDES}
 }
-_ASIDE_WORDS = listed("thank me us quick now way possible called good like about")
+_ASIDE_WORDS = listed("thank me us quick now way possible called good like about well")
 _SLURRED = {"gimme": "give me", "wanna": "want to", "gotta": "need to", "lemme": "let me", "u": "you", "ya": "you"}
 _SLURRED |= {"da": "the", "outta": "out of", "couldya": "could you", "thee": "the"}
 # Within a noun phrase. The room's own nouns are matched by their sound.
@@ -88,7 +88,9 @@ def _without_fillers(tokens: Tokens) -> Tokens:
     for index, token in enumerate(tokens):
         if index < resume:
             continue
-        if not _may_be_filler(token.word):
+        if token.word == "as" and words_of(tokens[index + 1 : index + 3]) == ["well", "as"]:
+            kept, resume = [*kept, *token.saying("and")], index + 3
+        elif not _may_be_filler(token.word):
             kept.append(token)
         elif length := _filler_length(tokens, index):
             resume = index + length

@@ -11,7 +11,7 @@ from larc.language.english import grammar, remarks, verbs
 from larc.language.english.acts import ANYTHING, Act, Context, Option, Topic, Utterance
 from larc.language.english.commands import Command, commands
 from larc.language.english.discourse import Span
-from larc.language.english.divisions import Division, whereabouts
+from larc.language.english.divisions import ORIGIN, Division, whereabouts
 from larc.language.english.parser import Reading
 from larc.language.english.references import Resolver, is_pronoun, is_repeated, points_back
 from larc.language.english.rewriting import noun_of, unquantified, with_head, without
@@ -156,10 +156,14 @@ class Steps:
 
     def _options(self, division: Division, things: list[Reading]) -> list[Option]:
         unread = (span_of(division.unread),) if division.unread else ()
-        places = self._destinations(division.destination, things[0]) if division.destination else []
+        places: list[Reading] = []
+        with suppress(LarcError) if division.is_implied else nullcontext():
+            places = self._destinations(division.destination, things[0]) if division.destination else []
         if not places:
-            return [Option(thing, division.relation, None, unread) for thing in things]
-        return [Option(thing, division.relation, place, unread) for thing in things for place in places]
+            return [Option(thing, "" if division.is_implied else division.relation, None, unread) for thing in things]
+        return [
+            Option(thing, division.relation, place, unread, division.is_implied) for thing in things for place in places
+        ]
 
     def _meant(self, words: Tokens) -> list[Reading]:
         topic = self._place if word_at(words, 0) == "there" and self._place else self._topic
@@ -187,6 +191,8 @@ class Steps:
 
     def _destinations(self, words: Tokens, thing: Reading) -> list[Reading]:
         topic = self._topic
+        if words[0].word == ORIGIN:
+            return [Reading(its.step) for its in thing.referents[1:2] if _is_held_by(thing.program, its.step)]
         if words[-1].word.endswith("'s"):  # "next to Tom's"
             words = [*words, *words[-1].saying("one")]
         if words[0].word == "there":
@@ -200,7 +206,7 @@ class Steps:
     def _append(self, act: Act, order: str) -> None:
         if len(self._acts) >= MAX_STEPS:
             raise LarcError(f"the command has more than {MAX_STEPS} steps")
-        thing, _, destination, _ = act.usual
+        thing, destination = act.usual.thing, act.usual.destination
         is_carrying = self._topic_act is not None and not self._acts[self._topic_act].is_motion
         if act.same_as is None and not act.refusal and not (act.is_motion and is_carrying):
             noun = noun_of(thing.program) or (self._topic.noun if self._topic else ANY_OBJECT)
@@ -228,3 +234,9 @@ class Steps:
         handled = [index for index in self._order() if not acts[index].is_motion]
         is_preparing = len(handled) > 1 and acts[handled[0]].action == "open" and acts[handled[1]].action != "close"
         return handled[is_preparing] if handled else len(acts) - 1
+
+
+def _is_held_by(thing: Program, place: Program) -> bool:
+    return any(
+        isinstance(its, Relate) and its.anchor == place and its.predicate.word in ("on", "in") for its in thing.steps()
+    )
