@@ -1,8 +1,7 @@
-"""The bundled models on the benchmarks in LARC_DATA, as rows of a Markdown table."""
+"""The bundled models on the benchmarks in LARC_DATA, for `results.py accuracy`."""
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 
 import larc
@@ -23,16 +22,17 @@ PROTOCOLS = (
 )
 
 
-def cells(report: larc.Report) -> str:
+def cells(report: larc.Report) -> list[str]:
     low, high = (100 * end for end in report.interval)
     refused = 100 * report.refused / report.rows
-    return f"{100 * report.accuracy:.1f} ({low:.1f}-{high:.1f}) | {refused:.1f} | {report.calibration_error:.3f}"
+    return [f"{100 * report.accuracy:.1f} ({low:.1f}-{high:.1f})", f"{refused:.1f}", f"{report.calibration_error:.3f}"]
 
 
-if __name__ == "__main__":
-    data, models = Path(os.environ["LARC_DATA"]), [larc.load(name) for name in ("default", "natural")]
-    print("| Protocol | Rows | `default` | Refused | ECE | `natural` | Refused | ECE |\n" + "|---" * 8 + "|")
+def table(data: Path) -> list[list[str]]:
+    models = [larc.load(name) for name in ("default", "natural")]
+    rows = [["Protocol", "Rows", "`default`", "Refused", "ECE", "`natural`", "Refused", "ECE"]]
     for title, sentences, rooms, detections, labels in PROTOCOLS:
         options = {"detections": detections and data / detections, "labels": labels}
         reports = [larc.evaluate(data / rooms, data / sentences, model=model, **options) for model in models]
-        print(f"| {title} | {reports[0].rows:,} | {' | '.join(map(cells, reports))} |", flush=True)
+        rows.append([title, f"{reports[0].rows:,}", *(cell for report in reports for cell in cells(report))])
+    return rows

@@ -10,8 +10,9 @@ from collections.abc import Sequence
 from itertools import chain, pairwise
 
 import torch
-from larc.concepts.old_sampling import ball_query, farthest_points, group
 from torch import Tensor, nn
+
+from larc.points.sampling import ball_query, farthest_points, group
 
 POINTS, WIDTH = 1_024, 128
 _NOUNS, _RELATIONS = 607, 11
@@ -33,8 +34,8 @@ class PointNet(nn.Module):
     def forward(self, points: Tensor) -> Tensor:
         xyz, features = points.split(3, -1)
         for count, radius, layers in self.stages:
-            centers = group(xyz, farthest_points(xyz, count))
-            members = ball_query(xyz, centers, radius, 32)
+            centers = group(xyz, farthest_points(xyz.numpy(), count))
+            members = ball_query(xyz.numpy(), centers.numpy(), radius, 32)
             balls = torch.cat([group(xyz, members) - centers[:, :, None], group(features, members)], -1)
             xyz, features = centers, layers(balls.permute(0, 3, 1, 2).contiguous()).amax(-1).mT
         return self.whole(torch.cat([xyz, features], -1).mT[..., None].contiguous()).amax((2, 3))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import tempfile
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,15 +13,17 @@ from statistics import median
 import numpy as np
 import torch
 from browsing import chromium, serving
-from larc.concepts.old_sampling import ball_query, farthest_points
 from literal import POINTS, LiteralNetwork
 from parts import run_parts
-from timing import command, peak_gigabytes, seconds, show
+from timing import SHOWN, command, peak_gigabytes, seconds, show
+from workloads import sentences
 
 import larc
 from larc.files import write_json_lines
 from larc.learning.detection.scans import box_surfaces
-from larc.points.votenet import VoteNet, network_inputs
+from larc.networks.trainable import Trainable
+from larc.points.sampling import ball_query, farthest_points
+from larc.points.votenet import VoteNet
 from larc.scene.cloud import Cloud
 
 # A timer set during a frame runs once that frame has been painted.
@@ -34,10 +37,6 @@ ENTER_TO_HIGHLIGHT = """async (text) => {
 
 def surfaces(room: larc.Scene) -> np.ndarray:
     return box_surfaces(room.boxes, np.random.default_rng(0)).xyz
-
-
-def sentences(room: larc.Scene) -> list[str]:
-    return list(dict.fromkeys(row["utterance"] for row in larc.generate_sentences(room)))
 
 
 def building(rooms: int, seed: int = 0, most: int | None = None) -> larc.Scene:
@@ -90,18 +89,9 @@ def paper(folder: Path) -> None:
 
 
 def boxes(folder: Path) -> None:
-    model, rooms = larc.load(), [larc.generate_room(seed) for seed in range(700, 740)]
+    model, rooms = larc.load(), [larc.generate_room(700)]
     texts = sentences(rooms[0])
-    model.ground(rooms[0], texts[0])
     show("parse, a sentence", seconds(lambda: [larc.parse(text) for text in texts]) / len(texts))
-    show(
-        "first sentence on a new room",
-        seconds(lambda: [model.ground(room, texts[0]).to_dict() for room in rooms]) / len(rooms),
-    )
-    alone = seconds(lambda: [model.ground(rooms[0], text).status for text in texts]) / len(texts)
-    show("each further sentence", alone)
-    together = seconds(lambda: [answer.status for answer in model.ground_many(rooms[0], texts)]) / len(texts)
-    show("ground_many, a sentence", together, "one at a time", alone)
     chairs = [item.id for item in rooms[0].objects if item.label == "chair"]
     show("describe, an object", seconds(lambda: [model.describe(rooms[0], chair) for chair in chairs]) / len(chairs))
     floor, text = building(78), "the chair between the desk and the door"
@@ -127,66 +117,24 @@ def naive_ball_query(xyz: torch.Tensor, centers: torch.Tensor) -> None:
 @torch.no_grad()
 def points(folder: Path) -> None:
     scan = surfaces(larc.generate_room(701))
-    xyz, heights = network_inputs(np.random.default_rng(0).permutation(scan)[None, :40_000], torch.device("cpu"))
-    show(
-        "2,048 farthest of 40,000 points",
-        seconds(lambda: farthest_points(xyz, 2048)),
-        "a plain torch loop",
-        seconds(lambda: naive_farthest(xyz[0], 2048), 1),
-    )
-    show(
-        "ball query round them",
-        seconds(lambda: ball_query(xyz, xyz[:, :2048], 0.2, 64)),
-        "a plain torch loop",
-        seconds(lambda: naive_ball_query(xyz[0], xyz[0, :2048]), 1),
-    )
-    network = VoteNet(torch.ones(18, 3)).eval()
-    show("VoteNet forward pass, 40,000 points", seconds(lambda: network(xyz, heights)))
-    show(f"Scene.from_points, {len(scan):,} points", seconds(lambda: larc.Scene.from_points(scan)))
+    xyz = np.random.default_rng(0).permutation(scan)[None, :40_000].astype(np.float32)
+    tensor, loop = torch.from_numpy(xyz[0]), "a plain torch loop"
+    taken = seconds(lambda: farthest_points(xyz, 2048))
+    show("2,048 farthest of 40,000 points", taken, loop, seconds(lambda: naive_farthest(tensor, 2048), 1))
+    taken = seconds(lambda: ball_query(xyz, xyz[:, :2048], 0.2, 64))
+    show("ball query round them", taken, loop, seconds(lambda: naive_ball_query(tensor, tensor[:2048]), 1))
+    network = Trainable(partial(VoteNet, mean_sizes=np.ones((18, 3)))).frozen()
+    show("VoteNet forward pass, 40,000 points", seconds(lambda: network(xyz)))
+    show(f"`Scene.from_points`, {len(scan):,} points", seconds(lambda: larc.Scene.from_points(scan)))
 
 
 def command_line(folder: Path) -> None:
-    scan = surfaces(larc.generate_room(701))
-    python, with_torch = command("-c", "pass"), command("-c", "import torch")
-    (folder / "room.json").write_text(json.dumps(larc.generate_room(700).to_dict()))
-    show("larc --help", command("-m", "larc", "--help"), "starting Python", python)
-    show("larc parse", command("-m", "larc", "parse", "the chair by the door"), "starting Python", python)
-    show(
-        "larc ground, boxes",
-        command("-m", "larc", "ground", folder / "room.json", "the chair"),
-        "importing torch",
-        with_torch,
-    )
+    python = "starting Python", command("-c", "pass")
+    show("`larc --help`", command("-m", "larc", "--help"), *python)
+    show("`larc parse`", command("-m", "larc", "parse", "the chair by the door"), *python)
     if data := os.environ.get("LARC_DATA"):
         files = "--scenes", f"{data}/scannet/layouts_val.jsonl", "--utterances", f"{data}/referit3d/sr3d_test.csv"
-        show(
-            "larc eval, all of Sr3D test",
-            command("-m", "larc", "eval", *files, repeats=1),
-            "importing torch",
-            with_torch,
-        )
-
-    random, count = np.random.default_rng(0), 10_000_000
-    with (folder / "room.ply").open("wb") as file:
-        fields = [(name, "float", "f4") for name in "xyz"] + [
-            (name, "uchar", "u1") for name in ("red", "green", "blue")
-        ]
-        properties = "".join(f"property {kind} {name}\n" for name, kind, _ in fields)
-        file.write(f"ply\nformat binary_little_endian 1.0\nelement vertex {count}\n{properties}end_header\n".encode())
-        for _ in range(100):
-            xyz = random.choice(scan, count // 100) + random.normal(0, 0.004, (count // 100, 3))
-            rgb = random.integers(80, 160, (3, len(xyz)))
-            file.write(np.rec.fromarrays([*xyz.T, *rgb], [(name, code) for name, _, code in fields]).tobytes())
-    os.environ["LARC_CACHE"] = str(folder)
-    for title in ("larc ground, 10 million points", "the same again, with the detection kept"):
-        show(
-            title,
-            command("-m", "larc", "ground", folder / "room.ply", "the chair", repeats=1),
-            "importing torch",
-            with_torch,
-        )
-    os.environ["LARC_CACHE"] = str(folder / "empty")
-    print(f"  with detection, {peak_gigabytes('ground', folder / 'room.ply', 'the chair'):.2f} GB")
+        show("`larc eval`, all of Sr3D test", command("-m", "larc", "eval", *files, repeats=1), *python)
 
 
 def viewer(folder: Path) -> None:
@@ -216,7 +164,18 @@ def search(folder: Path) -> None:
     for title in ("a first search of them, with re-ranking", "the same again"):
         show(title, seconds(lambda: rooms.search("a black office chair next to a desk"), 1))
     taken = command("-m", "larc", "search", folder / "rooms", "a black office chair next to a desk")
-    show("larc search of them", taken, "importing torch", command("-c", "import torch"))
+    show("`larc search` of them", taken, "starting Python", command("-c", "pass"))
+
+
+def tables() -> dict[str, list[list[str]]]:
+    made = {}
+    for name, parts in (("literal", [paper]), ("speed", [boxes, points, command_line, viewer, search])):
+        SHOWN.clear()
+        for part in parts:
+            with tempfile.TemporaryDirectory() as folder:
+                part(Path(folder))
+        made[name] = [["Job", "Time", "Against"], *SHOWN]
+    return made
 
 
 if __name__ == "__main__":

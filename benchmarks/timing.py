@@ -7,6 +7,8 @@ import sys
 import time
 from collections.abc import Callable
 
+SHOWN: list[list[str]] = []
+
 
 def seconds(job: Callable[[], object], repeats: int = 3) -> float:
     def once() -> float:
@@ -30,6 +32,16 @@ def peak_gigabytes(*arguments: object) -> float:
     return int(done.stdout.rpartition(b"VmHWM:")[2].split()[0]) * 1024 / 1e9
 
 
+def duration(taken: float) -> str:
+    value, unit = (taken * 1000, "ms") if taken < 0.1 else (taken, "s")
+    return f"{value:.{2 if value < 1 else 1 if value < 10 else 0}f} {unit}"
+
+
 def show(title: str, taken: float, baseline: str = "", its_time: float = 0.0) -> None:
-    ratio = f"{taken / its_time:.3g} x" if taken > its_time > 0 else f"{its_time / taken:.3g} x as fast as"
-    print(f"{title:<56}{taken * 1000:>10.2f} ms", f"  {ratio} {baseline}" if baseline else "", flush=True)
+    """Print a reading, and keep it in `SHOWN`."""
+    against = ""
+    if baseline:
+        ratio = f"{taken / its_time:.3g} times" if taken > its_time else f"{its_time / taken:.3g} times as fast as"
+        against = f"{ratio} {baseline}"
+    SHOWN.append([title[0].upper() + title[1:], duration(taken), against])
+    print(f"{title:<56}{duration(taken):>10}   {against}", flush=True)

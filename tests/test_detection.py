@@ -159,8 +159,8 @@ def test_training_and_scoring_with_points(data_set, tmp_path, size):
     scanned = larc.read_scene(files[0], room=alone.id, points=tmp_path / f"{alone.id}.npy")
     model = larc.load(tmp_path / "run")
     assert (
-        model.ground(alone.without_labels(), "the bed").probability
-        != model.ground(scanned.without_labels(), "the bed").probability
+        model.ground(alone.without_labels(), "the bed").ranking
+        != model.ground(scanned.without_labels(), "the bed").ranking
     )
 
 

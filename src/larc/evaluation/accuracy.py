@@ -77,10 +77,22 @@ def evaluate(
     device: str = "cpu",
     look: bool = False,
 ) -> Report:
-    """Score the top of each answer's ranking. With `labels` hidden, the model sees no `label`, `score` or `front`.
+    """Score the top of each answer's ranking.
 
-    `parser` is an LLM to parse with, in place of larc's own parser. `report` is an HTML file to list the failures in.
-    `up` and `units` overrule what the files of rooms say. With `look`, the embeddings saved with the boxes count.
+    Args:
+        scenes: one or more files of rooms.
+        utterances: one or more files of `scan_id`, `utterance` and `target_id`.
+        detections: boxes to answer on, in place of the true ones.
+        points: a folder of the rooms' scans.
+        up: the up axis, if not what the files of rooms say.
+        units: their units, likewise.
+        model: a model, or what `load` takes.
+        rules: a rules file to add to the model's own.
+        labels: "hidden" keeps every `label`, `score` and `front` from the model, and "given" does not.
+        parser: an LLM to parse with, in place of larc's own parser.
+        report: an HTML file to list the failures in.
+        device: where the encoders run.
+        look: also name the objects by their pictures, as for `read_scene`.
     """
     if labels not in get_args(LabelUse):
         raise LarcError(f"labels must be hidden or given, not {labels!r}")

@@ -32,6 +32,17 @@ class EndpointError(LarcError):
 
 
 class LLM:
+    """A language model behind an OpenAI-compatible endpoint.
+
+    Args:
+        url: the endpoint; else LARC_LLM_URL, or OPENAI_BASE_URL.
+        model: the model's name there; else LARC_LLM_MODEL.
+        key: else LARC_LLM_KEY. OPENAI_API_KEY goes only to OpenAI or to OPENAI_BASE_URL, never to another server.
+        timeout: seconds to wait for each reply.
+        retries: further tries after a time-out, a rate limit or a malformed reply.
+        cache: the folder for replies; else the user's cache folder.
+    """
+
     def __init__(
         self,
         url: str | None = None,
@@ -42,10 +53,6 @@ class LLM:
         retries: int = 2,
         cache: PathLike | None = None,
     ) -> None:
-        """What is not given comes from LARC_LLM_URL, LARC_LLM_MODEL and LARC_LLM_KEY.
-
-        OPENAI_BASE_URL serves too. OPENAI_API_KEY goes only to that address or to OpenAI, never to another server.
-        """
         its_own = os.environ.get("OPENAI_BASE_URL", "").rstrip("/")
         self.url = (url or os.environ.get("LARC_LLM_URL") or its_own).rstrip("/")
         self.model = model or os.environ.get("LARC_LLM_MODEL", "")

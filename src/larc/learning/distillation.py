@@ -28,9 +28,14 @@ _MOST_RELATIONS = 60
 def distill_rules(
     utterances: Paths, out: PathLike, llm: LLM, *, compose: Iterable[str] = (), overwrite: bool = False
 ) -> Rules:
-    """Ask an LLM about the utterances' nouns and relations, and write the file that `train` takes as `rules`.
+    """Ask an LLM about the utterances' nouns and relations. Only those words are sent.
 
-    Only those words are sent. Ternary relations, and the phrases in `compose`, get definitions where the LLM has one.
+    Args:
+        utterances: one or more utterance files.
+        out: the rules file to write, which `train` takes as `rules`.
+        llm: the model to ask.
+        compose: phrases that get definitions where the LLM has one, as ternary relations do.
+        overwrite: replace `out` if it is there.
     """
     path = Path(out)
     if path.exists() and not overwrite:

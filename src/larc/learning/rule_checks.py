@@ -38,7 +38,13 @@ class _Fact(NamedTuple):
 def check_rules(
     rules: PathLike | None = None, *, scenes: Paths | None = None, utterances: Paths | None = None
 ) -> list[str]:
-    """One line for each contradiction. With data, a row counts if its anchor is one labelled object."""
+    """One line for each contradiction.
+
+    Args:
+        rules: a rules file; the bundled one if None.
+        scenes: labelled rooms, to check the rules against data too.
+        utterances: rows about those rooms. A row counts if its anchor is one labelled object.
+    """
     if bool(scenes) != bool(utterances):
         raise LarcError("to check the rules against data, give both --scenes and --utterances")
     with at(file := Path(rules or DEFAULT_RULES)):

@@ -43,9 +43,18 @@ def reproduce(
     workers: int = 1,
     quiet: bool = False,
 ) -> dict[str, Any]:
-    """Make the tables, and add them to `results.json` and `tables.md` in `out`. Finished runs are not repeated.
+    """Make the paper's tables. Finished runs are not repeated.
 
-    `data` is the benchmark folder, or else LARC_DATA. `settings` and `rules` change every preset alike.
+    Args:
+        out: the folder for the runs, `results.json` and `tables.md`.
+        data: the benchmark folder; LARC_DATA if None.
+        tables: which to make; those on layouts if None.
+        seeds: runs of each setting.
+        quick: train briefly, on generated rooms.
+        rules: a rules file for every preset.
+        settings: changes to every preset's recipe.
+        workers: runs to train at once.
+        quiet: print nothing.
     """
     folder, names = Path(out), [str(name).lower() for name in tables or LAYOUT_TABLES]
     if unknown := [name for name in names if name not in TABLES or (quick and name == "scans")]:

@@ -18,7 +18,14 @@ from larc.synthetic.references import references
 def generate_sentences(
     scene: Scene, count: int | None = None, *, seed: int = 0, relations: Sequence[str] = RELATION_TYPES
 ) -> list[dict[str, Any]]:
-    """Rows of an utterance file, made from the room's labels by Sr3D's rules: all of them, or `count` of them."""
+    """Rows of an utterance file, made by Sr3D's rules.
+
+    Args:
+        scene: a labelled room.
+        count: how many rows at most; all if None.
+        seed: decides which, and their wording.
+        relations: the kinds of reference to make, by Sr3D's names.
+    """
     if unknown := sorted(set(relations) - set(RELATION_TYPES)):
         raise LarcError(f"{unknown[0]!r} is not a relation to generate; choose from {', '.join(RELATION_TYPES)}")
     chance = random.Random(f"{seed} {scene.id}")
