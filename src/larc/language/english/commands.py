@@ -91,23 +91,13 @@ def _without_adverbs(words: Tokens) -> Tokens:
         before = word_at(words, index - 1)
         if (before, token.word) in (("instead", "of"), ("rather", "than")):
             kept[-1:] = [*kept[-1].saying(","), *token.saying("not")]
-        elif token.word == "," and _is_within_phrase(kept):
+        elif token.word == "," and grammar.awaits_noun(kept, len(kept)):
             continue
         elif not grammar.is_manner(token.word) or token.word in lexicon.ROLES or before in grammar.ARTICLES:
             kept.append(token)
     while length := _trailing_length(kept):
         kept = trimmed(kept[:-length])
     return kept
-
-
-def _is_within_phrase(words: Tokens) -> bool:
-    """After "a clean" and "a washed", the noun is still to come."""
-    opening, *rest = words_of(words) or [""]
-    return (
-        opening in grammar.ARTICLES
-        and bool(rest)
-        and all(grammar.is_modifier(its) or (its.endswith("ed") and its != "bed") for its in rest)
-    )
 
 
 def _trailing_length(words: Tokens) -> int:
@@ -166,7 +156,7 @@ def _command(verb: str, words: Tokens, nouns: Nouns, has_antecedent: bool) -> Co
 
 
 def _at_whole(division: Division, nouns: Nouns) -> Division:
-    """What goes on "the lid of the toilet" or "the desk area" goes on the toilet or the desk, if only they have boxes."""
+    """What goes on "the lid of the toilet" or "the desk area" goes on the whole, unless the part has a box."""
     place = division.destination
     start, end = head_noun(place, nouns)
     noun = " ".join(words_of(place[start:end]))
@@ -177,7 +167,7 @@ def _at_whole(division: Division, nouns: Nouns) -> Division:
         and not nouns.is_room(place[start].word)
     ):
         return division._replace(destination=[*place[: end - 1], *place[end:]])
-    is_part = word_at(place, end - 1) in _PARTS and word_at(place, end) == "of" and not nouns.is_present(noun)
+    is_part = word_at(place, end - 1) in _PARTS and word_at(place, end) == "of" and not nouns.is_label(noun)
     return division._replace(destination=place[end + 1 :]) if is_part and end + 1 < len(place) else division
 
 

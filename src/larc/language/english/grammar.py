@@ -157,6 +157,19 @@ def opens_phrase(word: str) -> bool:
     return word in DETERMINERS or word.endswith("'s")
 
 
+def awaits_noun(tokens: Tokens, end: int) -> bool:
+    """Whether the words up to here end as "a cold" or "a washed" does."""
+    start = end
+    while (word := word_at(tokens, start - 1)) and (is_modifier(word) or _is_participle(word)):
+        start -= 1
+    is_named = start < end and (_is_thing(tokens[end - 1].word) or tokens[end - 1].word in lexicon.ALSO_NOUNS)
+    return start < end and word in ("a", "an") and not is_named and wordnet.physical_share(tokens[end - 1].word) < 1
+
+
+def _is_participle(word: str) -> bool:
+    return word.endswith("ed") and wordnet.verb_base(word) not in (None, word)
+
+
 class Preposition(NamedTuple):
     """One of one or more words, such as "on top of", with a noun phrase after it."""
 

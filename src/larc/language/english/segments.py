@@ -113,6 +113,8 @@ def _led_verb(tokens: Tokens, index: int, floor: int, nouns: Nouns) -> _Verb | N
     word, after = tokens[index].word, word_at(tokens, index + 1)
     if word in _LEADING and _leads_on(tokens, index):
         return None
+    if word_at(tokens, index - 1) in (",", "and") and grammar.awaits_noun(tokens, index - 1):
+        return None  # "a cold and clean cup"
     start = _lead_start(tokens, index, floor, nouns)
     lead = [token.word for token in tokens[start:index] if not grammar.is_manner(token.word)]
     is_joined = bool(lead) and lead[0] in grammar.JOINERS

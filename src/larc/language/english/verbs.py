@@ -72,15 +72,17 @@ def takes_object(tokens: Tokens, index: int) -> bool:
     after = index + 1 + (word_at(tokens, index + 1) in _ONLY_AFTER_VERBS)
     word = word_at(tokens, after)
     if word in ("the", "a"):  # but not "chair the closest to the door"
-        following = lexicon.ROLES.get(word_at(tokens, after + 1))
-        is_aside = following in (Role.RELATION, Role.PLACE) and word_at(tokens, after + 2) in ("to", "of", "from", "")
+        role = lexicon.ROLES.get(word_at(tokens, after + 1))
+        is_aside = role in (Role.RELATION, Role.PLACE) and word_at(tokens, after + 2) in ("to", "of", "from", "")
         return not is_aside
     if word == "all":
         return word_at(tokens, after + 1) not in ("alone", "by") and word_at(tokens, after + 2) != "way"
     if word == "that":
         return word_at(tokens, after + 1) not in grammar.FINITE and not word_at(tokens, after + 1).endswith("s")
     if word in grammar.INDEFINITE and word not in ("an", "some", "any", "another"):
-        return False  # "rack 2", "door two"
+        following = word_at(tokens, after + 1)  # but not "rack 2" or "door two"
+        is_counted = grammar.is_modifier(following) or (following.endswith("s") and following not in grammar.FINITE)
+        return is_counted and tokens[index].word in _COMMON
     return grammar.opens_phrase(word) or word in grammar.PRONOUNS or word in ("me", "us", "everything", "something")
 
 
@@ -98,7 +100,7 @@ def opens_command(tokens: Tokens, index: int, nouns: Nouns, is_expected: bool) -
     if takes_object(tokens, index):
         if word in _COMMON:
             return True
-        is_numbered = after == "a" and not nouns.ends_phrase(word_at(tokens, index + 2))  # "rack A"
+        is_numbered = after == "a" and word_at(tokens, index + 2) in grammar.FUNCTION_WORDS | {""}  # "rack A"
         is_aside = lexicon.ROLES.get(word) in (*_DESCRIBING, Role.QUALITY) and word_at(tokens, index + 2) == "one"
         return not is_numbered and not is_aside and not _is_statement(tokens, index)
     if after in grammar.FINITE or after == "of" or nouns.is_compound(word, after) or after in grammar.RELATIVES:
