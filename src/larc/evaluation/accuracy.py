@@ -92,7 +92,8 @@ def evaluate(
         parser: an LLM to parse with, in place of larc's own parser.
         report: an HTML file to list the failures in.
         device: where the encoders run.
-        look: also name the objects by their pictures, as for `read_scene`.
+        look: let the embeddings that were saved with the boxes count.
+
     """
     if labels not in get_args(LabelUse):
         raise LarcError(f"labels must be hidden or given, not {labels!r}")
