@@ -45,6 +45,7 @@ _TRAILING = listed("""
     now again too also first next then later today tonight instead afterwards together alone here quick fast outside
     upstairs downstairs already though anyway forward forwards backwards straight finally just
 """)
+_TELLING = listed("later today tonight quick fast outside upstairs downstairs forward forwards backwards half")
 _TRAILING_PHRASES = listed("""
     for_a_bit a_bit a_little as_well with_me with_you to_me to_us this_time will_you would_you can_you could_you
     out_of_the_way for_now for_a_second for_a_minute at_once in_half all_the_way
@@ -83,6 +84,12 @@ def _plain_verb(verb: str, words: Tokens) -> tuple[str, Tokens]:
     if verb == "give" and word_at(words, len(words) - 2) == "a" and verbs.may_be_verb(words[-1].word):
         return (words[-1].word, words[:-2]) if words[0].word not in grammar.PERSONS else (verb, words)  # "a wipe"
     return verb, words
+
+
+def adverbs(words: Tokens) -> Tokens:
+    """Those that say how, when or which way, and that a command's fields have no place for."""
+    kept = set(_without_adverbs(words))
+    return [its for its in words if its not in kept and (grammar.is_manner(its.word) or its.word in _TELLING)]
 
 
 def _without_adverbs(words: Tokens) -> Tokens:

@@ -6,10 +6,11 @@ from larc.errors import LarcError
 from larc.language.english import grammar
 from larc.language.english.acts import ANYTHING, Act, Context, Option, Topic, Utterance
 from larc.language.english.grammar import Nouns, head_word
+from larc.language.english.imperatives import Mood
 from larc.language.english.parser import Reading
 from larc.language.english.references import Resolver, chosen_by, is_fragment, is_pronoun, points_back
 from larc.language.english.rewriting import noun_of, unquantified, without
-from larc.language.english.segments import Mood, Segment
+from larc.language.english.segments import Segment
 from larc.language.english.tokens import Token, Tokens, word_at, words_of
 from larc.language.words import singular
 

@@ -5,28 +5,31 @@ from __future__ import annotations
 from larc.language import lexicon
 from larc.language.english import grammar, verbs
 from larc.language.english.grammar import Nouns, head_noun, listed
+from larc.language.english.imperatives import Mood
 from larc.language.english.references import points_back
-from larc.language.english.segments import Mood, Segment
+from larc.language.english.segments import Segment
 from larc.language.english.speech import trimmed
 from larc.language.english.tokens import Tokens, word_at, words_of
 from larc.language.lexicon import Role
 
-_VIEWPOINTS = (Role.FACING, Role.STANDING, Role.ENTERING)
 _WHEREABOUTS = listed("is are was were be should must might probably somewhere left put sitting lying it them i just")
 _OF_THE_SPEAKER = listed("im ive ill were weve")
 _DESCRIBING = listed("find locate face imagine")
 _WANTS = listed("needs wants left dropped forgot lost")
 _POSTURES = listed("hang sit stand rest lean lay fit stick run go")
+_SEEKING = verbs.WANTING | verbs.DECLINING | verbs.FINDING | verbs.FETCHING | verbs.MOVING | (verbs.PLACING - {"sit"})
+_LINKING = (Role.RELATION, Role.PREPOSITION, Role.PLACE, Role.PRONOUN, Role.THERE, Role.NUMBER)
 _LONG = 22  # words
 _ABOUT_A_THING = listed("the a looking thinking referring talking describing searching after standing sitting facing")
+_LEFT = listed("alone there be behind where")
 
 
 def is_description(parts: list[Segment], nouns: Nouns) -> bool:
     """Whether the whole utterance describes one thing, as "stand at the door, and choose the left chair" does."""
-    if not parts:
+    if not parts or _is_long_account(parts):
         return True
-    if _is_long_account(parts):
-        return True
+    if any(_is_aside(part, parts) for part in parts):
+        return False
     is_plain = is_chosen = False  # whether anything is stated; whether a choice is asked for
     is_handled = is_moved = False
     for index, part in enumerate(parts):
@@ -97,13 +100,9 @@ def _only_looks(part: Segment) -> bool:
     """A verb that finds the object, or that puts the listener where it can be seen."""
     said = words_of(part.words)
     if part.action in ("turn", "rotate", "spin"):
-        return not said or not (
-            grammar.opens_phrase(said[0])
-            or said[0] in grammar.PRONOUNS
-            or "on" in said[:1]
-            or {"off", "up", "down"} & set(said)
-            or said[-1] == "on"
-        )
+        is_switched = "on" in (*said[:1], *said[-1:]) or not {"off", "up", "down"}.isdisjoint(said)
+        has_object = bool(said) and (grammar.opens_phrase(said[0]) or said[0] in grammar.PRONOUNS)
+        return not (is_switched or has_object)
     is_own_body = said[:1] == ["yourself"] or said[:2] in (["your", "back"], ["your", "view"])
     return part.action in verbs.VIEWING or part.action in verbs.FINDING or is_own_body
 
@@ -113,6 +112,19 @@ def _is_small_talk(words: Tokens) -> bool:
     is_own = said[0] in _OF_THE_SPEAKER or said[:2] in (["i", "am"], ["i", "feel"], ["we", "are"])
     is_weather = said[0] in ("it", "its") and said[-1] in ("here", "outside", "late") and "the" not in said
     return (is_own and word_at(words, 1 + (said[0] in ("i", "we"))) not in _ABOUT_A_THING) or is_weather
+
+
+def _is_aside(part: Segment, parts: list[Segment]) -> bool:
+    """As "the tv is too loud" is to "find the remote": it places nothing, and nothing points back at it."""
+    said = words_of(part.words)
+    if len(parts) != 2 or part.verb or said[0] not in ("the", "my", "our") or grammar.FINITE.isdisjoint(said):
+        return False
+    [request] = [other for other in parts if other is not part]
+    asked = words_of(request.words)
+    is_search = request.action in verbs.FINDING or (request.verb is None and asked[0] in ("where", "wheres"))
+    is_linked = any(lexicon.ROLES.get(word) in _LINKING for word in said)
+    is_shared = any(word in asked for word in said if word not in grammar.FUNCTION_WORDS)
+    return is_search and not is_linked and not is_shared and not leans_on_earlier(request.words)
 
 
 def choosing_verb(parts: list[Segment]) -> str | None:
@@ -140,7 +152,7 @@ def attached(parts: list[Segment], nouns: Nouns) -> list[Segment]:
         elif part.mood is Mood.WISH and _is_purpose(part, nouns):
             assert part.verb
             kept.append(Segment(Mood.STATEMENT, None, [*part.verb.saying("something to"), part.verb, *words]))
-        elif part.mood is Mood.STATEMENT and (has_request or _is_small_talk(words)):
+        elif part.mood is Mood.STATEMENT and (has_request or _is_small_talk(words) or _is_aside(part, parts)):
             kept.append(part._replace(mood=Mood.REMARK))
         elif part.mood is Mood.COMMAND and _leaves_be(part):
             kept.append(part._replace(mood=Mood.FORBIDDEN, words=[its for its in words if its.word not in _LEFT]))
@@ -148,9 +160,6 @@ def attached(parts: list[Segment], nouns: Nouns) -> list[Segment]:
             kept.append(part._replace(viewpoint=viewpoint, more=setting))
             viewpoint, setting = [], []
     return kept
-
-
-_LEFT = listed("alone there be behind where")
 
 
 def _leaves_be(part: Segment) -> bool:
@@ -174,11 +183,7 @@ def _is_viewpoint(part: Segment) -> bool:
 
 def _is_purpose(part: Segment, nouns: Nouns) -> bool:
     """ "I need to dry my hands" asks for something to do it with."""
-    is_sought = (
-        part.action
-        in verbs.WANTING | verbs.DECLINING | verbs.FINDING | verbs.FETCHING | verbs.MOVING | verbs.PLACING - {"sit"}
-    )
-    is_sought |= word_at(part.words, 0) == "for"
+    is_sought = part.action in _SEEKING or word_at(part.words, 0) == "for"
     names_thing = any(nouns.is_label(token.word) for token in part.words) and part.action not in ("cut", "charge")
     return not is_sought and not names_thing
 
@@ -198,7 +203,7 @@ def _further_description(part: Segment, nouns: Nouns) -> Tokens:
         return []
     if words[0].word in grammar.LOCATIVES | {"next"} and len(words) > 2:
         return words
-    if grammar.is_colour(words[-1].word) and len(words) == 1:
+    if len(words) == 1 and (grammar.is_colour(words[0].word) or words[0].word.endswith("'s")):
         return [*words[0].saying("that is"), *words]
     is_same = words[0].word == "the" and points_back(words, nouns)
     return [*words[0].saying(". it is"), *words] if is_same else []

@@ -3,26 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from enum import Enum, auto
 from itertools import pairwise
 from typing import NamedTuple
 
 from larc.language import lexicon
 from larc.language.english import grammar, verbs
 from larc.language.english.grammar import Nouns, listed
+from larc.language.english.imperatives import Mood, imperatives
 from larc.language.english.repairs import TAKEN_BACK
 from larc.language.english.speech import trimmed
 from larc.language.english.tokens import Token, Tokens, word_at
 from larc.language.lexicon import Role
-
-
-class Mood(Enum):
-    COMMAND = auto()
-    WISH = auto()  # "I need a pen", "I want to sit"
-    FORBIDDEN = auto()
-    WITHDRAWN = auto()
-    STATEMENT = auto()  # also a bare description
-    REMARK = auto()  # a statement that only goes with a command
 
 
 class Segment(NamedTuple):
@@ -40,46 +31,25 @@ class Segment(NamedTuple):
         return verbs.base(self.verb.word) if self.verb else ""
 
 
-class _Verb(NamedTuple):
-    start: int  # of the words that lead up to it: "could you"
-    index: int  # type: ignore[assignment]
-    mood: Mood
-    order: str = ""
-    is_polite: bool = False
-
-
-# The words that may lead up to a request's verb.
-_LEADING = grammar.MODALS | grammar.JOINERS | verbs.WANTING
-_LEADING |= listed("""
-    i id im you youd we wed to do dont not never why lets let us help me try go come ahead make sure remember forget be
-    able mind think wonder wondering was if possible is it its time maybe perhaps really how about going gonna need
-    didnt did cant cannot wont shouldnt mustnt no please after before once stop there any chance way so kind as enough
-""")
-_ASKING = listed("lets help try sure remember forget able mind possible time about chance")
-_BEFORE_AND = listed("go come ahead try")
-_NEGATIONS = listed("dont didnt not never shouldnt mustnt no stop")
-_BOUNDARIES = grammar.PAUSES | {"", TAKEN_BACK, '"', "'"}
 _SUBJECTS_OF_TALK = listed("im ive id ill were weve theres somebody someone hes shes theyre youll because cause")
 _MAY_START_CLAUSE = grammar.FUNCTION_WORDS | _SUBJECTS_OF_TALK | {"wheres"}
+_PLACED = listed("sitting pointing holding next closest")
 _SEEING = (Role.FACING, Role.STANDING)
 
 
 def segments(tokens: Tokens, nouns: Nouns) -> list[Segment]:
-    found = list(_verbs(tokens, nouns))
+    found = list(imperatives(tokens, nouns))
     ends = [*(verb.start for verb in found), len(tokens)]
     parts = list(_statements(tokens[: ends[0]], nouns))
     for verb, end in zip(found, ends[1:], strict=True):
-        words = tokens[verb.index + 1 : end]
+        words = tokens[verb.position + 1 : end]
         cut = next(_clause_starts(words, nouns, is_command=True), len(words))
         if verb.mood is Mood.FORBIDDEN and (instead := _replacement(words[:cut])):
-            parts.append(Segment(verb.mood, tokens[verb.index], trimmed(words[:instead])))
-            mood = Mood.WISH if tokens[verb.index].word in verbs.WANTING else Mood.COMMAND
+            parts.append(Segment(verb.mood, tokens[verb.position], trimmed(words[:instead])))
+            mood = Mood.WISH if tokens[verb.position].word in verbs.WANTING else Mood.COMMAND
             verb, words, cut = verb._replace(mood=mood), trimmed(words[instead + 1 :]), cut - instead - 1
-        parts.append(
-            Segment(
-                verb.mood, tokens[verb.index], trimmed(words[:cut]), verb.order, verb.start < verb.index, verb.is_polite
-            )
-        )
+        said, is_led = trimmed(words[:cut]), verb.start < verb.position
+        parts.append(Segment(verb.mood, tokens[verb.position], said, verb.order, is_led, verb.is_polite))
         parts += _statements(words[cut:], nouns)
     return _with_withdrawals(parts)
 
@@ -90,205 +60,6 @@ def _replacement(words: Tokens) -> int:
         if words[index].word in ("just", "only", "but") and words[index + 1].word in grammar.ARTICLES:
             return index
     return 0
-
-
-def _verbs(tokens: Tokens, nouns: Nouns) -> Iterator[_Verb]:
-    floor = 0  # just past the last verb
-    for index, token in enumerate(tokens):
-        word, before = token.word, tokens[index - 1].word if index else ""
-        if word in grammar.FUNCTION_WORDS and word not in verbs.WANTING:
-            continue
-        is_led = before in _LEADING or before in _BOUNDARIES or grammar.is_manner(before)
-        if not is_led and not verbs.may_be_verb(word):
-            continue
-        verb = _led_verb(tokens, index, floor, nouns) if is_led else None
-        if verb is None and _is_run_on(tokens, index, floor, nouns):
-            verb = _Verb(index, index, Mood.COMMAND)
-        if verb:
-            floor = index + 1
-            yield verb
-
-
-def _led_verb(tokens: Tokens, index: int, floor: int, nouns: Nouns) -> _Verb | None:
-    word, after = tokens[index].word, word_at(tokens, index + 1)
-    if word in _LEADING and _leads_on(tokens, index):
-        return None
-    if word_at(tokens, index - 1) in (",", "and") and grammar.awaits_noun(tokens, index - 1):
-        return None  # "a cold and clean cup"
-    start = _lead_start(tokens, index, floor, nouns)
-    lead = [token.word for token in tokens[start:index] if not grammar.is_manner(token.word)]
-    is_joined = bool(lead) and lead[0] in grammar.JOINERS
-    at_boundary = (
-        is_joined or word_at(tokens, start - 1) in _BOUNDARIES or (start == floor and bool(floor) and not lead)
-    )
-    lead = [its for its in lead if its not in grammar.JOINERS and its not in ("go", "come", "ahead", "really", "maybe")]
-    if word in verbs.WANTING or (word == "get" and lead[-2:] in (["can", "i"], ["could", "i"])):
-        is_wish = bool({"i", "id", "we"} & set(lead[-3:])) and (word != "have" or lead[0] in grammar.MODALS)
-        is_wish &= after not in grammar.FINITE and after not in grammar.PREPOSITIONS and after not in _BOUNDARIES
-        mood = Mood.FORBIDDEN if _is_negated(lead) else Mood.WISH
-        return _Verb(start, index, mood, is_polite=True) if is_wish else None
-    if floor and lead == ["to", "be"] and word in ("placed", "put", "moved", "stored"):
-        return _Verb(start, index, Mood.COMMAND)
-    if word.endswith("ing") and not verbs.may_be_verb(word):
-        return _gerund(tokens, index, start, lead, is_next_step=floor > 0 and at_boundary)
-    mood = Mood.FORBIDDEN if _is_negated(lead) or (word in verbs.DECLINING and not lead) else Mood.COMMAND
-    if not lead or set(lead) <= _NEGATIONS | {"do"}:
-        if not at_boundary and not lead:
-            return None
-        if lead and lead[-1] in ("not", "no") and "do" not in lead:
-            return None
-        is_expected = (
-            bool(lead or floor)
-            or is_joined
-            or word_at(tokens, start) in ("go", "come")
-            or _is_followed_by_command(tokens, index)
-        )
-        is_expected &= not (is_joined and floor and nouns.is_thing(word) and not verbs.is_common(word))
-        if word == "forget" and lead:
-            mood = Mood.WISH
-        return _Verb(start, index, mood) if verbs.opens_command(tokens, index, nouns, is_expected) else None
-    return _requested(tokens, _Verb(start, index, mood), lead, at_boundary, floor, nouns)
-
-
-def _lead_start(tokens: Tokens, index: int, floor: int, nouns: Nouns) -> int:
-    start = index
-    while start > floor and (tokens[start - 1].word in _LEADING or grammar.is_manner(tokens[start - 1].word)):
-        start -= 1
-        if tokens[start].word in ("and", "but", "then") and word_at(tokens, start - 1) not in _BEFORE_AND:
-            break
-    while start < index and _belongs_before(tokens, start, nouns):
-        start += 1
-    return start
-
-
-def _requested(
-    tokens: Tokens, verb: _Verb, lead: list[str], at_boundary: bool, floor: int, nouns: Nouns
-) -> _Verb | None:
-    """A verb after such words as "could you" or "I need you to"."""
-    word = tokens[verb.index].word
-    is_plain = verbs.takes_object(tokens, verb.index)
-    if not verbs.may_be_verb(word) and not (is_plain and word not in lexicon.ROLES and not word.endswith(("ed", "s"))):
-        return None
-    if lead == ["to"]:  # "To chill the plate"; "get a rag to put on the dresser"
-        is_next_step = floor > 0 and word in ("put", "place", "set", "move", "store", "throw")
-        is_next_step &= grammar.UNNAMED.isdisjoint(token.word for token in tokens[floor : verb.index])
-        is_opening = verb.start == 0 and verbs.opens_command(tokens, verb.index, nouns, is_expected=True)
-        return verb if is_next_step or (is_opening and word not in verbs.VIEWING) else None
-    if lead in (["no", "need", "to"], ["i", "didnt"], ["i", "did", "not"], ["i", "never"]):
-        return verb
-    if lead[0] in ("after", "before", "once") and lead[1:] == ["you"]:
-        return verb._replace(order="before" if lead[0] == "before" else "after") if is_plain else None
-    pairs = set(pairwise(lead))
-    is_asked = any((modal, "you") in pairs for modal in (*grammar.MODALS, "dont", "cant", "wont"))
-    is_asked |= ("you", "to") in pairs or not _ASKING.isdisjoint(lead) or ("let", "us") in pairs
-    is_asked |= "you" in lead and lead[-1] == "could" and lead[0] != "you"  # "I wonder if you could"
-    is_told = at_boundary and lead[0] in ("you", "we") and lead[-1] in (*grammar.MODALS, "to", *_NEGATIONS)
-    if is_asked or is_told or (lead[-2:] == ["need", "to"] and lead[0] in _NEGATIONS):
-        is_noun = lead[-1] == "about" or (lead[-1] in ("try", "mind", "forget") and not is_plain)
-        return None if is_noun else verb._replace(is_polite=is_asked and "you" in lead)
-    if lead[0] in ("i", "id", "we") and lead[-1] == "to":
-        return verb._replace(mood=Mood.WISH) if verb.mood is Mood.COMMAND else verb
-    if lead[-2:] in (["i", "cant"], ["i", "cannot"]) and word in ("find", "reach"):
-        return verb._replace(mood=Mood.WISH)
-    return None
-
-
-def _gerund(tokens: Tokens, index: int, start: int, lead: list[str], is_next_step: bool) -> _Verb | None:
-    action, last = verbs.base(tokens[index].word), lead[-1] if lead else ""
-    if not verbs.may_be_verb(action) or action in verbs.VIEWING:
-        return None
-    if last in ("mind", "about", "try", "stop"):
-        return _Verb(start, index, Mood.COMMAND)
-    is_plain = verbs.takes_object(tokens, index) or (index == 0 and action in ("put", "place", "move", "throw"))
-    if not (verbs.is_common(action) and is_plain) or action in ("enter", "keep"):
-        return None
-    if last in ("after", "before"):
-        return _Verb(start, index, Mood.COMMAND, last)
-    return _Verb(start, index, Mood.COMMAND) if index == 0 or (is_next_step and not lead) else None
-
-
-def _leads_on(tokens: Tokens, index: int) -> bool:
-    """Whether a word such as "go" or "need" only leads up to another verb."""
-    word, after = tokens[index].word, word_at(tokens, index + 1)
-    if word in ("go", "come"):
-        next_verb = word_at(tokens, index + 1 + (after == "and"))
-        return after == "ahead" or (verbs.is_common(next_verb) and next_verb not in grammar.PARTICLES | {"close"})
-    if word in verbs.WANTING or word in ("forget", "remember", "try"):
-        return after in ("to", "you", "and", "help") or (word == "try" and after.endswith("ing"))
-    if word == "make":
-        return after == "sure"
-    if word == "stop":
-        return after.endswith("ing")
-    return not (word == "help" and after == "the")
-
-
-def _belongs_before(tokens: Tokens, index: int, nouns: Nouns) -> bool:
-    """Whether the first of the leading words ends the clause before: "bring it to me", "the trash can"."""
-    word, before, after = tokens[index].word, word_at(tokens, index - 1), word_at(tokens, index + 1)
-    if word == "can":
-        return after not in ("you", "i", "we") or before in grammar.ARTICLES or nouns.is_compound(before, word)
-    if word in ("it", "there", "its"):
-        return after not in ("time", "possible", "is", "would") and (word, after) != ("there", "any")
-    if word in ("me", "us"):
-        return True
-    if word == "to":
-        return after in ("me", "us", "you", "it")
-    return word in ("you", "next", "first") and before in grammar.PREPOSITIONS | grammar.ARTICLES
-
-
-def _is_negated(lead: list[str]) -> bool:
-    is_suggestion = "why" in lead or "forget" in lead or lead[:2] in (["dont", "you"], ["wont", "you"])
-    return not is_suggestion and not _NEGATIONS.isdisjoint(lead)
-
-
-def _is_followed_by_command(tokens: Tokens, index: int) -> bool:
-    """As in "clean cloth and put it away"."""
-    return any(
-        tokens[later - 1].word in ("and", "then", ",") and tokens[later].word in ("put", "place", "return", "move")
-        for later in range(index + 2, len(tokens))
-    )
-
-
-def _is_run_on(tokens: Tokens, index: int, floor: int, nouns: Nouns) -> bool:
-    """Whether a command starts with no pause before it: "I'm cold close the window"."""
-    word, before = tokens[index].word, word_at(tokens, index - 1)
-    if (
-        not verbs.may_be_verb(word)
-        or word in verbs.VIEWING - {"turn"}
-        or index == floor
-        or (word == "use" and not floor)
-    ):
-        return False
-    is_after_phrase = before in ("here", "there", "that", "up", "off", "down", "out", "away", "back", "alone", "on")
-    if before == "can" and word_at(tokens, index - 2) in grammar.SUBJECTS:
-        return False
-    if before == "that" and word_at(tokens, index - 2) not in verbs.WANTING | {"not", "touch", "do"}:
-        return False
-    if before in grammar.FUNCTION_WORDS - grammar.PRONOUNS - grammar.PERSONS - {"one"} and not is_after_phrase:
-        return False
-    if (word_at(tokens, index - 2) in grammar.DETERMINERS and grammar.is_modifier(before)) or before.endswith("'s"):
-        return False
-    if nouns.is_compound(before, word) or (lexicon.ROLES.get(word) in (Role.RELATION, Role.PLACE) and word != "close"):
-        return False
-    after = word_at(tokens, index + 1)
-    is_plain = verbs.takes_object(tokens, index) or (word in verbs.SWITCHING and after in ("on", "off"))
-    is_plain |= word in ("go", "come", "head", "walk", "look") and after in ("to", "into", "for")
-    if not is_plain or (word in verbs.PLACING and after == "up" and before not in grammar.PRONOUNS):
-        return False
-    if verbs.is_common(word):
-        return not nouns.is_label(word)
-    if after in grammar.PRONOUNS:
-        return not nouns.is_thing(word) and (floor > 0 or grammar.is_modifier(before))
-    # "Close the window water the plant"; "shrink wrap the pallet"
-    is_after_clause = nouns.is_thing(before) if floor else index == 1 and not nouns.is_present(before)
-    is_named = nouns.is_present(grammar.head_word(tokens[index + 1 :], nouns))
-    return (
-        is_after_clause
-        and is_named
-        and after in grammar.ARTICLES
-        and word not in lexicon.ROLES
-        and not nouns.is_present(word)
-    )
 
 
 def _statements(tokens: Tokens, nouns: Nouns) -> Iterator[Segment]:
@@ -351,13 +122,7 @@ def _starts_clause(tokens: Tokens, index: int, nouns: Nouns, is_command: bool) -
         verb = word_at(tokens, index + 1 + (after in grammar.COPULAS))
         if before in grammar.PAUSES or before in ("and", "but"):
             return True
-        is_relative = lexicon.ROLES.get(verb) in _SEEING or verb in (
-            "sitting",
-            "pointing",
-            "holding",
-            "next",
-            "closest",
-        )
+        is_relative = lexicon.ROLES.get(verb) in _SEEING or verb in _PLACED
         is_talk = word == "im" or (word != "you" and after in ("am", "are", "have", "feel", "cant", "dont", "want"))
         return is_talk and not is_relative and before != "that"
     if word in _SUBJECTS_OF_TALK:

@@ -43,6 +43,10 @@ _SOUNDS = tuple(
 )
 _LONGEST_STAMMER = 3  # letters
 _LONGEST_REPEAT = 4  # words
+_LOOSE_ENDS = grammar.JOINERS - {"next", "first"}
+_SUSPECTS = frozenset({*_MISHEARD, *_MISHEARD_PREPOSITIONS, *_MISHEARD_NUMBERS})
+_BEFORE_TO = listed("next close closest nearest go over back")
+_NUMBERED = listed("door dock bay aisle shelf rack room bed station gate level row")
 
 
 def cleaned(tokens: Tokens, nouns: Nouns) -> Tokens:
@@ -71,9 +75,6 @@ def trimmed(tokens: Tokens) -> Tokens:
     while start < end and (tokens[end - 1].word in grammar.PAUSES or tokens[end - 1].word in _LOOSE_ENDS):
         end -= 1
     return tokens[start:end]
-
-
-_LOOSE_ENDS = grammar.JOINERS - {"next", "first"}
 
 
 @lru_cache(maxsize=1 << 14)
@@ -209,9 +210,6 @@ def _as_meant(tokens: Tokens, nouns: Nouns) -> Tokens:
     return meant
 
 
-_SUSPECTS = frozenset({*_MISHEARD, *_MISHEARD_PREPOSITIONS, *_MISHEARD_NUMBERS})
-
-
 def _misheard(tokens: Tokens, index: int, nouns: Nouns) -> str | None:
     word, before, after = tokens[index].word, word_at(tokens, index - 1), word_at(tokens, index + 1)
     if word in _MISHEARD_PREPOSITIONS and after in grammar.ARTICLES and before not in grammar.DETERMINERS:
@@ -233,10 +231,6 @@ def _misheard(tokens: Tokens, index: int, nouns: Nouns) -> str | None:
         if word not in _SUSPECTS and (is_in_phrase or before in nouns.words)
         else None
     )
-
-
-_BEFORE_TO = listed("next close closest nearest go over back")
-_NUMBERED = listed("door dock bay aisle shelf rack room bed station gate level row")
 
 
 @lru_cache(maxsize=1 << 14)

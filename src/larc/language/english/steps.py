@@ -9,13 +9,14 @@ from itertools import pairwise
 from larc.errors import LarcError
 from larc.language.english import grammar, remarks, verbs
 from larc.language.english.acts import ANYTHING, Act, Context, Option, Topic, Utterance
-from larc.language.english.commands import Command, commands
+from larc.language.english.commands import Command, adverbs, commands
 from larc.language.english.discourse import Span
 from larc.language.english.divisions import ORIGIN, Division, whereabouts
+from larc.language.english.imperatives import Mood
 from larc.language.english.parser import Reading
 from larc.language.english.references import Resolver, is_pronoun, is_repeated, points_back
 from larc.language.english.rewriting import noun_of, unquantified, with_head, without
-from larc.language.english.segments import Mood, Segment
+from larc.language.english.segments import Segment
 from larc.language.english.speech import trimmed
 from larc.language.english.tokens import Tokens, span_of, word_at, words_of
 from larc.language.program.conditions import InRegion, Region
@@ -59,6 +60,7 @@ class Steps:
             elif not part.words and self._topic_act is None and has_later and part.action not in verbs.TURNING:
                 waiting.append(part.action)
             else:
+                self._unread += [span_of([token]) for token in adverbs(part.words)]
                 for command in self._commands(part):
                     while waiting:
                         self._add(Command(waiting.pop(0), [Division(command.divisions[command.likeliest].thing)]))
