@@ -2,6 +2,7 @@
 
 import json
 import math
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -122,3 +123,43 @@ def test_updates_give_the_answers_of_a_scene_built_afresh(model, steps):
     afresh = Scene.from_dict(scene.to_dict() | {"id": "afresh"})
     text = "the chair closest to the door"
     assert model.ground(scene, text).to_dict() == model.ground(afresh, text).to_dict()
+
+
+def building(rooms):
+    objects = [
+        item.to_dict() | {"id": f"{index} {item.id}", "center": np.add(item.center, [index % 4 * 9, index // 4 * 8, 0])}
+        for index in range(rooms)
+        for item in larc.generate_room(index).objects
+    ]
+    return Scene.from_dict({"objects": objects}).without_labels()
+
+
+@pytest.mark.parametrize("rooms", [3, 12], ids=["a large room", "a building"])
+def test_what_is_kept_between_updates_changes_no_answer(model, rooms):
+    scene, text = building(rooms), "the chair in front of the desk"
+    corner = min(scene.objects, key=lambda item: item.center[0])
+    for item, change in [(scene.objects[9], [0.3, 0.1, 0]), (corner, [-0.2, 0, 0]), (scene.objects[40], [6, 1, 0])]:
+        model.ground(scene, text)
+        scene = scene.updated([{"id": item.id, "center": np.add(item.center, change), "yaw": 0.4, "color": "#ff0000"}])
+        assert model.ground(scene, text).to_dict() == larc.load("default").ground(scene, text).to_dict()
+
+
+def test_a_move_in_a_building_re_encodes_its_own_part_alone(monkeypatch):
+    model, scene = larc.load(), building(12)
+    model.ground(scene, "the chair")
+    encoder = model.network.encoder
+    monkeypatch.setattr(model.network, "encoder", Mock(wraps=encoder, network=encoder.network))
+    corner = min(scene.objects, key=lambda item: item.center[0])
+    model.ground(scene.updated([{"id": corner.id, "center": np.add(corner.center, [-0.2, 0, 0])}]), "the chair")
+    assert model.network.encoder.call_count == 1
+
+
+def test_a_building_is_tiled_alike_when_it_is_moved_turned_and_shuffled(model):
+    scene, cos, sin = building(12), math.cos(0.7), math.sin(0.7)
+    turn = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
+    changes = [{"id": its.id, "center": turn @ its.center + 50, "yaw": its.yaw + 0.7} for its in scene.objects]
+    moved = Scene("moved", scene.updated(changes).objects[::-1])
+    before, after = (
+        {its["id"]: its["probability"] for its in model.ground(one, "a bed").ranking} for one in (scene, moved)
+    )
+    assert after == pytest.approx(before, abs=0.01)

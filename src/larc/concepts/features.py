@@ -20,6 +20,7 @@ FACE_FEATURES = 9
 NEUTRAL_GREY = np.float32(0.45)  # stands for an unknown colour
 QUARTER_TURNS = np.arange(4, dtype=np.float32) * np.float32(np.pi / 2)
 _NEXT, _OPPOSITE, _PREVIOUS = ((np.arange(4) + turns) % 4 for turns in (1, 2, 3))  # of the four sides
+_DEPTHS, _WIDTHS = [0, 1, 0, 1], [1, 0, 1, 0]  # the axis that lies across each side, and along it
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,40 @@ class Features:
     faces: Array  # [R, N, 4, FACE_FEATURES], for the four upright sides of each box
     face_neighbours: Array  # [R, N, 4, N]: how squarely and closely object k stands before each side
     face_directions: Array  # [R, N, 4], radians
+
+
+class Traits(NamedTuple):
+    """All about an object that bears on its pairs. Its box is in its `own_axes`."""
+
+    center: Array  # [..., 3]
+    size: Array  # [..., 3]
+    yaw: Array
+    handedness: Array
+    has_color: Array
+    color: Array  # [..., 3], from grey
+    lean: Array  # [..., 3], in quarters of the box's sides
+
+    @classmethod
+    def of(cls, layout: Layout) -> Traits:
+        boxes, handedness = own_axes(layout)
+        has_color = np.isfinite(layout.color[..., 0])
+        color = np.where(has_color[..., None], layout.color - NEUTRAL_GREY, 0)
+        lean = np.where(np.isfinite(layout.lean[..., :1]), layout.lean, 0)
+        lean = 4 * np.stack([*turn(lean, -boxes.yaw), lean[..., 2]], -1) / boxes.size
+        return cls(boxes.center, boxes.size, boxes.yaw, handedness, has_color, color, lean)
+
+    @property
+    def boxes(self) -> Boxes:
+        return Boxes(self.center, self.size, self.yaw)
+
+
+class PairFeatures(NamedTuple):
+    """An object's view of each of K others. It depends on the `Traits` of those two alone."""
+
+    context: Array  # [..., K, CONTEXT_FEATURES]
+    far_sides: Array  # [..., 4, K]: how far the other reaches, off each of the four upright sides
+    neighbours: Array  # [..., 4, K]: how squarely and closely it stands before that side
+    blocking: Array  # [..., 4, K]: the same, times the share of the height that it covers
 
 
 def overlap_shares(pairs: Pairs) -> tuple[Array, Array, Array, Array]:
@@ -49,33 +84,42 @@ def height_steps(pairs: Pairs) -> tuple[Array, ...]:
     return tuple(squash(step, 0.1) / 2 for step in steps)
 
 
-def measure(layout: Layout) -> Features:
-    boxes, handedness = own_axes(layout)
-    pairs = Pairs.of(boxes[:, :, None], boxes[:, None, :])
-    sides = _Sides.of(boxes, pairs, layout.present)
-    has_lean, has_color = np.isfinite(layout.lean[..., 0]), np.isfinite(layout.color[..., 0])
-    color = np.where(has_color[..., None], layout.color - NEUTRAL_GREY, 0)
-    lean = np.where(has_lean[..., None], layout.lean, 0)
-    lean_x, lean_y, lean_z = (
-        4 * part / boxes.size[..., axis] for axis, part in enumerate((*turn(lean, -boxes.yaw), lean[..., 2]))
+def measure_pairs(own: Traits, other: Traits, is_other: Array) -> PairFeatures:
+    """Each `own` object's view of its `other`. They broadcast to [..., K]; `is_other` is false for a box and itself."""
+    pairs = Pairs.of(own.boxes, other.boxes)
+    x, y, _ = pairs.offset
+    context = columns(
+        *_pair_geometry(pairs, own.handedness),
+        *_pair_likeness(own, other),
+        _leans_towards(own, x, y),
+        _leans_towards(other, *turn(own.center - other.center, -other.yaw)),
+        *(squash(np.abs(x), 0.1) / 2, squash(np.abs(y), 0.1) / 2),
     )
+    return PairFeatures(context, *_off_the_sides(pairs, is_other))
+
+
+def measure_all_pairs(traits: Traits, present: Array) -> PairFeatures:
+    own, other = (Traits(*(np.expand_dims(values, axis) for values in traits)) for axis in (2, 1))
+    return measure_pairs(own, other, present[:, None, :] & ~np.eye(present.shape[1], dtype=bool))
+
+
+def measure(layout: Layout) -> Features:
+    traits = Traits.of(layout)
+    return gather_features(layout, traits, measure_all_pairs(traits, layout.present))
+
+
+def gather_features(layout: Layout, traits: Traits, pairs: PairFeatures) -> Features:
+    boxes, handedness, has_color = traits.boxes, traits.handedness, traits.has_color
+    sides, (lean_x, lean_y, lean_z) = _Sides.of(boxes, pairs), np.moveaxis(traits.lean, -1, 0)
     objects = columns(
         *_shape_and_height(boxes, layout.present),
-        *_colors(color, has_color & layout.present),
-        *(has_color, has_lean),
+        *_colors(traits.color, has_color & layout.present),
+        *(has_color, np.isfinite(layout.lean[..., 0])),
         *(lean_x * handedness, lean_y, lean_z, np.abs(lean_x), np.abs(lean_y)),
         *_place_in_room(boxes, handedness, sides),
     )
-    x, y, _ = pairs.offset
-    leans_towards = (x * lean_x[..., None] + y * lean_y[..., None]) / (length(x, y) + 0.05)
-    context = columns(
-        *_pair_geometry(pairs, handedness),
-        *_pair_likeness(boxes, color, has_color),
-        *(leans_towards, leans_towards.swapaxes(1, 2)),
-        *(squash(np.abs(x), 0.1) / 2, squash(np.abs(y), 0.1) / 2),
-    )
     faces = _face_features(sides, np.stack([lean_x, lean_y, -lean_x, -lean_y], -1))
-    return Features(objects, context, faces, sides.neighbours, boxes.yaw[..., None] + QUARTER_TURNS)
+    return Features(objects, pairs.context, faces, pairs.neighbours, boxes.yaw[..., None] + QUARTER_TURNS)
 
 
 def opponent_colors(rgb: Array) -> tuple[Array, Array, Array]:
@@ -93,18 +137,27 @@ class _Sides(NamedTuple):
     neighbours: Array  # [R, N, 4, N]
 
     @classmethod
-    def of(cls, boxes: Boxes, pairs: Pairs, present: Array) -> _Sides:
-        (x, y, _), (reach_x, reach_y) = pairs.offset, pairs.reach
-        others = (present[:, None, :] & ~np.eye(present.shape[1], dtype=bool))[:, :, None]
-        ahead, depth = np.stack([x, y, -x, -y], 2), np.stack([reach_x, reach_y] * 2, 2)
-        width, aside = depth[:, :, _PREVIOUS], np.abs(ahead[:, :, _PREVIOUS])
-        own_depth, own_width = boxes.size[..., [0, 1, 0, 1]] / 2, boxes.size[..., [1, 0, 1, 0]] / 2
-        to_edge = np.maximum(((ahead + depth) * others).max(-1) - own_depth, 0)
-        free = np.maximum(ahead - depth - own_depth[..., None], 0) + np.maximum(pairs.clearance[2], 0)[:, :, None]
-        in_line = clamp((own_width[..., None] + width - aside) / (2 * own_width[..., None]), 0, 1)
-        neighbours = (in_line * ((ahead > depth) & others) * np.exp(-2 * free)).astype(np.float32, copy=False)
-        blocked = (neighbours * (pairs.shared[2] / boxes.size[..., 2:])[:, :, None]).max(-1)
-        return cls(own_width / own_depth, to_edge, blocked, neighbours)
+    def of(cls, boxes: Boxes, pairs: PairFeatures) -> _Sides:
+        own_depth, own_width = boxes.size[..., _DEPTHS] / 2, boxes.size[..., _WIDTHS] / 2
+        to_edge = np.maximum(pairs.far_sides.max(-1) - own_depth, 0)
+        return cls(own_width / own_depth, to_edge, pairs.blocking.max(-1), pairs.neighbours)
+
+
+def _off_the_sides(pairs: Pairs, is_other: Array) -> tuple[Array, Array, Array]:
+    """The fields of `PairFeatures` that are for each of the four upright sides [..., 4, K]."""
+    (x, y, _), (reach_x, reach_y), size = pairs.offset, pairs.reach, pairs.own.size
+    others = is_other[..., None, :]
+    ahead, depth = np.stack([x, y, -x, -y], -2), np.stack([reach_x, reach_y] * 2, -2)
+    width, aside = depth[..., _PREVIOUS, :], np.abs(ahead[..., _PREVIOUS, :])
+    own_depth, own_width = (size.swapaxes(-1, -2)[..., sides, :] / 2 for sides in (_DEPTHS, _WIDTHS))
+    free = np.maximum(ahead - depth - own_depth, 0) + np.maximum(pairs.clearance[2], 0)[..., None, :]
+    in_line = clamp((own_width + width - aside) / (2 * own_width), 0, 1)
+    neighbours = (in_line * ((ahead > depth) & others) * np.exp(-2 * free)).astype(np.float32, copy=False)
+    return (ahead + depth) * others, neighbours, neighbours * (pairs.shared[2] / size[..., 2])[..., None, :]
+
+
+def _leans_towards(own: Traits, x: Array, y: Array) -> Array:
+    return (x * own.lean[..., 0] + y * own.lean[..., 1]) / (length(x, y) + 0.05)
 
 
 def _place_in_room(boxes: Boxes, handedness: Array, sides: _Sides) -> tuple[Array, ...]:
@@ -123,7 +176,7 @@ def _place_in_room(boxes: Boxes, handedness: Array, sides: _Sides) -> tuple[Arra
 def _pair_geometry(pairs: Pairs, handedness: Array) -> tuple[Array, ...]:
     x, y, z = pairs.offset
     return (
-        *(squash(offset, 0.5) for offset in (x * handedness[..., None], y, z)),
+        *(squash(offset, 0.5) for offset in (x * handedness, y, z)),
         *(squash(free_space, 0.1) / 2 for free_space in (*pairs.clearance, pairs.floor_gap())),
         squash(length(x, y), 0.5),
         np.log(pairs.reach[0] / pairs.reach[1]) / 2,
@@ -132,14 +185,14 @@ def _pair_geometry(pairs: Pairs, handedness: Array) -> tuple[Array, ...]:
     )
 
 
-def _pair_likeness(boxes: Boxes, color: Array, has_color: Array) -> tuple[Array, ...]:
-    def differences(values: Array) -> Array:
-        parts = np.ascontiguousarray(values.transpose(2, 0, 1))
-        return np.abs(parts[..., None] - parts[:, :, None])
+def _pair_likeness(own: Traits, other: Traits) -> tuple[Array, ...]:
+    def differences(first: Array, second: Array) -> list[Array]:
+        return [np.abs(first[..., axis] - second[..., axis]) for axis in range(3)]
 
-    both_colored = has_color[:, :, None] & has_color[:, None, :]
-    by_size = squash(differences(np.log(boxes.size)), 0.1) / 2
-    return *by_size, both_colored * squash(differences(color).sum(0), 0.1), both_colored
+    both_colored = own.has_color & other.has_color
+    by_size = (squash(its, 0.1) / 2 for its in differences(np.log(own.size), np.log(other.size)))
+    red, green, blue = differences(own.color, other.color)
+    return *by_size, both_colored * squash(red + green + blue, 0.1), both_colored
 
 
 def _face_features(sides: _Sides, lean: Array) -> Array:

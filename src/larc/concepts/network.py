@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 import numpy as np
 
 from larc.concepts.config import Architecture, ModelConfig
-from larc.concepts.encoder import ObjectEncoder
+from larc.concepts.encoder import ObjectEncoder, PairEmbeddings
 from larc.concepts.encoding import Encoding
-from larc.concepts.features import OBJECT_FEATURES, mean_over, measure
+from larc.concepts.features import OBJECT_FEATURES, Features, mean_over, measure
 from larc.concepts.fronts import FrontGuesser
 from larc.concepts.layout import Layout
 from larc.concepts.memory import Memory
@@ -71,13 +71,23 @@ class Network(ABC):
 
     def encode(self, layout: Layout, points: Sequence[ObjectPoints | None], seen: Layout | None = None) -> Encoding:
         """Encode R rooms, with each one's `points`. `seen` is a disturbed layout, to train the encoder on."""
-        seen, weight = seen or layout, self.nouns.weight
-        features = measure(seen)
-        objects, context, present = (like(part, weight) for part in (features.objects, features.context, seen.present))
+        seen = seen or layout
+        return self._encode_measured(layout, points, measure(seen), seen.present)
+
+    def _encode_measured(
+        self,
+        layout: Layout,
+        points: Sequence[ObjectPoints | None],
+        features: Features,
+        present: Array,
+        pairs: PairEmbeddings | None = None,
+    ) -> Encoding:
+        weight = self.nouns.weight
+        objects, context, present = (like(part, weight) for part in (features.objects, features.context, present))
         from_points = None
         if self.point_embedding and any(points):
             from_points = namespace(weight).stack([self.point_embedding(its, present.shape[1]) for its in points])
-        embeddings = self.encoder(objects, context, present, from_points)
+        embeddings = self.encoder(objects, pairs or context, present, from_points)
         class_logits = self.nouns(embeddings)
         return Encoding(
             layout,

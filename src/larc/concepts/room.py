@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -47,7 +48,15 @@ class Room:
             _fill(merged.lean, lambda: owner_means(owner, xyz, len(self)) - merged.center)
             if (rgb := scene.points.rgb) is not None:
                 _fill(merged.color, lambda: owner_means(owner, rgb, len(self)) / 255)
+        self._centers = scene.boxes.center[order[np.unique(firsts)]]  # for each slot, with no rounding
         self.layout = Layout(*(values[None] for values in (*merged, np.ones(len(self), bool))))
+
+    def part(self, slots: Array) -> tuple[Layout, Array]:
+        """Some slots as a room by itself, which owes nothing to where the others are; and its origin in the layout."""
+        centers = self._centers[slots]
+        origin = centers.min(0)
+        center = (centers - origin).round(_DECIMALS).astype(np.float32)
+        return replace(self.layout.select(slots), center=center[None]), origin - self.origin
 
     def level(self, position: tuple[float, ...]) -> tuple[float, ...]:
         """A position in the scene's coordinates, as x and y in the layout's."""

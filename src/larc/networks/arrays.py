@@ -118,8 +118,10 @@ def softmax(x: Tensor) -> Tensor:
     """Along the last axis."""
     if type(x) is not ndarray:
         return x.softmax(-1)
-    powers = np.exp(x - amax(x))
-    return powers / total(powers)
+    powers = x - amax(x)
+    np.exp(powers, out=powers)
+    powers /= total(powers)
+    return powers
 
 
 def log_softmax(x: Tensor) -> Tensor:

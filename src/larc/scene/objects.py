@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import ItemsView, Iterator, Mapping
 from typing import Annotated, Any
 
 import msgspec
@@ -34,6 +34,9 @@ class Attributes(Mapping[str, AttributeValue]):
 
     def __len__(self) -> int:
         return len(self._values)
+
+    def items(self) -> ItemsView[str, AttributeValue]:
+        return self._values.items()  # many times quicker than the one inherited
 
     def __hash__(self) -> int:
         return hash(frozenset(self._values.items()))
