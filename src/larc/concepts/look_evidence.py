@@ -15,8 +15,8 @@ from larc.networks.arrays import unit
 from larc.scene.geometry import Array
 
 # Chosen on the frames and the scans of ScanNet's training rooms
-_WEIGHTS = {"photos": 75.0, "renders": 35.0}  # log-odds for each unit of cosine
-_LEAST_BELIEF = 5e-4  # in any class; shape cannot rule out what a photo plainly shows
+_WEIGHTS = {"photos": 65.0, "renders": 35.0}  # log-odds for each unit of cosine
+_LEAST_BELIEFS = {"photos": 5e-4, "renders": 5e-5}  # in any class; shape cannot rule out what a photo plainly shows
 _NEW_NOUN_BELIEF = 0.02  # in a noun that was never learned, before looking
 _KIND_SLACK = 0.01  # the cosine by which a kind may trail its broader word, and still be as likely
 
@@ -57,7 +57,7 @@ class LookEvidence:
         self._cosines = np.c_[cosines, cosines.mean(1)]  # the spare class has no name
         self._best = self._cosines.max(1)
         by_shape = by_shape[: len(cosines)].astype(float).clip(np.finfo(np.float32).tiny)
-        odds = (by_shape + _LEAST_BELIEF * pictures.is_seen[:, None]) * self._odds(self._cosines.T).T
+        odds = (by_shape + _LEAST_BELIEFS[pictures.source] * pictures.is_seen[:, None]) * self._odds(self._cosines.T).T
         self._total = odds.sum(1)
         self._likelihoods = (odds / self._total[:, None] / by_shape).astype(np.float32)
         self._support_of = lru_cache(maxsize=1024)(self._one_support)
