@@ -106,6 +106,8 @@ def test_poses_of_other_frames_are_refused(tmp_path):
     frames = [its | {"pose": FRAMES[other]["pose"]} for its, other in zip(FRAMES, order, strict=True)]
     with pytest.raises(larc.LarcError, match="do not see the same room"):
         larc.read_scene(write_flat(tmp_path, frames))
+    with pytest.raises(larc.LarcError, match="do not see the same room"):
+        larc.Scene.from_frames(with_poses(lambda pose: np.eye(4)))
 
 
 def cut(path):

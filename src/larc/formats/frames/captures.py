@@ -41,8 +41,9 @@ class Capture:
         declared = _cameras_up(recording, conventions), POSE_UNITS.get(conventions.pose_unit)
         axes = decide_axes(cloud, stated, declared, least_tilt)
         axes = replace(axes, basis=axes.basis.replace("as the format declares", "as the cameras show"))
+        count = len(recording.frames)
         lost = f", and {recording.lost:,} skipped for a lost pose" * bool(recording.lost)
-        return Surveyed(cloud, axes, (f"{len(recording.frames):,} frames fused{lost}", *notes))
+        return Surveyed(cloud, axes, (f"{count:,} frame{'s' * (count > 1)} fused{lost}", *notes))
 
     def conventions(self, stated: Stated) -> tuple[Conventions, list[str]]:
         """The user's units are those of the poses."""

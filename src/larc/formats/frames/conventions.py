@@ -63,9 +63,9 @@ def decide_conventions(recording: Recording, pose_unit: float | None) -> tuple[C
     ways = [usual._replace(is_inverted=way[0], has_other_axes=way[1]) for way in product((False, True), repeat=2)]
     rivals = [
         way._replace(depth_unit=depth, pose_unit=pose)
-        for way, depth, pose in product(ways, [*units, declared], [pose_unit] if pose_unit else POSE_UNITS)
+        for way, depth, pose in product(ways, units or [declared], [pose_unit] if pose_unit else POSE_UNITS)
     ]
-    fits = {its: sample.agreement(its) for its in dict.fromkeys([usual, *rivals])}
+    fits = {its: sample.agreement(its) for its in dict.fromkeys([usual, usual._replace(depth_unit=declared), *rivals])}
     chosen = max(fits, key=lambda its: fits[its].merit)
     if not (fits[chosen].reaches(_AGREE) and fits[chosen].merit > _BETTER * fits[usual].merit):
         chosen = usual
@@ -120,6 +120,8 @@ class _Sample:
             | (np.linalg.norm(poses[:, :3, 3] - pose[:3, 3], axis=1) > _LEAST_STEP)
             for pose in poses
         ]
+        if not np.any(self._is_apart):  # but a camera that is said never to move must see the same all along
+            self._is_apart = list(~np.eye(len(poses), dtype=bool))
 
     def agreement(self, conventions: Conventions) -> _Agreement:
         poses = np.array([conventions.pose(frame) for frame in self._frames])
