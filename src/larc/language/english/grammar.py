@@ -78,6 +78,7 @@ class Nouns:
         """`volumes` gives those of the room's objects that a noun names."""
         self._region_words = frozenset(word for name in regions for word in name.split() if len(word) > 2)
         self._volumes = volumes
+        self._last_words = frozenset(name.rpartition(" ")[2] for name in names) - FUNCTION_WORDS
         self.names = frozenset(map(singular, names))
         self.words = frozenset(singular(word) for name in names for word in name.split())
 
@@ -110,7 +111,7 @@ class Nouns:
 
     def ends_phrase(self, word: str) -> bool:
         """Whether a noun phrase may end with this word."""
-        if word in PRONOUNS or word in STAND_INS or word in PERSONS or self.is_thing(word):
+        if word in PRONOUNS or word in STAND_INS or word in PERSONS or word in self._last_words or self.is_thing(word):
             return True
         return word.isalnum() and word not in FUNCTION_WORDS and not is_modifier(word) and _may_be_noun(word)
 

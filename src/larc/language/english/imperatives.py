@@ -178,15 +178,17 @@ def _leads_on(tokens: Tokens, index: int) -> bool:
 def _belongs_before(tokens: Tokens, index: int, nouns: Nouns) -> bool:
     """Whether the first of the leading words ends the clause before: "bring it to me", "the trash can"."""
     word, before, after = tokens[index].word, word_at(tokens, index - 1), word_at(tokens, index + 1)
+    if before in grammar.ARTICLES or nouns.is_compound(word, after) or (word == "first" and after in nouns.words):
+        return True
     if word == "can":
-        return after not in ("you", "i", "we") or before in grammar.ARTICLES or nouns.is_compound(before, word)
+        return after not in ("you", "i", "we") or nouns.is_compound(before, word)
     if word in ("it", "there", "its"):
         return after not in ("time", "possible", "is", "would") and (word, after) != ("there", "any")
     if word in ("me", "us"):
         return True
     if word == "to":
         return after in ("me", "us", "you", "it")
-    return word in ("you", "next", "first") and before in grammar.PREPOSITIONS | grammar.ARTICLES
+    return word in ("you", "next", "first") and before in grammar.PREPOSITIONS
 
 
 def _is_negated(lead: list[str]) -> bool:

@@ -82,6 +82,8 @@ def _signal_end(tokens: Tokens, start: int, nouns: Nouns) -> int:
     if len(signals) != 1:
         return end
     before, after = word_at(tokens, start - 1), word_at(tokens, end)
+    if nouns.is_compound(tokens[start].word, word_at(tokens, start + 1)):
+        return start  # "correction fluid"
     is_set_off = tokens[end - 1].word in grammar.PAUSES
     opens_repair = grammar.opens_phrase(after) or after in grammar.PREPOSITIONS or verbs.is_common(after)
     opens_repair |= after in ("not", "dont", "just")
@@ -179,7 +181,8 @@ def _with_phrase(said: Tokens, repair: Tokens, nouns: Nouns) -> Tokens:
     phrases = _phrases(said, nouns)
     if not phrases:
         return [*said, *repair]
-    if len(repair) == 2 and (grammar.is_colour(repair[1].word) or repair[1].word in lexicon.PLACES):
+    is_quality = len(repair) == 2 and (grammar.is_colour(repair[1].word) or repair[1].word in lexicon.PLACES)
+    if is_quality and not nouns.is_label(repair[1].word):
         repair = [*repair, *repair[1].saying("one")]
     noun_end = 2 if word_at(repair, 1) in grammar.STAND_INS else head_noun(repair, nouns)[1]
     noun, has_more = word_at(repair, noun_end - 1), word_at(repair, noun_end) in grammar.PREPOSITIONS

@@ -34,6 +34,7 @@ class Segment(NamedTuple):
 _SUBJECTS_OF_TALK = listed("im ive id ill were weve theres somebody someone hes shes theyre youll because cause")
 _MAY_START_CLAUSE = grammar.FUNCTION_WORDS | _SUBJECTS_OF_TALK | {"wheres"}
 _PLACED = listed("sitting pointing holding next closest")
+_MANNERS = listed("gently carefully slowly quickly quietly")
 _SEEING = (Role.FACING, Role.STANDING)
 
 
@@ -48,7 +49,8 @@ def segments(tokens: Tokens, nouns: Nouns) -> list[Segment]:
             parts.append(Segment(verb.mood, tokens[verb.position], trimmed(words[:instead])))
             mood = Mood.WISH if tokens[verb.position].word in verbs.WANTING else Mood.COMMAND
             verb, words, cut = verb._replace(mood=mood), trimmed(words[instead + 1 :]), cut - instead - 1
-        said, is_led = trimmed(words[:cut]), verb.start < verb.position
+        manner = [its for its in tokens[verb.start : verb.position] if its.word in _MANNERS]
+        said, is_led = [*trimmed(words[:cut]), *manner], verb.start < verb.position
         parts.append(Segment(verb.mood, tokens[verb.position], said, verb.order, is_led, verb.is_polite))
         parts += _statements(words[cut:], nouns)
     return _with_withdrawals(parts)
