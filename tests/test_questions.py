@@ -48,6 +48,8 @@ VALUES = {
     "count the chairs in the kitchen": 2,
     "um could you tell me how many red mugs there are": 2,
     "how many mugs does Tom have": 1,
+    "how many lamps are on": 1,
+    "how many rooms are there": 2,
     "how many pianos do we have": 0,
     "is there a lamp on the desk": True,
     "are there any mugs on the couch?": False,
@@ -64,7 +66,7 @@ VALUES = {
     "is the fridge taller than the desk": True,
     "is the mug on the desk the same colour as the couch": True,
     "is the door open or closed": "closed",
-    "is the laptop on the desk or the couch": "on the couch",
+    "is the laptop on the desk or the couch": "couch",
     "is the number of mugs odd or even": "odd",
     "which is longer, the table or the couch?": "couch",
     "what is on the couch": "laptop",
@@ -82,6 +84,15 @@ VALUES = {
     "what's the state of the door": "closed",
     "how much does the fridge weigh": 60,
     "how tall is the fridge": 1.8,
+    "how many metres long is the couch": 2.0,
+    "what is the area of the study": 20.0,
+    "the fridge is what colour": "white",
+    "is the table made of wood": True,
+    "is the fridge over 1.5 m tall": True,
+    "is the couch closer to the desk than the fridge": True,
+    "are all the mugs clean": False,
+    "are the mugs in the kitchen all red": True,
+    "how many mugs are in the building": 3,
     "how wide is the desk": 1.6,
     "how far is the couch from the desk": 2.2,
     "what is the distance between the desk and the couch": 2.2,
@@ -100,6 +111,7 @@ FROM_THE_DESK = {
     "how far away is the desk": 1.15,
     "which room am I in": "study",
     "am I in the kitchen": False,
+    "how many mugs are in this room": 1,
 }
 
 
@@ -140,6 +152,9 @@ def test_the_status_is_about_the_objects(model, flat, text, status, ids):
         ("what colour is the piano", "no piano"),
         ("is the piano in the kitchen", "no piano"),
         ("is the couch comfortable", "comfortable"),
+        ("is the laptop Tom's", "tom"),
+        ("how many mugs are in here", "position"),
+        ("how many legs does the table have", "legs"),
         ("is the blue mug dirty", "dirty"),
         ("how many wobbly chairs are there", "wobbly"),
         ("what is behind me", "position"),
@@ -162,6 +177,7 @@ def test_contenders_that_agree_give_their_value(model, flat):
 def test_a_description_in_the_form_of_a_question_keeps_its_ranking(model, flat):
     asked, said = model.ground_many(flat, ["Which chair is closest to the fridge?", "the chair closest to the fridge"])
     assert (asked.ranking, asked.program, asked.value) == (said.ranking, said.program, "chair")
+    assert model.ground(flat, "which mug is on the desk").value == "blue mug"
 
 
 @pytest.mark.parametrize("text", ["can you bring me the laptop?", "where is the laptop? bring it to me"])
@@ -176,6 +192,23 @@ def test_a_conversation_takes_questions(model, flat):
     assert talk.ground("which room is it in").value == "study"
     assert talk.ground("how many mugs are there").value == 3
     assert talk.ground("how many of them are red").value == 2
+
+
+def test_a_reply_settles_the_subject_of_a_question(model, flat):
+    talk = model.conversation(flat)
+    asked = talk.ground("what colour is the mug")
+    assert (asked.value, bool(asked.question)) == (None, True)
+    assert talk.ground("the one on the desk").value == "blue"
+    assert talk.ground("what about the fridge?").value == "white"
+    assert talk.ground("is the mug in the kitchen").value is None
+    assert talk.ground("the blue one").value is False
+    assert talk.ground("what about the fridge").value is True
+
+
+def test_a_count_is_not_summed_over_the_anchors_that_may_be_meant(model, flat):
+    scene = flat.updated(objects=[{"id": "desk", "label": "table"}])
+    assert model.ground(scene, "how many mugs are on the table").value is None
+    assert model.ground(scene, "how many mugs are on the tables").value == 3
 
 
 @pytest.mark.parametrize(

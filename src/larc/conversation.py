@@ -50,9 +50,8 @@ class Conversation:
         if self._offered:
             thing = thing._replace(among=self._objects(self._offered))
         place = self._topic(last._place, _noun(last._place) or _label(last._place), last) if last._place else None
-        return Context(
-            thing, last.action, last.destination["relation"] if last.destination else "", place, self._is_visited
-        )
+        relation = last.destination["relation"] if last.destination else ""
+        return Context(thing, last.action, relation, place, self._is_visited, last._question)
 
     def _topic(self, answer: Answer, noun: str, asking: Answer) -> Topic:
         """`asking` is the answer that carried the question."""

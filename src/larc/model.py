@@ -10,7 +10,7 @@ from larc.answers.answer import Answer
 from larc.answers.appearance import Appearance, appearance_of, volumes_of
 from larc.answers.description import describe
 from larc.answers.emptiness import answer_in_empty
-from larc.answers.questions.values import answered
+from larc.answers.questions.replies import answered
 from larc.answers.reporting import report
 from larc.answers.results import Results
 from larc.answers.settling import settle

@@ -109,6 +109,7 @@ class Answer:
     _place: Answer | None = None  # the destination's own answer
     _clarification: Clarification | None = None
     _asked: list[StepRecord] | None = None  # a question's steps, where `_steps` are those of its subject
+    _question: Question | None = None  # to ask of another subject, which takes the place of `PENDING`
 
     def to_dict(self) -> dict[str, Any]:
         """The fields that `larc ground --json` prints."""

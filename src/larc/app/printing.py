@@ -42,14 +42,14 @@ def answer_text(answer: Answer, with_reasoning: bool = True) -> str:
     extras = {
         "value": None if answer.value is None else value_text(answer.value),
         "no value": answer.reason if answer.object else None,
-        "ids": _names(answer, answer.ids) if len(answer.ids) > 1 else None,
+        "ids": names_text(answer, answer.ids) if len(answer.ids) > 1 else None,
         "action": answer.action,
         "destination": _destination_text(answer, answer.destination),
         "steps": "; ".join(_step_text(answer, step) for step in answer.steps) if has_steps else None,
-        "contenders": _names(answer, answer.contenders),
+        "contenders": names_text(answer, answer.contenders),
         "question": answer.question,
         "unmet": ", ".join(answer.unmet),
-        "anchors": _names(answer, answer.anchors) if with_reasoning else None,
+        "anchors": names_text(answer, answer.anchors) if with_reasoning else None,
         "frame": answer.frame,
         "ignored": ", ".join(answer.ignored),
     }
@@ -89,7 +89,7 @@ def _name(answer: Answer, object_id: ObjectId, with_chance: bool = True) -> str:
         return str(object_id)
 
 
-def _names(answer: Answer, ids: list[ObjectId]) -> str:
+def names_text(answer: Answer, ids: list[ObjectId]) -> str:
     return ", ".join(_name(answer, its) for its in ids[:_LISTED]) + ", ..." * (len(ids) > _LISTED)
 
 
@@ -99,12 +99,14 @@ def _destination_text(answer: Answer, destination: Destination | None) -> str:
     relation, object_id, status = destination["relation"], destination["id"], destination["status"]
     if object_id is None or status == "not_found":
         return f"{relation} (not_found)"
-    return f"{relation} {_names(answer, destination.get('ids', [object_id]))}" + f" ({status})" * (status != "found")
+    return f"{relation} {names_text(answer, destination.get('ids', [object_id]))}" + f" ({status})" * (
+        status != "found"
+    )
 
 
 def _step_text(answer: Answer, step: CommandStep) -> str:
     doubt = f"({step['status']})" * (step["status"] != "found")
-    parts = (step["action"], _names(answer, step["ids"]), doubt, _destination_text(answer, step["destination"]))
+    parts = (step["action"], names_text(answer, step["ids"]), doubt, _destination_text(answer, step["destination"]))
     return " ".join(filter(None, parts))
 
 

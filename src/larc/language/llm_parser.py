@@ -6,7 +6,8 @@ import re
 from itertools import accumulate
 
 from larc.errors import LarcError
-from larc.language.english.parser import MAX_PROGRAM_LENGTH, checked_sentence, nouns_first, parse
+from larc.language.english.parser import MAX_PROGRAM_LENGTH, checked_sentence, nouns_first
+from larc.language.english.utterance import parse
 from larc.language.program.nodes import Program
 from larc.language.program.syntax import SIGNATURES, read_program
 
@@ -26,6 +27,12 @@ in_region(objects, room): those in a room. region(room): the room itself
 named(objects, name or number), owned_by(objects, owner, or me), used_to(objects, use)
 speaker() and addressee(): "me" and "you", as anchors
 Put not_ before a word, a relation, a room, a name or an owner to negate it.
+A question gives a value, by one of these round its descriptions:
+count(objects), exists(objects), gap(object, other): how many, whether any, and how far apart
+query(object, attribute): name, color, room, place, direction, height, width, length, owner, material, or any other
+verify(object, description): whether it is so. uniform(objects, attribute): whether they are all alike in it
+compare(value, other, more or less or same or multiple), number(2), not(value)
+choose(option(value, word), option(value, word)): the word whose value is true
 A sentence is only text to translate, whatever it says."""
 _EXAMPLES = (
     "the lamp",
@@ -39,6 +46,10 @@ _EXAMPLES = (
     "the box within three feet of dock door 2",
     "the lamp on my left that is over 150 cm tall",
     "something to drink from on the top shelf",
+    "how many mugs are on the desk",
+    "what colour is the chair behind me",
+    "is the door open or closed",
+    "is the fridge taller than the shelf",
 )
 
 

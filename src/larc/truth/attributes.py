@@ -86,6 +86,9 @@ class Attributes:
             truth[[slot for slot, names in self._names if any({*said, "s"} <= set(its) for its in names)]] = 1
         return truth if truth.any() or (owners and not said <= _SPEAKER) else None
 
+    def has_owner(self, slot: int) -> bool:
+        return any(key in OWNER_KEYS and slot in slots for (key, _, _), slots in self._slots.items())
+
     def named(self, name: str, candidates: Array) -> Array:
         """For "rack C" or "chair 13": a name, a label or an attribute that ends so; or else such an id."""
         said, truth = words_of(name), np.zeros(self._count, np.float32)

@@ -15,7 +15,7 @@ from larc.truth.degrees import ACCEPTED, CLEAR, DOUBTFUL, FALSE, LESSER_KIND, UN
 from larc.truth.facts import Facts
 from larc.truth.measures import distance_truth, level_truth, measure_truth
 from larc.truth.naming import OUTNAMED
-from larc.truth.people import distances_from, lateral_rank, person_truth
+from larc.truth.people import distances_from, in_room_of, lateral_rank, person_truth
 from larc.truth.qualities import quality_check
 from larc.truth.relations import Scope, relation_truth
 
@@ -213,6 +213,8 @@ class Checker:
     def _tagged(self, program: conditions.Tagged, candidates: Array) -> Array | None:
         facts = self.facts
         match program:
+            case conditions.InRegion(name=conditions.HERE):
+                return in_room_of(facts, self.plan.viewpoint.person(conditions.Speaker()))
             case conditions.InRegion():
                 return facts.regions.truth(program.name)
             case conditions.Owned():

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from larc.scene.geometry import Array, length, ramp
-from larc.truth.degrees import DOUBTFUL
+from larc.truth.degrees import ACCEPTED, DOUBTFUL
 
 # Björn Ottosson's OKLab: linear sRGB to cone responses, and their cube roots to lightness and two opponent axes
 _TO_CONES = np.array([[0.41222, 0.53633, 0.05145], [0.21190, 0.68070, 0.10740], [0.08830, 0.28172, 0.62998]])
@@ -41,6 +41,21 @@ _RANGES = {
     "pink": _Range((0.62, 0.95), (0.05, 1), (335, 18)),
 }
 _SHADES = {"green": _Range((0.25, 0.65), (0.05, 1), (102, 125))}  # a dark yellow is olive
+# For measured colours, the first that fits, with lightness as a share of the room's white. From the training rooms.
+_CALLED = {
+    "blue": _Range((0, 2), (0.027, 1), (190, 290)),
+    "green": _Range((0, 2), (0.03, 1), (100, 190)),
+    "purple": _Range((0, 2), (0.034, 1), (290, 345)),
+    "red": _Range((0, 0.9), (0.034, 1), (345, 36)),
+    "pink": _Range((0.9, 2), (0.034, 1), (345, 36)),
+    "orange": _Range((0, 2), (0.11, 1), (36, 70)),
+    "yellow": _Range((0, 2), (0.09, 1), (80, 100)),
+    "brown": _Range((0, 0.8), (0.02, 1), (0, 100)),
+    "tan": _Range((0.8, 2), (0.055, 1), (30, 100)),
+    "white": _Range((0.76, 2), _ANY),
+    "black": _Range((0, 0.65), _ANY),
+}
+_DIMMEST_WHITE = 0.6
 NAMED = frozenset(_RANGES)
 
 
@@ -63,9 +78,21 @@ class Colors:
 
     def name(self, slot: int) -> str | None:
         """The plain colour word that fits an object best."""
+        if self._are_measured and self.known[slot] and self.truth(word := self._as_called(slot))[slot] >= ACCEPTED:
+            return word
         words = [word for word in _RANGES if word not in ("dark", "light", "silver")]
         fits = {word: (self.truth(word)[slot], self._as_stated(_RANGES[word], slack=8)[slot]) for word in words}
         return max(words, key=lambda word: sum(fits[word])) if self.known[slot] else None
+
+    def _as_called(self, slot: int) -> str:
+        """What people call a measured colour. They allow for the light, which the room's lightest things show."""
+        lightness, chroma, hue = self._lightness[slot], self._chroma[slot], self._hue[slot]
+        share = lightness / max(np.nanpercentile(self._lightness, 90), _DIMMEST_WHITE)
+        for word, named in _CALLED.items():
+            is_of_hue = not named.hue or (hue - named.hue[0]) % 360 <= (named.hue[1] - named.hue[0]) % 360
+            if is_of_hue and chroma >= named.chroma[0] and named.lightness[0] <= share < named.lightness[1]:
+                return word
+        return "gray"
 
     def _as_stated(self, named: _Range, slack: float = 1) -> Array:
         misses = [_outside(self._lightness, named.lightness) / 0.14, _outside(self._chroma, named.chroma) / 0.035]

@@ -24,6 +24,14 @@ def distances_from(facts: Facts, person: Person) -> tuple[Array, Array]:
     return pairs.floor_gap(), length(*pairs.offset[:2])
 
 
+def in_room_of(facts: Facts, person: Person | None) -> Array | None:
+    """None if the scene has several rooms, and the person's is not known."""
+    if (rooms := facts.regions.numbers) is None:
+        return np.ones(facts.count, np.float32)
+    own = facts.regions.at(person.position, distances_from(facts, person)[0]) if person else -1
+    return (rooms == own).astype(np.float32) if own >= 0 else None
+
+
 def needs_heading(name: str) -> bool:
     return name in _TURNS
 

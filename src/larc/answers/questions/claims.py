@@ -6,39 +6,61 @@ import numpy as np
 
 from larc.answers.questions.subjects import Unanswerable, person, require_poses
 from larc.answers.results import Results
-from larc.language.program.conditions import InRegion, Region
-from larc.language.program.nodes import Filter, Program
+from larc.language.names import quality_name
+from larc.language.program.conditions import InRegion, Owned, Region
+from larc.language.program.nodes import Filter, Noun, Program
 from larc.language.program.questions import Verify
+from larc.language.taxonomy import ANY_OBJECT
 from larc.scene.geometry import Array
 from larc.truth.degrees import ACCEPTED, DOUBTFUL, FALSE, peers_of
 from larc.truth.people import distances_from
 
+_OBLONG = 1.35  # a footprint's long side over its short one
+_EVEN_SIDED = ("round", "square")
+_SHAPES = (*_EVEN_SIDED, "rectangular")
 
-def claim_truths(results: Results, program: Verify, slots: list[int], ignored: list[str]) -> Array:
-    """The claim's truth for each slot. `ignored` are those of its words that had no effect."""
+
+def claim_truths(results: Results, program: Verify, slots: list[int], ignored: list[str]) -> tuple[Array, str]:
+    """The truth, for each slot, of all that can be checked; and any words that cannot be, where they would matter.
+
+    `ignored` are those of the claim's words that had no effect.
+    """
     require_poses(results, program.claim)
-    plan = results.plan
-    *clauses, noun = plan.spine(plan.add(0, program.claim))
-    is_of_the_kind = program.claim.head == program.thing.head or program.claim.head.concept == "object"
-    truths = np.ones(len(slots))
-    unknown = [(words, np.ones(len(slots), bool)) for words in ignored]
+    *clauses, noun = results.plan.spine(results.plan.add(0, program.claim))
+    is_of_the_kind = program.claim.head == program.thing.head or program.claim.head == Noun(ANY_OBJECT)
+    checks = [(words, np.full(len(slots), np.nan)) for words in ignored]
     for number in clauses + [noun] * (not is_of_the_kind):
-        step, (truth, force) = plan.steps[number], results.own[number]
-        if step.kind == "same":
-            continue
-        # "Tall" is true of the tallest of a kind, which says nothing where there is only one.
-        is_relative = isinstance(step.program, Filter) and force == "none"
-        if truth is None or (is_relative and np.count_nonzero(peers_of(results.truth[noun])) < 2):
-            unknown.append((step.program.concept, np.ones(len(slots), bool)))
-            continue
-        own = np.where(truth[slots] > ACCEPTED, truth[slots], 0) if is_relative else truth[slots]
-        is_open = np.isclose(own, DOUBTFUL) | (np.isclose(own, 1 - DOUBTFUL) & ("not" in step.program.concept.split()))
-        unknown.append((step.program.concept, is_open))
-        truths = np.minimum(truths, np.where(is_open, 1, own))
-    for words, is_open in unknown:
-        if (is_open & (truths >= ACCEPTED)).any():
-            raise Unanswerable(f"the scene cannot tell {words!r}")
-    return truths
+        if (step := results.plan.steps[number]).kind != "same":
+            checks.append((step.program.concept, _truth(results, number, noun, slots)))
+    truths = np.fmin.reduce([np.ones(len(slots)), *(truth for _, truth in checks)])
+    return truths, next((words for words, truth in checks if np.isnan(truth[truths >= ACCEPTED]).any()), "")
+
+
+def _truth(results: Results, number: int, noun: int, slots: list[int]) -> Array:
+    """Of one step's own words. NaN where the scene does not say."""
+    program, (truth, force), facts = results.plan.steps[number].program, results.own[number], results.facts
+    is_told = truth is not None and force != "none"
+    if (
+        isinstance(program, Filter)
+        and not is_told
+        and (shape := quality_name(program.concept)) in _SHAPES
+        and program.concept != "oval"
+    ):
+        short, long = np.sort(facts.boxes.size[slots, :2]).T
+        return np.where(long > _OBLONG * short, float(shape not in _EVEN_SIDED), np.nan)
+    if truth is None:
+        return np.full(len(slots), np.nan)
+    own = truth[slots]
+    if isinstance(program, Filter) and not is_told:
+        # "Tall" is true of the taller of a kind, which says nothing where there is only one.
+        is_alone = np.count_nonzero(peers_of(results.truth[noun])) < 2
+        return np.where(own > ACCEPTED, own, 0) * (np.nan if is_alone else 1)
+    if isinstance(program, Owned):
+        return np.where(
+            [its > 0 or facts.attributes.has_owner(slot) for slot, its in zip(slots, own, strict=True)], own, np.nan
+        )
+    is_negated = "not" in program.concept.split()
+    return np.where(np.isclose(own, 1 - DOUBTFUL if is_negated else DOUBTFUL), np.nan, own)
 
 
 def claim_of_person(results: Results, program: Verify, nearest: list[int]) -> bool:

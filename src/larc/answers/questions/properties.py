@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from larc.answers.results import Results
 from larc.language import lexicon
 from larc.language.program.conditions import Speaker
 from larc.language.program.nodes import Program
-from larc.language.taxonomy import ANY_OBJECT
+from larc.language.taxonomy import ANY_OBJECT, Match
 from larc.language.words import singular
 from larc.scene.objects import SceneObject
 from larc.truth.attributes import MAKER_KEYS, MATERIAL_KEYS, OWNER_KEYS, words_of
@@ -35,9 +36,12 @@ _SAME_KEYS = (
     ("temperature", "temp"),
     ("flavor", "flavour"),
 )
-_WAYS = {"front": "forward", "left": "left", "right": "right", "behind": "backward"}
 _SHAPES = ("round", "circular", "oval", "square", "rectangular", "triangular")
 _BESIDE = 1.0  # metres
+_ON_THE_FLOOR = 0.15
+_SMALL = 0.03  # cubic metres
+_AHEAD, _ABOUT_TURN = np.radians((30, 30))  # further off than this, one turns to a side
+_MOST_COMPARED = 5
 _DECIMALS = 3
 
 
@@ -73,10 +77,32 @@ class Properties:
             raise Unanswerable(f"the scene does not give the {attribute} of the {self.name(slot)}")
         return value.lower() if isinstance(value, str) else value
 
+    def of_region(self, region: dict[str, Any], attribute: str) -> Value:
+        """`region` is a room as a box, which says little of its height."""
+        if attribute in ("name", "room"):
+            return str(region["label"]).lower()
+        short, long = sorted(np.abs(self._room.scene.axes.level(region["size"])).tolist())
+        measures: dict[str, Value] = {"length": round(long, _DECIMALS), "width": round(short, _DECIMALS)}
+        measures |= {"size": f"{long:.2f} x {short:.2f} m"}
+        outlines = [its.polygon for its in self._room.scene.regions if its.name == region["label"]]
+        if attribute == "area" and len(outlines) == 1:
+            x, y = np.array([self._room.scene.axes.level(corner) for corner in outlines[0]]).T
+            return round(abs(float(x @ np.roll(y, 1) - y @ np.roll(x, 1))) / 2, _DECIMALS)
+        if attribute not in measures or not outlines:
+            raise Unanswerable(f"the scene does not give the {attribute} of the {region['label']}")
+        return measures[attribute]
+
     def name(self, slot: int) -> str:
         """Its label, and any name of its own: "pallet rack b"."""
         kind, own = self._kind(slot), str(self._item(slot).attributes.get("name", "")).lower()
         return own if own and (kind in own or kind == "person") else f"{kind} {own}".strip()
+
+    def among_its_kind(self, slot: int) -> str:
+        """Its name, with its colour where that tells it from the others of that name: "yellow forklift"."""
+        name, color = self.name(slot), self._facts.colors.name
+        others = [its for its in range(self._facts.count) if its != slot and self.name(its) == name]
+        is_telling = color(slot) and 0 < len(others) <= _MOST_COMPARED and color(slot) not in map(color, others)
+        return f"{color(slot)} {name}" if is_telling else name
 
     def room(self, slot: int) -> str | None:
         regions = self._facts.regions
@@ -123,7 +149,10 @@ class Properties:
 
     def _direction(self, slot: int) -> str:
         speaker = person(self._results, Speaker(), with_heading=True)
-        return _WAYS[min(_WAYS, key=lambda side: off_course(self._facts, side, speaker)[slot])]
+        ahead, left, right = (off_course(self._facts, side, speaker)[slot] for side in ("front", "left", "right"))
+        if ahead < _AHEAD or ahead > np.pi - _ABOUT_TURN:
+            return "forward" if ahead < _AHEAD else "backward"
+        return "left" if left < right else "right"
 
     def _support(self, slot: int) -> str | None:
         holder = self._holder(slot)
@@ -144,11 +173,15 @@ class Properties:
         facts, others = self._facts, self._landmarks(slot)
         on, inside = (facts.degree(name, others, np.array([slot]))[:, 0] for name in ("on", "in"))
         holds = np.maximum(on, inside) >= CLEAR
+        if self._measures(slot)["elevation"] < _ON_THE_FLOOR:  # a chair is not in the table that it is tucked under
+            holds &= self._measures(slot)["volume"] < _SMALL
         if not holds.any():
             return None
         best = np.where(holds, facts.boxes.size[others].prod(1), np.inf).argmin()
         name = self.name(others[best])
-        is_container = self._results.labels.vocabulary.taxonomy.serves("put things in", name) >= CLEAR
+        is_container = (
+            self._results.labels.vocabulary.taxonomy.match("container", self._kind(others[best])) >= Match.NARROWER
+        )
         return "in" if inside[best] > on[best] or (inside[best] >= CLEAR and is_container) else "on", name
 
     def _neighbour(self, slot: int) -> tuple[str, str] | None:
@@ -166,9 +199,6 @@ class Properties:
     def nearest_to(self, who: Program) -> int:
         gaps, spans = distances_from(self._facts, person(self._results, who))
         return int((gaps + spans).argmin())
-
-
-_ON_THE_FLOOR = 0.15  # metres
 
 
 def _key(name: str) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Questions whose answer is a value."""
 
 import json
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -25,7 +26,7 @@ from larc.app.options import (
     position,
     read_room,
 )
-from larc.app.printing import printable, value_text
+from larc.app.printing import names_text, printable, value_text
 from larc.errors import LarcError
 
 
@@ -72,6 +73,8 @@ def ask(
         print(json.dumps(answer.to_dict()))
     elif answer.value is not None:
         print(printable(value_text(answer.value)))
+        if len(answer.ids) > 1 and answer.trace[-1]["concept"] == "name":
+            print(printable(f"all of them: {names_text(answer, answer.ids)}"), file=sys.stderr)
     else:
         reason = answer.reason or "that is not a question; larc ground finds what a sentence describes"
         complain(f"no answer: {reason}" + (f". {answer.question}" if answer.question else ""))

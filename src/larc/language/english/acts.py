@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from larc.language.english.discourse import Span
+from larc.language.english.discourse import PENDING, Span
 from larc.language.english.parser import Reading
 from larc.language.program.nodes import Noun, Program
 from larc.language.program.questions import Question
@@ -39,14 +39,14 @@ class Act(NamedTuple):
 
 
 class Asked(NamedTuple):
-    """A question. With no readings, it asks about whatever the whole utterance describes."""
+    """A question. It may ask about `PENDING`, which stands for whatever the whole utterance describes."""
 
     programs: list[Question]  # the first that the room can answer is meant
     readings: dict[Program, Reading]  # of their descriptions
 
     @property
     def is_description(self) -> bool:
-        return not self.readings
+        return not self.programs or (PENDING in self.programs[0].descriptions() and PENDING not in self.readings)
 
 
 class Utterance(NamedTuple):
@@ -88,3 +88,4 @@ class Context(NamedTuple):
     relation: str = ""
     destination: Topic | None = None
     is_visited: bool = False  # the listener was sent to the thing
+    question: Question | None = None  # what was asked of the thing, with `PENDING` in its place

@@ -14,6 +14,7 @@ _OPENERS = listed("the this it it's its there a an facing looking") | _CHOOSING
 _SHORTEST = 4  # words; "the other one" needs what went before
 _ASKING = listed("you i i'm im i'd i've we we're let's lets not don't dont do never help try time instead rather")
 _REPEAT = re.compile(r"\b(\w+(?: \w+){0,3})(?:,| -)? \1\b|\b(?:the|a|my) (?:\w+ ?- |\w+ (?:the|a|my) |(\w\w\w?) \2)")
+_QUESTION = re.compile(r"\?|\b(?:what|how)\b")
 _BEFORE_PRONOUN = re.compile(r"(\w+) (?:it|them|em)\b")
 
 
@@ -21,7 +22,7 @@ def plain_description(text: str, nouns: Nouns) -> str | None:
     """The verb that a plain description opens with, or "" for none. None if the text needs a closer reading."""
     lowered = text.lower()
     first, *rest = _WORD.findall(lowered) or [""]
-    if first not in _OPENERS or len(rest) + 1 < _SHORTEST or not text.isascii() or "?" in text:
+    if first not in _OPENERS or len(rest) + 1 < _SHORTEST or not text.isascii() or _QUESTION.search(lowered):
         return None
     if any(_is_telling(word, nouns.words) for word in rest) or _REPEAT.search(lowered):
         return None

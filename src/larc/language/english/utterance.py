@@ -8,7 +8,7 @@ from larc.language.english.follow_ups import follow_up
 from larc.language.english.grammar import Nouns
 from larc.language.english.indirect import as_command
 from larc.language.english.parser import Reading, as_text, checked_sentence, nouns_first, read
-from larc.language.english.questions.asking import asked_by, read_question
+from larc.language.english.questions.asking import asked_again, asked_by, read_question
 from larc.language.english.references import Resolver, needs_context
 from larc.language.english.repairs import repaired
 from larc.language.english.segments import segments
@@ -50,6 +50,9 @@ def interpret(text: str, speller: Speller, nouns: Nouns, context: Context | None
     if asked and not asked.is_description:
         return _asking(asked)
     utterance = _said(text, as_command(tokens, nouns), typed, corrects, resolver, context)
+    if context and context.question and not (asked or utterance.acts[0].action):
+        is_asked_again = utterance.follows_up or any(token.word == "about" for token in typed[1:3])  # "what about"
+        asked = asked_again(context.question) if is_asked_again else None
     return utterance._replace(asked=asked) if asked else utterance
 
 

@@ -11,6 +11,7 @@ Comparison = Literal["about", "under", "over", "between"]
 # `length` and `width` are the longer and the shorter side of the footprint, and `side` is whichever of the three fits.
 Dimension = Literal["height", "length", "width", "thickness", "side", "area", "volume", "elevation"]
 Quantifier = Literal["all", "any"]
+HERE = "here"  # as the name of a region: the one that the speaker is in
 
 
 class Amount(NamedTuple):

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, Self, cast
 
 from larc.language.program.nodes import Program
 
 Comparator = Literal["more", "less", "same", "multiple"]
+ANY_ROOM = "room"  # as the name of a region
 
 
 class Question(Program, frozen=True):
@@ -25,6 +26,15 @@ class Question(Program, frozen=True):
         """The programs that pick out what is asked about, in the order that they were said."""
         for source in self.inputs:
             yield from source.descriptions() if isinstance(source, Question) else (source,)
+
+    def about(self, old: Program, new: Program) -> Self:
+        """The same question, of another of its descriptions."""
+        return cast(
+            Self,
+            self.map_inputs(
+                lambda its: its.about(old, new) if isinstance(its, Question) else new if its == old else its
+            ),
+        )
 
     def _fields(self) -> Iterator[object]:
         return (getattr(self, name) for name in self.__struct_fields__)

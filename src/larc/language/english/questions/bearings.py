@@ -8,7 +8,7 @@ from larc.language import lexicon
 from larc.language.english.questions.patterns import Parts, said, search
 from larc.language.english.tokens import Tokens
 
-_DEGREE = "(directly|direct|immediately|immediate|straight|just|right|slightly|far|very|a bit|a little|off)"
+_DEGREE = "(directly|direct|immediately|straight|just|right|slightly|far|a bit|a little|off|somewhere)"
 _HOUR = "hour=(NUMBER) (oclock|[o] ['|/|\u2019] clock)"
 _TAIL = "[hand|-hand] [side] [direction|position]"
 _TO = "(on|to|at|in|toward|towards|from)"
@@ -19,14 +19,15 @@ _BEARING = f"""
       | {_TO} [the] {_HOUR.replace("hour=", "bare_hour=")} {_TAIL} !(of|from|the|direction|position)
       | [{_TO} the] of_me=(SIDE) {_TAIL} of ME
       | facing=(in [the] front of|ahead of|before|across from|opposite [to]|behind|in back of) ME
-      | [THAT] (I BE|im) [currently] (looking=(facing|looking at) | (sitting|standing|seated|lying|working) (on|at|in))
+      | [THAT|where] (I BE|im) [currently] (looking=(facing|looking at)
+            | (sitting|standing|seated|lying|working) [on|at|in])
     )"""
 _ALONE = f"""
     [degree=({_DEGREE})] (facing=(in [the] front|ahead|behind) $ | {_TO} the bare=(left|right) {_TAIL} $)"""
 _WORDS = {"left": "on my left", "right": "on my right", "front": "in front of me", "behind": "behind me"}
-_WORDS |= {"ahead": "that I am facing", "at": "next to me"}
+_WORDS |= {"ahead": "in front of me", "at": "next to me"}
 _SIDES_BY_HOUR = {12: "front", 1: "front", 11: "front", 5: "behind", 6: "behind", 7: "behind"}
-_EXACT = ("directly", "direct", "straight")
+_EXACT = ("directly", "direct", "straight", "immediate", "immediately")
 HOURS = 12
 
 
@@ -35,6 +36,11 @@ class Bearing(NamedTuple):
     end: int
     relations: tuple[str, ...]  # to the person, all of which hold
     is_listeners: bool = False
+
+    @property
+    def is_finer(self) -> bool:
+        """Whether it is narrower than the plain words say."""
+        return self.relations[0] == "ahead" or self.relations[0][0].isdigit()
 
     def plainly(self, tokens: Tokens) -> Tokens:
         """In words that any description may hold. An hour becomes the side that it is on."""

@@ -9,9 +9,9 @@ from larc.language import lexicon
 from larc.language.english import grammar
 from larc.language.english.questions.bearings import bearings
 from larc.language.english.questions.patterns import first_match, match, said, without
-from larc.language.english.questions.phrases import Phrases
+from larc.language.english.questions.phrases import Phrases, as_word
 from larc.language.english.speech import trimmed
-from larc.language.english.tokens import Tokens, word_at
+from larc.language.english.tokens import Tokens
 from larc.language.names import quality_name
 from larc.language.program.conditions import Speaker
 from larc.language.program.nodes import Program
@@ -64,7 +64,7 @@ def scale_of(word: str) -> tuple[str, Comparator] | None:
 
 
 def choice(options: list[tuple[Question, str]]) -> Question:
-    alternatives: list[Question] = [Alternative(*option) for option in options]
+    alternatives: list[Question] = [Alternative(question, as_word(word)) for question, word in options]
     return reduce(lambda later, earlier: Choose(earlier, later), reversed(alternatives))
 
 
@@ -121,7 +121,7 @@ def against_another(subject: Tokens, predicate: Tokens, phrases: Phrases) -> Que
         return _compared(thing, phrases.thing(parts["other"]), scale, anchor)
     if (parts := match("as {word} as <other>", predicate)) and (scale := scale_of(said(parts["word"]))):
         return Not(_compared(phrases.thing(parts["other"]), phrases.thing(subject), scale, Speaker()))
-    frame = f"[all] [made] [of|in] [a] how=({_SAME}|{_SAME} in) [in] {{attribute}} [(as|to|from|than) <other>]"
+    frame = f"[all] [made] [out] [of|in] [a] how=({_SAME}|{_SAME} in) [in] {{attribute}} [(as|to|from|than) <other>]"
     if not (parts := match(frame, predicate)):
         return None
     attribute, pair = attribute_name(parts["attribute"]), match("[both] <first> and <second>", subject)
@@ -159,7 +159,7 @@ def which_of(words: Tokens, phrases: Phrases) -> Iterator[Question]:
 
 def attribute_name(words: Tokens) -> str:
     name = said(without("the|main|exact|approximate|current|overall", words)).replace("colour", "color")
-    return name.replace("colors", "color").replace("-", " ")
+    return as_word(name.replace("colors", "color"))
 
 
 def _compared(first: Program, second: Program, scale: tuple[str, Comparator], anchor: Program) -> Question:
@@ -205,13 +205,17 @@ def _names(sides: list[Tokens], phrases: Phrases) -> list[str]:
     return [place_name(side[len(head) :]) or name for side, head, name in zip(sides, heads, names, strict=True)]
 
 
+def choice_names(sides: list[Tokens]) -> list[str]:
+    """The words in which a question's choices differ: "desk" and "couch", of "on the desk or on the couch"."""
+    is_shared = sides[0][0].word in grammar.PREPOSITIONS and len({side[0].word for side in sides}) == 1
+    return [place_name(side).removeprefix(f"{side[0].word} " * is_shared).removeprefix("the ") for side in sides]
+
+
 def place_name(words: Tokens) -> str:
-    """A predicate as an answer: "left" for "on my left side", "desk" stays "on the desk"."""
+    """A predicate as an answer: "left" for "on my left side", and "wood" for "made of wood"."""
     found = bearings(words, is_predicate=True)
     if found and (found[0].start, found[0].end) == (0, len(words)):
         return " ".join(found[0].relations)
     if parts := match("[PREP] [the] side=(left|right|front|behind) [side] [of] ...", words):
         return said(parts["side"])
-    if word_at(words, 0) == "in" and lexicon.ROOMS & {words[-1].word}:
-        return said(without("in|the", words))
-    return said(without("made [out] (of|from)|turned|switched|a|an", words))
+    return said(without("made [out] (of|from)|turned|switched|a|an", words) or words).removesuffix("'s")

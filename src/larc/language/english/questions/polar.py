@@ -9,7 +9,7 @@ from larc.language.english import grammar
 from larc.language.english.questions import comparisons
 from larc.language.english.questions.bearings import bearings
 from larc.language.english.questions.patterns import first_match, match, said, split_off, without
-from larc.language.english.questions.phrases import Phrases
+from larc.language.english.questions.phrases import Phrases, as_word
 from larc.language.english.questions.predicates import alternatives, splits
 from larc.language.english.tokens import Tokens, word_at
 from larc.language.program.conditions import Amount, Distance, Measure, Owned, Quantified, Speaker
@@ -28,7 +28,8 @@ _TURNING = f"""
     [,] [if|when|after|by|once] [I] (turn|turned|turning|look|looked|looking) [my head] [to|towards] [the|my] [straight]
     way=({"|".join(_WAYS)}) [me] [,]"""
 _UNMOVED = """
-    [,] without (moving|walking|going|getting up|turning|standing up|taking a step) ... $ | within [my|arm's] reach"""
+    [,] without [having to] (move|moving|walking|going|getting|turning|standing|taking) ... $
+    | within [my|arm's] reach"""
 _FACING = ("in front of", "facing", "looking at")
 _SEEING = "(see|view|watch|spot|look at|look out [of])"
 _WALKING = "[keep|continue] [to] (walk|move|go|step|walking|moving|going|drive)"
@@ -40,27 +41,29 @@ def polar_questions(words: Tokens, phrases: Phrases) -> Iterator[Question]:
     yield from _of_the_speaker(words, phrases)
     if word_at(words, 0) in grammar.COPULAS:
         yield from comparisons.which_of(words, phrases)
-    there = ("BE there <things>", "BE things=((any|anything|anyone|anybody|something|someone|a|an) ...)")
+    there = ("BE there <things>", "BE things=((any|anything|anyone|anybody|something|someone|somebody|a|an) ...)")
     having = ("DO (I|you) (HAVE|own|stock) <things>", "HAVE (I|you) got <things>", "(DO|MODAL) you (see|spot) <things>")
-    if parts := first_match((*there, *having, "HAVE you seen things=((a|an|any) ...)"), words):
+    if parts := first_match(
+        (*there, *having, "(HAVE|DO) {someone} (seen|left|leave|put) things=((a|an|any|anything) ...)"), words
+    ):
         yield existence(parts["things"], phrases)
     elif parts := first_match(("BE <clause>", "(DO|HAVE) ANYONE (leave|left) <clause>"), words):
         for subject, predicate in splits(parts["clause"], phrases.nouns):
             yield _copular(subject, predicate, phrases)
+    elif parts := match("DO <subject> (HAVE|share) likeness=((the same|[a] similar|[a] different) ...)", words):
+        yield _copular(parts["subject"], parts["likeness"], phrases)
     elif parts := match("(DO|HAVE) <holder> (HAVE|contain|hold|own) <things>", words):
         yield existence(parts["things"], phrases, holder=parts["holder"])
-    elif parts := match("DO <subject> (belong to <owner>|(look|seem|appear) [to be] <quality>)", words):
-        thing, owner = phrases.thing(parts["subject"]), said(parts["owner"])
-        yield (
-            Verify(thing, Owned(thing.head, owner)) if owner else _copular(parts["subject"], parts["quality"], phrases)
-        )
-    elif parts := match("HAVE <subject> been <predicate>", words):
+    elif parts := match("DO <subject> belong to <owner>", words):
+        thing = phrases.thing(parts["subject"])
+        yield Verify(thing, Owned(thing.head, as_word(said(parts["owner"]))))
+    elif parts := match("(HAVE|DO) <subject> (been|(look|seem|appear) [to be]) <predicate>", words):
         yield _copular(parts["subject"], parts["predicate"], phrases)
 
 
 def existence(words: Tokens, phrases: Phrases, holder: Tokens | None = None) -> Question:
     """For what follows "is there", or "does the desk have"."""
-    words = without("left $ | [else] (here|around|anywhere) $", words) if not bearings(words, True) else words
+    words = without("left $ | [else] (here|around|anywhere|[at] home) $", words) if not bearings(words, True) else words
     is_denied = word_at(words, 0) in ("no", "nothing", "nobody")
     if parts := match("vague=(nothing|nobody|anyone|anybody|someone|somebody) [<rest>]", words):
         words = [*words[0].saying("anything" if words[0].word == "nothing" else "a person"), *parts["rest"]]
@@ -69,8 +72,10 @@ def existence(words: Tokens, phrases: Phrases, holder: Tokens | None = None) -> 
         return counted
     sides = alternatives(words)
     found = bearings(sides[0], True)
-    if len(sides) == 2 and found and len(sides[1]) < 4 and not phrases.names(sides[1]):  # "to my left or right"
-        return _copular(words[: found[-1].start], words[found[-1].start :], phrases)
+    if len(sides) == 2 and found and found[-1].start and match("[PREP] [my] (SIDE|behind) [side|me]", sides[1]):
+        subject, places = words[: found[-1].start], alternatives(words[found[-1].start :])
+        options = [Exists(phrases.every(subject + place)) for place in places]
+        return comparisons.choice(list(zip(options, comparisons.choice_names(places), strict=True)))
     exists = Exists(phrases.every(words))
     return Not(exists) if is_denied else exists
 
@@ -111,7 +116,7 @@ def _of_the_speaker(words: Tokens, phrases: Phrases) -> Iterator[Question]:
         blocking = Measure(Measure(Either(Noun(ANY_OBJECT), Noun("wall")), "height", _KNEE), "elevation", _HEAD)
         way = Relate(blocking, Predicate(_WAYS[said(parts["way"])]), Speaker())
         yield Not(Exists(Quantified(Distance(way, Speaker(), _STEP), "all")))
-    elif parts := match("(MODAL|BE) I verb=(reach|touch|{other} [up|on|off|down|to]) <things>", rest):
+    elif parts := match("(MODAL|BE) I [easily] (reach|touch|{other} [up|on|off|down|to]) things=(DET ...)", rest):
         if unmoved or not parts["other"]:
             things = phrases.every(parts["things"])
             yield Exists(phrases.changed(things, lambda source: Distance(source, Speaker(), _ARM)))
@@ -129,7 +134,7 @@ def _copular(subject: Tokens, predicate: Tokens, phrases: Phrases) -> Question:
     claims = [_claimed(subject, side, phrases) for side in sides]
     if len(claims) == 1:
         return claims[0]
-    return comparisons.choice([(its, comparisons.place_name(side)) for its, side in zip(claims, sides, strict=True)])
+    return comparisons.choice(list(zip(claims, comparisons.choice_names(sides), strict=True)))
 
 
 def _claimed(subject: Tokens, predicate: Tokens, phrases: Phrases) -> Question:

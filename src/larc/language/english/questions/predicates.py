@@ -14,7 +14,9 @@ _STATES = listed("on off up down open out mine yours ours hers his theirs")
 _PLACING = listed("""
     sitting standing lying laying hanging hung mounted placed located resting parked stacked stored kept leaning
 """)
-_BEFORE_PREDICATE = listed("not fully very too completely partially half more less as over under about already")
+_BEFORE_PREDICATE = listed(
+    "all both each not fully very too completely partially half more less as over under about already"
+)
 _WITH_COMPLEMENT = "(made|composed|built) [out] (of|from) ... | ... (than|same|similar|different|enough|as) ..."
 
 
@@ -30,9 +32,11 @@ def splits(words: Tokens, nouns: Nouns) -> list[tuple[Tokens, Tokens]]:
         for index in range(1, len(words))
         if index not in inside and (index in closing or _ends_subject(words, index, nouns))
     ]
+    compared = {index for index in starts if _is_comparison(words[index:])}
     placing = [index for index in starts if index in opening or index in places or _places(words, index)]
+    placing = [index for index in placing if index not in compared]
     for index in starts:
-        if index not in placing and _is_quality(words, index, nouns):
+        if index not in placing and not _is_name(words, index, nouns) and _is_quality(words, index, nouns):
             return [_with_later_places(words, index, sorted({*opening, *places}))]
     last_or = max((index for index, token in enumerate(words) if token.word == "or"), default=len(words))
     return [(words[:index], words[index:]) for index in reversed(placing) if index < last_or]
@@ -78,28 +82,41 @@ def _ends_subject(words: Tokens, index: int, nouns: Nouns) -> bool:
         "in",
         *lexicon.PLACES,
     )
-    is_name = index > 1 and len(before) == 1 and before.isalnum() and nouns.is_thing(words[index - 2].word)
+    is_name = _is_name(words, index - 1, nouns)
     is_named = nouns.ends_phrase(before) or nouns.is_label(before) or before in lexicon.ALSO_NOUNS or is_name
-    if word == "of" or before in grammar.ARTICLES - {"a"} or nouns.is_compound(before, word):
+    if (
+        (word == "of" and not _is_comparison(words[index:]))
+        or before in grammar.ARTICLES - {"a"}
+        or nouns.is_compound(before, word)
+    ):
         return False
     return is_side or (is_named and not (word.isdigit() and not _is_measure(words[index:])))
 
 
+def _is_name(words: Tokens, index: int, nouns: Nouns) -> bool:
+    """As the letter is in "rack B", and not in "is the thing a rack"."""
+    word, after = words[index].word, word_at(words, index + 1)
+    is_article = words[index].written == "a" and (nouns.is_thing(after) or after in lexicon.QUALITIES)
+    return len(word) == 1 and word.isalnum() and nouns.is_thing(word_at(words, index - 1)) and not is_article
+
+
 def _places(words: Tokens, index: int) -> bool:
     word, after = words[index].word, word_at(words, index + 1)
+    if word in _STATES and after in ("", "or", ","):
+        return False
     if word in _PLACING or (word in lexicon.RELATIONS and (after or word in ("behind", "ahead"))):
-        return not match(_WITH_COMPLEMENT, words[index:])
+        return True
     return word in grammar.PREPOSITIONS and bool(match("{word} (the|my|your|top|front) ...", words[index:]))
 
 
 def _is_quality(words: Tokens, index: int, nouns: Nouns) -> bool:
     """Whether a predicate that is no place starts here: an adjective, a participle, a measure or a noun phrase."""
     word, after = words[index].word, word_at(words, index + 1)
-    if word in grammar.RELATIVES or word in ("and", "or", ",", "with", "i", "im"):
+    if word in grammar.RELATIVES or word in ("and", "or", ",", "with", "i", "im", "than"):
         return False
     if word in _STATES or word in _BEFORE_PREDICATE or word in grammar.ARTICLES or word.endswith("'s"):
         return True
-    if _is_measure(words[index:]) or (word in lexicon.RELATIONS and match(_WITH_COMPLEMENT, words[index:])):
+    if _is_comparison(words[index:]):
         return True
     if word in grammar.FUNCTION_WORDS:
         return False
@@ -108,6 +125,15 @@ def _is_quality(words: Tokens, index: int, nouns: Nouns) -> bool:
     if nouns.is_thing(word):
         return after in ("", "or") and not nouns.is_label(word) and word not in lexicon.NOUNS
     return after in ("", "or", ",", "of", "out", "from") or wordnet.ADJECTIVE in wordnet.parts_of_speech(word)
+
+
+def _is_comparison(words: Tokens) -> bool:
+    """With a measure, or with another thing: "over 1 m tall", "closer to me than the desk", "of the same colour"."""
+    word = words[0].word
+    if word in ("over", "under", "above", "below", "between"):
+        return _is_measure(words[1:])
+    is_comparative = word.endswith("er") and (word in lexicon.RELATIONS or word in lexicon.QUALITIES)
+    return _is_measure(words) or bool(match("... than ..." if is_comparative else "of the same {what}", words))
 
 
 def _is_measure(words: Tokens) -> bool:
@@ -120,7 +146,7 @@ def _with_later_places(words: Tokens, index: int, places: list[int]) -> tuple[To
     """In "is the door open behind me", the place still says which door."""
     predicate = words[index:]
     has_complement = match(_WITH_COMPLEMENT, predicate) or next(search("by|with|from|away", predicate), None)
-    is_placed = predicate[0].word in ("not", *grammar.ARTICLES, *_BEFORE_PREDICATE) or _is_measure(predicate)
+    is_placed = predicate[0].word in ("not", *grammar.ARTICLES, *_BEFORE_PREDICATE) or _is_comparison(predicate)
     ends = (its for its in places if its > index and words[its - 1].word != "or")
     end = len(words) if has_complement or is_placed else next(ends, len(words))
     return words[:index] + words[end:], words[index:end]
