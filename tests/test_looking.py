@@ -63,6 +63,15 @@ def test_pictures_tell_a_quality_and_its_absence(model, tmp_path):
     assert model.ground(scene, "the floral cushion").status == "not_found"
 
 
+def test_pictures_tell_the_first_words_of_a_compound(model, tmp_path, monkeypatch):
+    # The compound's own embedding is not bundled.
+    monkeypatch.setattr("larc.concepts.word_vectors.encoded", lambda _, kind, words: [like("pillow")] * len(words))
+    embeddings = [like("pillow", "plain"), like("pillow", "polka dot")]
+    scene = larc.read_scene(write_room(tmp_path / "room.json", embeddings, label="cushion"), look=True)
+    answer = model.ground(scene, "the polka dot cushion")
+    assert (answer.status, answer.ids, answer.ignored) == ("found", [1], [])
+
+
 def test_a_score_with_look_says_so(tmp_path):
     path = write_room(tmp_path / "room.json", [like("suitcase"), like("guitar"), like("trash can")])
     (rows := tmp_path / "rows.csv").write_text("scan_id,utterance,target_id\nroom,the guitar,1\nroom,the suitcase,0")

@@ -15,7 +15,7 @@ from larc.scene.relations import DEGREES, REACH
 from larc.truth.attributes import Attributes
 from larc.truth.colors import Colors
 from larc.truth.degrees import CLEAR, DOUBTFUL, FALSE, NO
-from larc.truth.looks import Looks
+from larc.truth.looks import Looks, is_material_or_pattern
 from larc.truth.naming import Naming
 from larc.truth.regions import Regions
 
@@ -45,8 +45,17 @@ class Facts:
         if (found := self._nouns.get(noun)) is None:
             if len(self._nouns) >= _NOUNS_KEPT:
                 self._nouns.clear()
-            found = self._nouns[noun] = self.naming.truth(noun, beliefs)
+            found = self._nouns[noun] = self._by_its_looks(noun, beliefs) or self.naming.truth(noun, beliefs)
         return found
+
+    def _by_its_looks(self, noun: str, beliefs: Array) -> tuple[Array, bool] | None:
+        """For "velvet couch", which is read as one noun, where pictures can tell its first words."""
+        words = self.labels.unused_words(noun) if self.labels.room.scene.looks else []
+        if not is_material_or_pattern(first := " ".join(words)) or self.quality(first) is not None:
+            return None
+        kind = self.naming.truth(noun.removeprefix(f"{first} "), beliefs)[0]
+        seen = self.looks.quality(first, kind)
+        return None if seen is None else (np.minimum(kind, seen), True)
 
     def is_by_label_alone(self, noun: str) -> bool:
         """Whether a noun that has been checked names something, and no attribute or region had a say."""

@@ -12,10 +12,12 @@ from larc.language.thesaurus.qualities import agrees, is_material
 from larc.scene.geometry import Array
 from larc.truth.degrees import ACCEPTED, DOUBTFUL, FALSE, NO, peers_of
 
+_MATERIALS = ["wooden", "metal", "plastic", "glass", "ceramic", "stone", "fabric", "leather", "cardboard", "wicker"]
+_PATTERNS = ["plain", "striped", "floral", "checkered", "polka dot", "zigzag", "animal print"]
 # A cosine means nothing alone, so a word is weighed against its rivals. Model-labelled.
 RIVALS = [
-    ["wooden", "metal", "plastic", "glass", "ceramic", "stone", "fabric", "leather", "cardboard", "wicker"],
-    ["plain", "striped", "floral", "checkered", "polka dot", "zigzag", "animal print"],
+    _MATERIALS,
+    _PATTERNS,
     ["round", "rectangular"],
     ["open", "closed"],
     ["clean", "dirty"],
@@ -56,12 +58,16 @@ class Looks:
         return np.where(pictures.is_seen, truth, DOUBTFUL).astype(np.float32)
 
 
+def is_material_or_pattern(word: str) -> bool:
+    return bool(word) and (is_material(word) or _SAME_AS.get(word, word) in _PATTERNS)
+
+
 def _rivals(word: str) -> list[str]:
     usual = _SAME_AS.get(word, word)
     for family in RIVALS:
         if own := [its for its in family if agrees(its, usual)]:
             return [its for its in family if its not in own]
-    return RIVALS[0] if is_material(word) else []
+    return _MATERIALS if is_material(word) else []
 
 
 def _may_show(word: str) -> bool:
