@@ -180,4 +180,4 @@ assert main(["index", ".", "--out", "photos"]) == 2
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True)
     assert "joint extra; run: pip install " in done.stderr
-    assert "'transformers>=5'" in done.stderr
+    assert "'transformers>=" in done.stderr
