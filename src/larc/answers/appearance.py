@@ -25,16 +25,18 @@ class Appearance(NamedTuple):
 
 
 def appearance_of(labels: Labels, scores: ConceptScores) -> Appearance:
-    return Appearance(labels.room.scene, object_names(labels, scores.nouns.beliefs[0]), _colors(labels))
+    return Appearance(labels.room.scene, _names(labels, scores), _colors(labels))
 
 
-def object_names(labels: Labels, beliefs: Array) -> list[str]:
-    """`beliefs` [slots, classes] name the objects that have no label."""
+def _names(labels: Labels, scores: ConceptScores) -> list[str]:
     room, nouns = labels.room, [*labels.vocabulary.concepts.nouns, ANY_OBJECT]
-    names = [""] * len(room.scene)
-    for twins, guess in zip(room.members, beliefs.argmax(1).tolist(), strict=True):
-        labelled = (plain_name(room.scene.objects[position].label or "") for position in twins)
-        names[twins[0]] = next(filter(None, labelled), nouns[guess])
+    names = [plain_name(item.label or "") for item in room.scene.objects]
+    for slot, twins in enumerate(room.members):
+        if len(twins) > 1 or not names[twins[0]]:
+            name = next(filter(None, (names[position] for position in twins)), None)
+            for position in twins:
+                names[position] = ""
+            names[twins[0]] = name or nouns[scores.nouns.beliefs[0, slot].argmax()]
     return names
 
 

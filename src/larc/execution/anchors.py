@@ -24,7 +24,8 @@ from larc.networks.arrays import (
 from larc.scene.geometry import Array, Boxes
 
 LARGE_SCENE = 500  # objects
-_MOST_PAIRS = LARGE_SCENE**2  # of an anchor and an object in one clause; past it, each anchor gets a shortlist
+_MANY_PAIRS = 8_000  # of an anchor and an object in one clause; past it, only plausible objects are tried
+_MOST_PAIRS = LARGE_SCENE**2  # and past this, each anchor gets a shortlist
 _SHORTLIST = 48
 _PAIRS_AT_ONCE = 8_000  # few enough to stay in the processor's cache
 _MOST_OF_A_PAIR = 512
@@ -131,12 +132,12 @@ def joined(groups: list[tuple[Array, Anchors]]) -> Anchors:
 
 
 def is_too_many(anchors: Anchors, slots: int) -> bool:
-    return slots > LARGE_SCENE and len(anchors.clause) * slots > _MOST_PAIRS
+    return slots > LARGE_SCENE and len(anchors.clause) * slots > _MANY_PAIRS
 
 
 def shortlisted(anchors: Anchors, candidates: Array, boxes: Boxes, prefers_far: bool) -> Anchors:
-    """One clause's anchors, each with only the `candidates` that are nearest to it, or farthest from it."""
-    if len(candidates) <= _SHORTLIST:
+    """One clause's anchors, each with the `candidates`; of very many, only those nearest to it, or farthest."""
+    if len(candidates) <= _SHORTLIST or len(anchors.clause) * len(boxes) <= _MOST_PAIRS:
         return anchors._replace(objects=np.broadcast_to(candidates, (len(anchors.clause), len(candidates))))
     from_anchors, centers = boxes.center[anchors.slots[:, 0]], np.ascontiguousarray(boxes.center[candidates].T)
     radii, lists = norm(boxes.size[candidates])[:, 0] / 2, []
