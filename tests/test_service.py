@@ -117,6 +117,10 @@ def test_an_error_is_json_with_its_cause_and_changes_nothing(client, method, pat
     assert client.get("/scenes/flat").json() == before
 
 
+def test_a_wrong_method_is_told_the_right_ones(client):
+    assert client.post("/scenes/flat").headers["Allow"] == "DELETE, GET, PATCH, PUT"
+
+
 def test_scenes_past_the_limit_are_refused(client):
     assert [client.put(f"/scenes/{name}", json=FLAT).status_code for name in "abca"] == [200, 200, 409, 200]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 from larc.concepts.labels import Labels
@@ -19,13 +20,16 @@ class Appearance(NamedTuple):
     scene: Scene
     names: list[str]  # the label, or else the model's guess; empty for all but one of a set of twins
     rgb: Array
+    color_names: dict[int, str | None]  # those worked out so far
 
     def color(self, position: int) -> str | None:
-        return Colors(self.rgb).name(position)
+        if position not in self.color_names:
+            self.color_names[position] = None if math.isnan(self.rgb[position, 0]) else Colors(self.rgb).name(position)
+        return self.color_names[position]
 
 
 def appearance_of(labels: Labels, scores: ConceptScores) -> Appearance:
-    return Appearance(labels.room.scene, _names(labels, scores), _colors(labels))
+    return Appearance(labels.room.scene, _names(labels, scores), _colors(labels), {})
 
 
 def _names(labels: Labels, scores: ConceptScores) -> list[str]:

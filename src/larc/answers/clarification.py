@@ -127,14 +127,16 @@ class _Contrast:
     def _neighbours(self) -> Traits:
         """The nearest kind of thing that is clearly nearer to this contender than to any other."""
         names = [self.names[position] for position in self.landmarks]
-        by_name = {name: self.gaps[[its == name for its in names]].min(0) for name in dict.fromkeys(names)}
-        traits: Traits = []
-        for index in range(len(self.group)):
-            leads = {name: np.delete(gaps, index).min() - gaps[index] for name, gaps in by_name.items()}
-            clear = [name for name, lead in leads.items() if lead > _CLEAR_MARGIN and by_name[name][index] < _NEAR]
-            name = min(clear, key=lambda name: by_name[name][index] - min(leads[name], 1) / 2, default=None)
-            is_alone = name is not None and by_name[name][index] < _NEXT_TO and leads[name] > _NEAR / 2
-            traits.append(Trait(after=f"{'next' if is_alone else 'closest'} to the {name}") if name else None)
+        kinds = list(dict.fromkeys(names))
+        gaps = np.full((len(kinds), len(self.group)), np.inf)
+        np.minimum.at(gaps, np.array([kinds.index(name) for name in names], int), self.gaps)
+        leads = np.sort(gaps)[:, 1:2] - gaps  # only the nearest contender's is positive
+        costs = np.where((leads > _CLEAR_MARGIN) & (gaps < _NEAR), gaps - np.minimum(leads, 1) / 2, np.inf)
+        traits: Traits = [None] * len(self.group)
+        for index in np.flatnonzero(np.isfinite(costs).any(0)):
+            kind = costs[:, index].argmin()
+            is_alone = gaps[kind, index] < _NEXT_TO and leads[kind, index] > _NEAR / 2
+            traits[index] = Trait(after=f"{'next' if is_alone else 'closest'} to the {kinds[kind]}")
         return traits
 
     def _sizes(self) -> Iterator[Traits]:
@@ -155,8 +157,10 @@ class _Contrast:
         counts = Counter(self.names)
         ranked = []
         for position, gaps in zip(self.landmarks.tolist(), self.gaps, strict=True):
+            if counts[self.names[position]] > 1:
+                continue
             leads = np.delete(gaps, index) - gaps[index]
-            if counts[self.names[position]] == 1 and (margin := np.abs(leads).min()) > _NARROW_MARGIN:
+            if (margin := np.abs(leads).min()) > _NARROW_MARGIN:
                 for words, ahead in (("closest to", leads < 0), ("farthest from", leads > 0)):
                     ranked.append((margin < _CLEAR_MARGIN, int(ahead.sum()), words, self.names[position]))
         usable = [its for its in ranked if its[1] < len(lexicon.ORDINAL_NAMES)]

@@ -13,15 +13,15 @@ from larc.concepts.encoder import PairEmbeddings, PairLayer
 from larc.concepts.features import PairFeatures, Traits, measure_all_pairs, measure_pairs
 from larc.scene.geometry import Array
 
-_ROOMS_KEPT = 4  # each of up to 13 MB
+_ROOMS_KEPT = 4  # each of up to 8 MB
+_BLOCK = 1_104  # pairs; few enough for the processor's cache, and a multiple of the strides of BLAS kernels
 _MOST_CHANGED = 0.2  # of a room's objects; with more, starting afresh is as quick
 
 
 class _Tables(NamedTuple):
     traits: Array  # [N, fields]
     features: PairFeatures
-    outputs: list[Array]  # of each layer [1, N, N, width]
-    biases: Array  # the last of those, as the attention reads it
+    embeddings: PairEmbeddings
 
 
 class RecentPairs:
@@ -38,10 +38,11 @@ class RecentPairs:
         if found := self._take_alike(rows):
             tables, changed = found
             tables.traits[:] = rows
-            self._measure_again(tables, traits, changed)
+            if changed.size:
+                self._measure_again(tables, traits, changed)
         else:
             tables = self._measure_all(rows, traits)
-        yield tables.features, PairEmbeddings(tables.outputs[-2], tables.biases)
+        yield tables.features, tables.embeddings
         with self._lock:
             self._kept = [tables, *self._kept[: _ROOMS_KEPT - 1]]
 
@@ -56,27 +57,47 @@ class RecentPairs:
         return None
 
     def _measure_all(self, rows: Array, traits: Traits) -> _Tables:
-        features = measure_all_pairs(traits, np.ones(traits.yaw.shape, bool))
-        outputs = [features.context]
-        for linear, activation in self._layers:
-            outputs.append(activation(linear(outputs[-1])))
-        return _Tables(rows, features, outputs[1:], np.ascontiguousarray(np.moveaxis(outputs[-1], 3, 1)))
+        features, count = measure_all_pairs(traits, np.ones(traits.yaw.shape, bool)), len(rows)
+        context = features.context.reshape(count * count, -1)
+        blocks = np.split(context, range(_BLOCK, len(context), _BLOCK))
+        embedded = zip(*(self._embedded(block, slice(None), len(block)) for block in blocks), strict=True)
+        pairs, biases = (np.concatenate(parts).reshape(1, count, count, -1) for parts in embedded)
+        return _Tables(rows, features, PairEmbeddings(pairs, np.ascontiguousarray(np.moveaxis(biases, 3, 1))))
 
     def _measure_again(self, tables: _Tables, traits: Traits, changed: Array) -> None:
         """The changed objects' views of all others, and all others' views of them."""
-        if not changed.size:
-            return
-        each, every = np.broadcast_arrays(changed[:, None], np.arange(len(tables.traits)))
+        count = len(tables.traits)
+        each, every = np.broadcast_arrays(changed[:, None], np.arange(count))
         own, other = np.concatenate([each, every]), np.concatenate([every, each])
         viewers, viewed = (Traits(*(values[0][slots] for values in traits)) for slots in (own, other))
         fresh = measure_pairs(viewers, viewed, own != other)
-        inputs, *sides = tables.features
-        inputs[0, own, other] = fresh.context
+        (context, *sides), (pairs, biases) = tables.features, tables.embeddings
+        context[0, own, other] = fresh.context
         for table, values in zip(sides, fresh[1:], strict=True):
             table[0, own, :, other] = values.swapaxes(1, 2)
-        for (linear, activation), outputs in zip(self._layers, tables.outputs, strict=True):
-            # BLAS rounds a row by its place in the product, so the whole of that is done again. The rest costs more.
-            product = inputs.reshape(-1, inputs.shape[-1]) @ linear.weight.T
-            outputs[0, own, other] = activation(product.reshape(outputs.shape)[0, own, other] + linear.bias)
-            inputs = outputs
-        tables.biases[0, :, own, other] = inputs[0, own, other]
+        for places, size in _sharing_blocks(np.unique(own * count + other), count * count):
+            own, other = np.divmod(places, count)
+            pairs[0, own, other], biases[0, :, own, other] = self._embedded(
+                context[0, own, other], places % _BLOCK, size
+            )
+
+    def _embedded(self, context: Array, rows: Array | slice, size: int) -> tuple[Array, Array]:
+        """BLAS rounds a row by its place in a product, so a pair always has the same row in a block of one size."""
+        outputs = [context]
+        for linear, activation in self._layers:
+            block = np.zeros((size, outputs[-1].shape[1]), np.float32)
+            block[rows] = outputs[-1]
+            outputs.append(activation((block @ linear.weight.T)[rows] + linear.bias))
+        return outputs[-2], outputs[-1]
+
+
+def _sharing_blocks(places: Array, total: int) -> Iterator[tuple[Array, int]]:
+    """Groups of the places, of `total` pairs, that need different rows of a block; each with the block's size."""
+    is_in_last = places >= total - total % _BLOCK
+    if is_in_last.any():
+        yield places[is_in_last], total % _BLOCK
+    waiting = places[~is_in_last]
+    while waiting.size:
+        firsts = np.unique(waiting % _BLOCK, return_index=True)[1]
+        yield waiting[firsts], _BLOCK
+        waiting = np.delete(waiting, firsts)

@@ -14,6 +14,7 @@ from fastapi_offline import FastAPIOffline
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.routing import Match, Route
 
 from larc.errors import LarcError
 from larc.language.english.parser import MAX_SENTENCE_LENGTH
@@ -143,11 +144,20 @@ async def _as_json(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         is_unrouted = error.detail == HTTPStatus(error.status_code).phrase
         cause = f"there is no {request.method} {request.scope['path']:.80}; see /docs" if is_unrouted else error.detail
-        return error_response(error.status_code, cause, error.headers)
+        is_other_method = error.status_code == HTTPStatus.METHOD_NOT_ALLOWED
+        return error_response(error.status_code, cause, _allowed(request) if is_other_method else error.headers)
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
         return error_response(HTTPStatus.UNPROCESSABLE_ENTITY, f"{first['loc'][-1]}: {first['msg']}")
     return error_response(_STATUSES.get(type(error), HTTPStatus.UNPROCESSABLE_ENTITY), str(error))
+
+
+def _allowed(request: Request) -> dict[str, str]:
+    """Starlette would name the methods of the path's first route alone."""
+    routes = [
+        its for its in request.app.routes if isinstance(its, Route) and its.matches(request.scope)[0] != Match.NONE
+    ]
+    return {"Allow": ", ".join(sorted({method for route in routes for method in route.methods or ()}))}
 
 
 def _document(generate: Callable[[], dict[str, Any]], has_token: bool) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from larc.answers.answer import CommandStep, Destination, Phrase, Ranked, Status
 from larc.scene.objects import Coordinate, Name, ObjectId
 from larc.scene.regions import Region
 from larc.scene.scene import MAX_OBJECTS
-from larc.service.messages import Query, Summary
+from larc.service.messages import Position, Query, Summary
 
 _REFERENCE = "#/components/schemas/{name}"
 _CAUSES = {
@@ -27,7 +27,8 @@ _CAUSES = {
 }
 
 Vector = Annotated[list[Coordinate], Meta(min_length=3, max_length=3)]
-Size = Annotated[list[Annotated[float, Meta(ge=0)]], Meta(min_length=3, max_length=3)]
+Size = Annotated[list[Annotated[float, Meta(ge=0, le=1e6)]], Meta(min_length=3, max_length=3)]
+Color = Annotated[list[Annotated[float, Meta(ge=0, le=255)]], Meta(min_length=3, max_length=3)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 
 
@@ -41,10 +42,10 @@ class Quaternion(TypedDict):
 class _Details(TypedDict, total=False):
     label: Name | None
     score: Share | None
-    yaw: Annotated[float, Meta(description="Radians, anticlockwise about the up axis.")] | None
+    yaw: Annotated[Coordinate, Meta(description="Radians, anticlockwise about the up axis.")] | None
     rotation: Quaternion | str | None
-    color: Annotated[list[float], Meta(min_length=3, max_length=3)] | str | None
-    front: list[Coordinate] | None
+    color: Color | str | None
+    front: Position | None
     region: Name | None
 
 
@@ -70,7 +71,7 @@ class Scene(TypedDict):
     objects: Annotated[list[Box], Meta(max_length=MAX_OBJECTS)]
     regions: NotRequired[list[Region]]
     up: NotRequired[Literal["z", "y", "x", "-z", "-y", "-x"] | Vector]
-    units: NotRequired[Literal["m", "cm", "mm", "ft", "in"] | float]
+    units: NotRequired[Literal["m", "cm", "mm", "ft", "in"] | Annotated[float, Meta(gt=0)]]
     handedness: NotRequired[Literal["right", "left"]]
 
 
