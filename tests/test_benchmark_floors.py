@@ -2,6 +2,7 @@
 
 import english
 import pytest
+import questions
 
 import larc
 
@@ -39,3 +40,8 @@ def test_accuracy_on_predictions(data, rooms, detections, name, labels, floor):
 
 def test_sr3d_parses(data):
     assert english.share(map(english.parses_right, english.read_csv(data / SR3D)))["share"] >= 0.999
+
+
+def test_sqa3d(data, model):
+    outcomes = questions.score(model, data, slice(1, None, 2))
+    assert sum(outcome.is_right for outcome in outcomes) / len(outcomes) >= 0.42

@@ -1,4 +1,5 @@
 import json
+from contextlib import suppress
 
 import pytest
 from hypothesis import given
@@ -180,10 +181,19 @@ def test_a_description_in_the_form_of_a_question_keeps_its_ranking(model, flat):
     assert model.ground(flat, "which mug is on the desk").value == "blue mug"
 
 
-@pytest.mark.parametrize("text", ["can you bring me the laptop?", "where is the laptop? bring it to me"])
+@pytest.mark.parametrize(
+    "text",
+    ["can you bring me the laptop?", "where is the laptop? bring it to me", "is it possible to bring me the laptop?"],
+)
 def test_a_request_is_no_question(model, flat, text):
     answer = model.ground(flat, text)
     assert (answer.ids, answer.action, answer.value, answer.reason) == (["laptop"], "bring", None, None)
+
+
+@pytest.mark.parametrize("text", ["is there left", "is there no", "how many", "how far is", "what is the of"])
+def test_half_a_question_has_no_value(model, flat, text):
+    with suppress(larc.LarcError):
+        assert model.ground(flat, text).value is None
 
 
 def test_a_conversation_takes_questions(model, flat):

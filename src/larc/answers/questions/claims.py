@@ -56,9 +56,8 @@ def _truth(results: Results, number: int, noun: int, slots: list[int]) -> Array:
         is_alone = np.count_nonzero(peers_of(results.truth[noun])) < 2
         return np.where(own > ACCEPTED, own, 0) * (np.nan if is_alone else 1)
     if isinstance(program, Owned):
-        return np.where(
-            [its > 0 or facts.attributes.has_owner(slot) for slot, its in zip(slots, own, strict=True)], own, np.nan
-        )
+        has_owner = np.array([facts.attributes.has_owner(slot) for slot in slots])
+        return np.where(has_owner | (own > 0), own, np.nan)
     is_negated = "not" in program.concept.split()
     return np.where(np.isclose(own, 1 - DOUBTFUL if is_negated else DOUBTFUL), np.nan, own)
 

@@ -144,7 +144,10 @@ def about(results: Results, number: int, answer: Answer, slots: list[int]) -> An
 
 def _members(results: Results, number: int, answer: Answer, takes_any: bool) -> Subject:
     truth, naming = truth_at_anchors(results, number), results.facts.naming
-    slots = by_prominence(results, number, np.flatnonzero(truth >= ACCEPTED))
+    members = np.flatnonzero(truth >= ACCEPTED)
+    if answer.status == "found" and not takes_any:  # "how many chairs" counts no more than "all the chairs" means
+        members = np.intersect1d(members, as_settled(results, answer).slots).astype(int)
+    slots = by_prominence(results, number, members)
     is_guessed = ((truth >= FALSE) & (truth < 1 - ACCEPTED) & ~naming.is_labelled).any()
     if is_guessed and not (takes_any and truth.max() >= 1 - ACCEPTED):
         return Subject(answer, slots, "without labels, it is not sure which objects fit")

@@ -26,6 +26,7 @@ from larc.answers.questions.subjects import (
     subject,
 )
 from larc.answers.results import Results
+from larc.language import lexicon
 from larc.language.english.acts import Asked
 from larc.language.english.parser import Reading
 from larc.language.english.rewriting import noun_of, unquantified
@@ -165,7 +166,10 @@ class Evaluation:
         if not isinstance(things, Quantified) or things.head.concept != "object" or not self.results.labels.names:
             return False
         anchors = (its for step in things.steps() for its in step.inputs[1:] if not is_person(its))
-        is_placed = isinstance(things.source, Relate | InRegion) and isinstance(things.source.source, Noun)
+        place = things.source
+        # Which way a thing's left or back lies is often unsure, so such a place is not called empty.
+        is_placed = isinstance(place, Relate | InRegion) and isinstance(place.source, Noun)
+        is_placed &= place.concept not in lexicon.DIRECTIONS or is_person(place.inputs[-1])
         return is_placed and all(self.results.truth[self.results.plan.add(0, its)].max() >= ACCEPTED for its in anchors)
 
     def _distinct(self, slots: list[int], attribute: str) -> list[Value]:

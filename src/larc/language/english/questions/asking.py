@@ -32,7 +32,7 @@ _LEADING = listed("tell know check see say wonder wondering ask out count me us 
 # A question holds one of these, or else opens with a question word or an auxiliary.
 _CUES = listed("? isnt arent what whats wheres whos how whereabouts whether see tell count check know wonder wondering")
 _OPENERS = _WH | _AUXILIARIES | listed("in on to at if number distance got")
-_FROM_HERE = """from here | [from|at] where I (BE [standing|sitting|now]|stand|sit) !(in|on|at|facing|standing|sitting)
+_FROM_HERE = """from here | (from|at) where I (BE [standing|sitting|now]|stand|sit) !(in|on|at|facing|standing|sitting)
     | (from|at|in) my [current] (position|location|spot|place|seat|angle of view|point of view|viewpoint)"""
 _UNIT = "(meters|metres|centimeters|centimetres|cm|feet|inches)"
 _IDLE = f"""[,] (
@@ -43,6 +43,8 @@ _EMBEDDING = """
     [MODAL|DO] [you|I|id] [(want|need|like|would like) to] [go [and]] [BE]
     ((tell|show) ME|let ME know|know|check|see|say|confirm|wonder|wondering|find out|work out|any idea)"""
 _TAG = "((,|;|.|:) (true or false|yes or no|right|correct|is it) | [,] (isnt|arent) (it|they|there)) [?]"
+_POLITE = "BE (it (possible|ok|okay) [for you] to | you able to | there any (chance|way) you) ..."
+_REQUEST = "(MODAL|DO) (you|I (have|get|borrow)) ..."
 _WISH = "[if] [I|id] (want|wanted|need|needed|would like|like|have|were) to <goal>"
 
 
@@ -65,11 +67,12 @@ def read_question(tokens: Tokens, resolver: Resolver, topic: Topic | None) -> As
     tokens = _fronted([its for index in range(len(tokens)) for its in _in_full(tokens, index, resolver.nouns)])
     is_unread = False
     for before, words in _clauses(tokens, resolver.nouns):
-        if _is_followed_by_command(words):
+        if _is_followed_by_command(words) or match(_POLITE, words):
             return None
         phrases = Phrases(resolver, topic)
         if not (programs := _programs(words, before, phrases)):
-            is_unread |= not before and (tokens[-1].word == "?" or words[0].word in _ONLY_ASKING)
+            is_marked = tokens[-1].word == "?" and not match(_REQUEST, words)
+            is_unread |= not before and (is_marked or words[0].word in _ONLY_ASKING)
             continue
         first = programs[0]
         # "Facing the door, which chair is on my left?" is one description.
@@ -166,8 +169,11 @@ def _sentence(tokens: Tokens) -> Tokens:
         words = [words[0], *words[1].saying("far" * (word_at(words, 3) not in lexicon.QUALITIES)), *parts["rest"]]
     if match(f"where BE ... ({_FROM_HERE})", words):
         words = words[0].saying("which way") + words[1:]
-    if match(f"MODAL I ... ({_FROM_HERE}) ...", words):
-        words = [*words, *words[-1].saying("without moving")]
+    if match(f"MODAL I ... ({_FROM_HERE}|where I BE [standing|sitting] $) ...", words):
+        words = [
+            *without("where I BE [standing|sitting] $", without(_FROM_HERE, words)),
+            *words[-1].saying("without moving"),
+        ]
     return trimmed(without(_IDLE, words))
 
 

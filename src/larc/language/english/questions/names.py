@@ -87,6 +87,8 @@ def _without_use(words: Tokens) -> tuple[Tokens, Tokens]:
         if start not in inside and word_at(words, end) not in grammar.COPULAS:
             stop = next((at for at in range(end, len(words)) if words[at].word in ("that", "and", ",")), len(words))
             use = [words[at] for at in range(end, stop) if at not in inside]
+            if not use:
+                raise Unreadable("no use is said")
             places = [words[at] for at in range(end, stop) if at in inside]
             later = words[stop:] if match("THAT BE ...", words[stop:]) else []
             return words[:start] + places + later, use[word_at(use, 0) == "to" :]

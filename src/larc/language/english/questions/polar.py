@@ -8,7 +8,7 @@ from larc.language import lexicon
 from larc.language.english import grammar
 from larc.language.english.questions import comparisons
 from larc.language.english.questions.bearings import bearings
-from larc.language.english.questions.patterns import first_match, match, said, split_off, without
+from larc.language.english.questions.patterns import Parts, first_match, match, said, split_off, without
 from larc.language.english.questions.phrases import Phrases, as_word
 from larc.language.english.questions.predicates import alternatives, splits
 from larc.language.english.tokens import Tokens, word_at
@@ -30,6 +30,12 @@ _TURNING = f"""
 _UNMOVED = """
     [,] without [having to] (move|moving|walking|going|getting|turning|standing|taking) ... $
     | within [my|arm's] reach"""
+_IS_THERE = (
+    "BE there <things>",
+    "BE things=((any|anything|anyone|anybody|something|someone|somebody|a|an) ...)",
+    "(DO (I|you) (HAVE|own|stock) | HAVE (I|you) got | (DO|MODAL) you (see|spot)) <things>",
+    "(HAVE|DO) {someone} (seen|left|leave|put) things=((a|an|any|anything) ...)",
+)
 _FACING = ("in front of", "facing", "looking at")
 _SEEING = "(see|view|watch|spot|look at|look out [of])"
 _WALKING = "[keep|continue] [to] (walk|move|go|step|walking|moving|going|drive)"
@@ -41,11 +47,7 @@ def polar_questions(words: Tokens, phrases: Phrases) -> Iterator[Question]:
     yield from _of_the_speaker(words, phrases)
     if word_at(words, 0) in grammar.COPULAS:
         yield from comparisons.which_of(words, phrases)
-    there = ("BE there <things>", "BE things=((any|anything|anyone|anybody|something|someone|somebody|a|an) ...)")
-    having = ("DO (I|you) (HAVE|own|stock) <things>", "HAVE (I|you) got <things>", "(DO|MODAL) you (see|spot) <things>")
-    if parts := first_match(
-        (*there, *having, "(HAVE|DO) {someone} (seen|left|leave|put) things=((a|an|any|anything) ...)"), words
-    ):
+    if parts := first_match(_IS_THERE, words):
         yield existence(parts["things"], phrases)
     elif parts := first_match(("BE <clause>", "(DO|HAVE) ANYONE (leave|left) <clause>"), words):
         for subject, predicate in splits(parts["clause"], phrases.nouns):
@@ -67,7 +69,8 @@ def existence(words: Tokens, phrases: Phrases, holder: Tokens | None = None) -> 
     is_denied = word_at(words, 0) in ("no", "nothing", "nobody")
     if parts := match("vague=(nothing|nobody|anyone|anybody|someone|somebody) [<rest>]", words):
         words = [*words[0].saying("anything" if words[0].word == "nothing" else "a person"), *parts["rest"]]
-    words = held_by(holder, words[word_at(words, 0) == "no" :], phrases) if holder else words[words[0].word == "no" :]
+    words = words[word_at(words, 0) == "no" :]
+    words = held_by(holder, words, phrases) if holder else words
     if counted := comparisons.existence(words, phrases):
         return counted
     sides = alternatives(words)
@@ -89,7 +92,7 @@ def held_by(holder: Tokens, things: Tokens, phrases: Phrases) -> Tokens:
     return [*things, *holder[0].saying("in" if holder[-1].word in lexicon.ROOMS else "on"), *holder]
 
 
-def in_view(words: Tokens, phrases: Phrases, turns: list[dict[str, Tokens]]) -> Program:
+def in_view(words: Tokens, phrases: Phrases, turns: list[Parts]) -> Program:
     """The things that are before the speaker, who may first have turned. Nothing is taken to hide them."""
     things = phrases.every(words)
     if not turns and bearings(words, is_predicate=True):
@@ -99,7 +102,7 @@ def in_view(words: Tokens, phrases: Phrases, turns: list[dict[str, Tokens]]) -> 
     return phrases.changed(things, lambda source: Relate(source, Predicate(side), Speaker()))
 
 
-def turned(words: Tokens) -> tuple[Tokens, list[dict[str, Tokens]]]:
+def turned(words: Tokens) -> tuple[Tokens, list[Parts]]:
     """The words without "if I turn around", and any such turn."""
     return split_off(_TURNING, words)
 

@@ -12,7 +12,7 @@ from larc.language.english.questions import polar
 from larc.language.english.questions.patterns import first_match, match, without
 from larc.language.english.questions.phrases import Phrases, Unreadable, as_word
 from larc.language.english.tokens import Tokens
-from larc.language.program.conditions import Quantified, Serving
+from larc.language.program.conditions import Quantified, Region, Serving
 from larc.language.program.nodes import Noun, Program
 from larc.language.program.questions import Query, Question
 from larc.language.taxonomy import ANY_OBJECT
@@ -61,7 +61,7 @@ def _named(goal: Tokens, starts: list[int], phrases: Phrases) -> Iterator[Progra
             things = phrases.thing(without(_AFTER_THING, goal[start:]))
             yield (
                 things
-                if isinstance(things, Quantified)
+                if isinstance(things, Quantified | Region)
                 else phrases.changed(things, partial(Quantified, quantifier="any"))
             )
 

@@ -18,6 +18,7 @@ from larc.language.program.questions import ANY_ROOM, Count, Gap, Query, Questio
 
 _ROOM = "(room|area|zone|region|aisle|part of the {building})"
 _COUNTING = ("how many <things>", "([WHICH BE] [the] [total] (number|count) of|count [up]) [how many] <things>")
+_UNCOUNTED = "(rows|stacks|kinds|types) of ... | ... !can MODAL ... | {things} can ..."
 _THERE = "[DO|HAVE|MODAL] (I|you) [MODAL] (HAVE|see|count|find|leave|put) [left] | [BE] there [BE] | BE [left] $"
 
 
@@ -34,13 +35,13 @@ def _counts(words: Tokens, phrases: Phrases) -> Iterator[Question]:
     if not (parts := first_match(_COUNTING, words)):
         return
     things, turns = polar.turned(without("be able to|total", parts["things"]))
-    if match("(rooms|regions|zones|areas) [BE there|there BE|DO ...]", things):
+    seen = match("<things> ((MODAL|DO) I|I MODAL) (see|count) [<rest>]", things)
+    things = without(_THERE, things)
+    if match("(rooms|regions|zones|areas) [DO ...]", things):
         yield Count(Region(ANY_ROOM))
-    elif seen := match("<things> ((MODAL|DO) I|I MODAL) (see|count) [<rest>]", things):
+    elif seen:
         yield Count(polar.in_view(seen["things"] + seen["rest"], phrases, turns))
-    elif turns or match(
-        "(rows|stacks|kinds|types) of ... | ... !can MODAL ... | {things} can ...", things := without(_THERE, things)
-    ):
+    elif turns or match(_UNCOUNTED, things):
         raise Unreadable("only things that are there are counted")
     elif held := match("<things> (DO|HAVE) <holder> (HAVE|hold|contain|own) [<rest>]", things):
         yield Count(phrases.every(polar.held_by(held["holder"], held["things"] + held["rest"], phrases)))
