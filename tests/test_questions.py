@@ -196,6 +196,12 @@ def test_half_a_question_has_no_value(model, flat, text):
         assert model.ground(flat, text).value is None
 
 
+@pytest.mark.parametrize("text", ["Have your back to the desk and look at the couch.", "see the front of the couch"])
+def test_a_description_with_a_viewpoint_is_no_question(model, flat, text):
+    answer = model.ground(flat, text)
+    assert (answer.value, "value" in answer.trace[-1]) == (None, False)
+
+
 def test_a_conversation_takes_questions(model, flat):
     talk = model.conversation(flat)
     assert talk.ground("what is on the couch").value == "laptop"

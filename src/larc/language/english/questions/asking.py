@@ -140,7 +140,8 @@ def _clauses(tokens: Tokens, nouns: Nouns) -> Iterator[tuple[Tokens, Tokens]]:
 def _opens_question(tokens: Tokens, index: int, nouns: Nouns) -> bool:
     word, before, after = tokens[index].word, word_at(tokens, index - 1), word_at(tokens, index + 1)
     is_first = not index or before in grammar.PAUSES
-    if before in _LEADING and word in (*_WH, "if", "whether", "the") and match(f"... {_EMBEDDING}", tokens[:index]):
+    is_embedded = word in (*_WH, "if", "whether") or (word == "the" and before in ("me", "us", "know"))
+    if is_embedded and before in _LEADING and match(f"... {_EMBEDDING}", tokens[:index]):
         return True
     if word in ("count", "number", "distance"):
         return is_first or before in ("you", "and") or bool(match("(give|get) ME (a|the)", tokens[:index]))

@@ -36,6 +36,7 @@ _IS_THERE = (
     "(DO (I|you) (HAVE|own|stock) | HAVE (I|you) got | (DO|MODAL) you (see|spot)) <things>",
     "(HAVE|DO) {someone} (seen|left|leave|put) things=((a|an|any|anything) ...)",
 )
+_LINKED = ("HAVE <subject> been <predicate>", "DO !not <subject> (look|seem|appear) [to be] !PREP <predicate>")
 _FACING = ("in front of", "facing", "looking at")
 _SEEING = "(see|view|watch|spot|look at|look out [of])"
 _WALKING = "[keep|continue] [to] (walk|move|go|step|walking|moving|going|drive)"
@@ -59,7 +60,7 @@ def polar_questions(words: Tokens, phrases: Phrases) -> Iterator[Question]:
     elif parts := match("DO <subject> belong to <owner>", words):
         thing = phrases.thing(parts["subject"])
         yield Verify(thing, Owned(thing.head, as_word(said(parts["owner"]))))
-    elif parts := match("(HAVE|DO) <subject> (been|(look|seem|appear) [to be]) <predicate>", words):
+    elif parts := first_match(_LINKED, words):
         yield _copular(parts["subject"], parts["predicate"], phrases)
 
 
