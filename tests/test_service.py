@@ -5,6 +5,8 @@ import inspect
 import json
 import os
 import re
+import runpy
+import shutil
 import subprocess
 import sys
 import threading
@@ -100,6 +102,7 @@ def test_conversations_follow_ids_and_the_longest_silent_is_forgotten(client):
         ("PUT", "/scenes/flat", str(EXAMPLES / "room.json"), 422, "Expected `object`"),
         ("PATCH", "/scenes/flat", {"objects": [{"id": 1, "label": "cup"}, {"id": 5}]}, 422, r"objects\[1\]"),
         ("PATCH", "/scenes/flat", {"objects": [{"id": 1, "note": "n" * 10_000}]}, 422, "10,000 bytes"),
+        ("PUT", "/scenes/flat", FLAT | {"units": 0}, 422, "units cannot be 0"),
         ("GET", "/scenes/flat?after=soon", None, 422, "after"),
         ("GET", "/elsewhere", None, 404, "see /docs"),
         ("POST", "/scenes", None, 405, "no POST /scenes"),
@@ -184,11 +187,14 @@ def test_the_store_gives_scenes_back_exactly_and_serves_one_service(model, tmp_p
     cloud = Cloud(np.arange(12, dtype=np.float32).reshape(4, 3), np.ones((4, 3), np.uint8))
     with closing(Service(model, tmp_path)) as service:
         service.put("flat", boxes)
+        service.put("seen", {"embedding_model": "none", "objects": [TABLE, MUG | {"embedding": [0, 2]}]})
+        service.update("seen", Update([{"id": 1, "label": "cup"}]))
         service.put("scan", larc.Scene("scan", boxes.objects, points=cloud))
         service.update("flat", Update([{"id": 1, "name": "Jo"}, TABLE | {"id": "u"}], ["t"]))
         last = service.update("flat", Update([{"id": 1, "label": None}, TABLE]))
     with closing(Service(model, tmp_path)) as service:
         assert service.get("flat").scene == last.scene
+        assert service.get("seen").scene.to_dict()["objects"][1]["embedding"] == [0, 1]
         assert service.get("flat").version > last.version
         assert service.get("scan").scene.points.xyz.tolist() == cloud.xyz.tolist()
         with pytest.raises(larc.LarcError, match="another service is using it"):
@@ -208,6 +214,24 @@ def test_acknowledged_changes_survive_a_kill(model, tmp_path, room_file):
     with closing(Service(model, tmp_path / "store")) as service:
         assert [its.id for its in service.scenes()] == ["flat"]
         assert service.ground("flat", Query("the mug on the table"))[0].ids == [2]
+
+
+def test_the_robot_loop_runs(capsys):
+    runpy.run_path(str(EXAMPLES / "05_a_robot_loop.py"))
+    assert re.findall(r"-> (\w+ \[.*?\])", capsys.readouterr().out) == [
+        "found ['17']",
+        "found ['17']",
+        "not_found []",
+        "not_found []",
+    ]
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
+def test_the_javascript_client_runs(client):
+    command = ["node", EXAMPLES / "06_a_client.mjs", str(client.base_url)]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+    assert re.fullmatch(r"ambiguous: The (red|white) one.*, or the (red|white) one.*\?", lines[0])
+    assert lines[1:] == ["found: m2 at 5,1,0.85", "found: m2 at 2.3,1,0.95", "mugs on the table: 2"]
 
 
 def test_mcp_tools_over_stdio():

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from msgspec.structs import fields as fields_of
 from msgspec.structs import replace
 
 from larc.errors import LarcError
@@ -16,7 +17,7 @@ from larc.scene.geometry import turn
 from larc.scene.objects import Attributes, ObjectId, SceneObject
 from larc.scene.records import ReadObject, gives_turn, plain_fields, read_object
 
-_OPTIONAL_FIELDS = ("label", "score", "color", "centroid", "front", "region")
+_OPTIONAL_FIELDS = [its.name for its in fields_of(SceneObject) if its.default is None]
 _TIPPED = 1.5  # times a side's length; a box that only leans grows less
 
 
@@ -46,9 +47,9 @@ def read_change(record: Any, old: SceneObject | None, axes: Axes) -> ReadObject:
     if old is None:
         return read_object(record, 0, axes.up)
     given = plain_fields(record)
-    kept = {"size": old.size} if "centre" in given else {"center": old.center, "size": old.size}
+    kept: dict[str, Any] = {"size": old.size} if "centre" in given else {"center": old.center, "size": old.size}
     if old.label and not _renames(given, old):
-        kept["label"] = old.label  # type: ignore[assignment]
+        kept["label"] = old.label
     return read_object(kept | given, 0, axes.up)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
+from numbers import Real
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -235,6 +236,9 @@ class Scene:
 
 
 def _stated_axes(up: Up | None, units: Units | None, handedness: str | None) -> Axes:
+    for name, value in (("up", up), ("units", units), ("handedness", handedness)):
+        if isinstance(value, Real | list | dict) and not value:
+            raise LarcError(f"{name} cannot be {value!r}")
     spelled = UNIT_WORDS.get(units.strip().lower(), units) if isinstance(units, str) else units
     return Axes.given(up.strip().lower() if isinstance(up, str) else up, spelled, handedness)
 

@@ -88,7 +88,7 @@ class Service:
             changed = [scene.objects[scene.position(id_of(record))] for record in update.objects]
             self._require_small(changed)
             if self.store:
-                self.store.update(scene_id, changed, map(checked_id, update.removed))
+                self.store.update(scene, changed, map(checked_id, update.removed))
             return self._publish(scene)
 
     def delete(self, scene_id: str) -> Snapshot:

@@ -10,12 +10,14 @@ from threading import Lock
 from typing import Any
 
 import msgspec
+import numpy as np
 import safetensors.numpy
 
 from larc.errors import LarcError
 from larc.files import at
 from larc.scene.axes import Axes
 from larc.scene.cloud import Cloud
+from larc.scene.embeddings import Embeddings
 from larc.scene.objects import Attributes, ObjectId, SceneObject
 from larc.scene.regions import Region
 from larc.scene.scene import Scene
@@ -23,6 +25,7 @@ from larc.service.messages import NotStored
 
 FORMAT = 1
 _FILE = "scenes.sqlite"
+_VECTOR = "<f4"
 _TABLES = f"""
 BEGIN;
 CREATE TABLE scenes (id TEXT PRIMARY KEY, header BLOB NOT NULL, points BLOB);
@@ -31,6 +34,7 @@ CREATE TABLE objects (
     scene TEXT NOT NULL REFERENCES scenes ON DELETE CASCADE,
     id TEXT NOT NULL,
     fields BLOB NOT NULL,
+    embedding BLOB,
     UNIQUE (scene, id)
 );
 PRAGMA user_version = {FORMAT};
@@ -38,7 +42,7 @@ COMMIT;
 """
 _SETTINGS = ("locking_mode = EXCLUSIVE", "journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON")
 _WRITE_OBJECT = (
-    "INSERT INTO objects (scene, id, fields) VALUES (?, ?, ?) "
+    "INSERT INTO objects (scene, id, fields, embedding) VALUES (?, ?, ?, ?) "
     "ON CONFLICT (scene, id) DO UPDATE SET fields = excluded.fields"
 )
 
@@ -49,6 +53,7 @@ _decode_object = msgspec.json.Decoder(SceneObject, dec_hook=lambda _, values: At
 class _Header(msgspec.Struct):
     axes: Axes
     regions: tuple[Region, ...]
+    embeddings: dict[str, Any]  # all but their vectors
 
 
 class Store:
@@ -75,17 +80,19 @@ class Store:
             return [self._scene(*row) for row in rows]
 
     def put(self, scene: Scene) -> None:
-        header = msgspec.json.encode(_Header(scene.axes, scene.regions), enc_hook=float)
+        told = vars(scene.embeddings) if scene.embeddings else {}
+        embeddings = {name: value for name, value in told.items() if name != "vectors"}
+        header = msgspec.json.encode(_Header(scene.axes, scene.regions, embeddings), enc_hook=float)
         with self._transaction() as database:
             database.execute("DELETE FROM scenes WHERE id = ?", [scene.id])
             database.execute("INSERT INTO scenes VALUES (?, ?, ?)", [scene.id, header, _as_bytes(scene.points)])
-            database.executemany(_WRITE_OBJECT, _rows(scene.id, scene.objects))
+            database.executemany(_WRITE_OBJECT, _rows(scene, scene.objects))
 
-    def update(self, scene_id: str, changed: Iterable[SceneObject], removed: Iterable[ObjectId]) -> None:
+    def update(self, scene: Scene, changed: Iterable[SceneObject], removed: Iterable[ObjectId]) -> None:
         with self._transaction() as database:
-            gone = [(scene_id, str(its)) for its in removed]
+            gone = [(scene.id, str(its)) for its in removed]
             database.executemany("DELETE FROM objects WHERE scene = ? AND id = ?", gone)
-            database.executemany(_WRITE_OBJECT, _rows(scene_id, changed))
+            database.executemany(_WRITE_OBJECT, _rows(scene, changed))
 
     def delete(self, scene_id: str) -> None:
         with self._transaction() as database:
@@ -96,10 +103,13 @@ class Store:
             self._database.close()
 
     def _scene(self, scene_id: str, header: bytes, points: bytes | None) -> Scene:
-        rows = self._database.execute("SELECT fields FROM objects WHERE scene = ? ORDER BY position", [scene_id])
-        objects, rest = tuple(_decode_object(fields) for [fields] in rows), msgspec.json.decode(header, type=_Header)
+        query = "SELECT id, fields, embedding FROM objects WHERE scene = ? ORDER BY position"
+        rows, rest = self._database.execute(query, [scene_id]).fetchall(), msgspec.json.decode(header, type=_Header)
+        objects = tuple(_decode_object(fields) for _, fields, _ in rows)
+        vectors = {key: np.frombuffer(vector, _VECTOR) for key, _, vector in rows if vector}
+        embeddings = Embeddings(vectors=vectors, **rest.embeddings) if vectors else None
         cloud = Cloud(**safetensors.numpy.load(points)) if points else None
-        return Scene(scene_id, objects, rest.axes, cloud, rest.regions)
+        return Scene(scene_id, objects, rest.axes, cloud, rest.regions, embeddings)
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -121,8 +131,10 @@ class Store:
             raise NotStored(f"the change could not be stored, so it was not made: {error}") from None
 
 
-def _rows(scene_id: str, objects: Iterable[SceneObject]) -> list[tuple[str, str, bytes]]:
-    return [(scene_id, str(item.id), encode_object(item)) for item in objects]
+def _rows(scene: Scene, objects: Iterable[SceneObject]) -> Iterator[tuple[str, str, bytes, bytes | None]]:
+    for item in objects:
+        vector = scene.embeddings.vectors.get(str(item.id)) if scene.embeddings else None
+        yield scene.id, str(item.id), encode_object(item), None if vector is None else vector.astype(_VECTOR).tobytes()
 
 
 def _as_bytes(cloud: Cloud | None) -> bytes | None:

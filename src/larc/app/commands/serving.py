@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import larc
-from larc.app.options import AddedRules, Device, ModelName, Units, Up, complain, read_room
+from larc.app.options import AddedRules, Device, Look, LookModel, ModelName, Units, Up, complain, read_room
 from larc.errors import LarcError, optional
 
 if TYPE_CHECKING:
     from larc.service.service import Service
 
 _WARM_UP = ("the red chair near the door", "put the mug on the table", "how many lamps are there?")
+_OF_MANY_ROOMS = (".json", ".jsonl", ".ndjson", ".csv", ".tsv")
 
 SceneFiles = Annotated[
     list[Path] | None, typer.Argument(metavar="[SCENE]...", help="Rooms to begin with: files of boxes, or scans.")
@@ -37,6 +38,8 @@ def serve(
     model: ModelName = "default",
     rules: AddedRules = None,
     device: Device = None,
+    look: Look = False,
+    look_model: LookModel = None,
 ) -> None:
     """Hold scenes, take changes to them, and answer sentences, over HTTP."""
     from larc.service.http import create_app
@@ -46,7 +49,7 @@ def serve(
     loaded = larc.load(model, rules=rules, device=device or "cpu")
     with closing(Service(loaded, store, Limits(max_scenes, max_conversations))) as service:
         app = create_app(service, host=host, token=token)
-        _begin(service, scenes or [], up=up, units=units, device=device)
+        _begin(service, scenes or [], up=up, units=units, device=device, look=look, look_model=look_model)
         server = Server(app, host, port)
         print(server.url, flush=True)
         print(f"The routes are described at {server.url}/docs. Press Ctrl-C to stop.", file=sys.stderr)
@@ -61,6 +64,8 @@ def mcp(
     model: ModelName = "default",
     rules: AddedRules = None,
     device: Device = None,
+    look: Look = False,
+    look_model: LookModel = None,
 ) -> None:
     """Give an LLM tools to load, change and ask about scenes: an MCP server on stdin and stdout."""
     optional("mcp", "mcp")
@@ -69,7 +74,7 @@ def mcp(
     from larc.service.service import Service
 
     with closing(Service(larc.load(model, rules=rules, device=device or "cpu"), store)) as service:
-        _begin(service, scenes or [], up=up, units=units, device=device)
+        _begin(service, scenes or [], up=up, units=units, device=device, look=look, look_model=look_model)
         server = create_server(service)
         with collecting_steadily():
             server.run()
@@ -86,15 +91,13 @@ def _begin(service: "Service", paths: list[Path], **options: Any) -> None:
     service.model.attempt(larc.generate_room(0), _WARM_UP)  # so that the first real sentence waits for nothing
 
 
-def _scenes_in(paths: list[Path], up: str | None, units: str | None, device: str | None) -> "dict[str, larc.Scene]":
-    from larc.formats.readers import is_recording, is_scan_file
-
+def _scenes_in(paths: list[Path], **options: Any) -> "dict[str, larc.Scene]":
     scenes: dict[str, larc.Scene] = {}
     for path in paths:
-        if is_scan_file(path) or is_recording(path):
-            found = [read_room(path, up=up, units=units, device=device)]
+        if path.suffix.lower() in _OF_MANY_ROOMS and not (options["look"] or options["look_model"]):
+            found = list(larc.read_scenes(path, up=options["up"], units=options["units"]).values())
         else:
-            found = list(larc.read_scenes(path, up=up, units=units).values())
+            found = [read_room(path, **options)]
         for scene in found:
             if scenes.setdefault(scene.id, scene) is not scene:
                 raise LarcError(f"{path}: an earlier file has a scene {scene.id!r} too; give each its own id")
