@@ -121,6 +121,12 @@ def test_what_is_absent_is_not_found(model, scene, text):
     assert model.ground(scene, text).status == "not_found"
 
 
+@pytest.mark.parametrize("colour", ["purple", "red", "green", "white", "yellow"])
+def test_a_vivid_colour_among_dull_ones_is_no_other(model, colour):
+    scene = larc.generate_room(2)
+    assert [model.ground(scene, f"the {its} couch").status for its in ("blue", colour)] == ["found", "not_found"]
+
+
 def test_what_is_ruled_out_is_never_the_answer(model):
     answer = model.ground(FLAT, "not the couch")
     assert answer.status != "found"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from larc.scene.geometry import Array, length, ramp
-from larc.truth.degrees import ACCEPTED, DOUBTFUL
+from larc.truth.degrees import ACCEPTED, CLEAR, DOUBTFUL
 
 # Björn Ottosson's OKLab: linear sRGB to cone responses, and their cube roots to lightness and two opponent axes
 _TO_CONES = np.array([[0.41222, 0.53633, 0.05145], [0.21190, 0.68070, 0.10740], [0.08830, 0.28172, 0.62998]])
@@ -56,6 +56,7 @@ _CALLED = {
     "black": _Range((0, 0.65), _ANY),
 }
 _DIMMEST_WHITE = 0.6
+_WOODS = _RANGES["brown"], _RANGES["tan"]
 NAMED = frozenset(_RANGES)
 
 
@@ -63,9 +64,9 @@ class Colors:
     def __init__(self, rgb: Array) -> None:
         """`rgb` [N, 3] is sRGB from 0 to 1, and NaN where it is not known."""
         linear = np.where(rgb > 0.04045, ((rgb + 0.055) / 1.055) ** 2.4, rgb / 12.92)
-        self._lightness, a, b = (np.cbrt(linear @ _TO_CONES.T) @ _TO_LAB.T).T
+        self.lightness, a, b = (np.cbrt(linear @ _TO_CONES.T) @ _TO_LAB.T).T
         self._chroma, self._hue = length(a, b), np.degrees(np.arctan2(b, a))
-        self.known = ~np.isnan(self._lightness)
+        self.known = ~np.isnan(self.lightness)
         muted = np.count_nonzero((self._chroma > _MUTED[0]) & (self._chroma < _MUTED[1]))
         # Colours that were measured are duller than people see them; those that were typed mean what they say.
         self._are_measured = muted > max(_MUTED_SHARE * np.count_nonzero(self.known), 3)
@@ -86,8 +87,8 @@ class Colors:
 
     def _as_called(self, slot: int) -> str:
         """What people call a measured colour. They allow for the light, which the room's lightest things show."""
-        lightness, chroma, hue = self._lightness[slot], self._chroma[slot], self._hue[slot]
-        share = lightness / max(np.nanpercentile(self._lightness, 90), _DIMMEST_WHITE)
+        lightness, chroma, hue = self.lightness[slot], self._chroma[slot], self._hue[slot]
+        share = lightness / max(np.nanpercentile(self.lightness, 90), _DIMMEST_WHITE)
         for word, named in _CALLED.items():
             is_of_hue = not named.hue or (hue - named.hue[0]) % 360 <= (named.hue[1] - named.hue[0]) % 360
             if is_of_hue and chroma >= named.chroma[0] and named.lightness[0] <= share < named.lightness[1]:
@@ -95,12 +96,12 @@ class Colors:
         return "gray"
 
     def _as_stated(self, named: _Range, slack: float = 1) -> Array:
-        misses = [_outside(self._lightness, named.lightness) / 0.14, _outside(self._chroma, named.chroma) / 0.035]
+        misses = [_outside(self.lightness, named.lightness) / 0.14, _outside(self._chroma, named.chroma) / 0.035]
         misses.append(self._hue_miss(named) / 14)
         return ramp(np.sqrt(np.square(misses).sum(0)), slack, 0)
 
     def _as_measured(self, named: _Range) -> Array:
-        too_light, too_dark = self._lightness - named.lightness[1], named.lightness[0] - self._lightness
+        too_light, too_dark = self.lightness - named.lightness[1], named.lightness[0] - self.lightness
         lightness = ramp(too_light, 0.36, 0.05) * ramp(
             too_dark, 0.6 * named.lightness[0] + 0.01, 0.25 * named.lightness[0]
         )
@@ -108,9 +109,14 @@ class Colors:
         if named.hue is None:
             return lightness * not_too_vivid
         miss = self._hue_miss(named)
-        tinted = ramp(self._chroma, 0.1 * named.chroma[0], 0.5 * named.chroma[0]) * ramp(miss, 24, 4)
+        is_vivid = ramp(self._chroma, _MUTED[1], 1.5 * _MUTED[1])  # and so leaves little doubt of its hue
+        tinted = ramp(self._chroma, 0.25 * named.chroma[0], 0.65 * named.chroma[0]) * ramp(miss, 24 - 9 * is_vivid, 4)
         # Near grey, the lighting's own tint may hide the object's.
-        hidden = DOUBTFUL * ramp(self._chroma * np.sin(np.radians(np.minimum(miss, 90))), 0.045, 0.025)
+        hidden = DOUBTFUL * ramp(self._chroma * np.sin(np.radians(np.minimum(miss, 90))), 0.045, 0.025) * (1 - is_vivid)
+        hidden *= ramp(self.lightness, 0.86, 0.7)  # a bright thing was lit well enough to show its colour
+        if named not in _WOODS:  # the commonest tints in a room, which lie next to red, orange and yellow
+            is_wood = np.maximum(*map(self._as_stated, _WOODS)) > np.maximum(2 * self._as_stated(named), CLEAR)
+            tinted = np.where(is_wood, np.minimum(tinted, DOUBTFUL), tinted)
         return np.maximum(tinted * lightness * not_too_vivid, hidden)
 
     def _hue_miss(self, named: _Range) -> Array:
