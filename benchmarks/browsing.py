@@ -11,6 +11,7 @@ from typing import Any
 
 import larc
 from larc.app.corrections import Corrections
+from larc.app.edits import EditedFile
 from larc.app.viewer import Viewer
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -25,10 +26,14 @@ def chromium() -> Iterator[Any]:
 
 
 @contextmanager
-def serving(model: larc.Model, scene: larc.Scene, corrections: Path) -> Iterator[Viewer]:
-    with Viewer(model, scene, Corrections(corrections, model.name)) as viewer:
-        threading.Thread(target=viewer.serve_forever, args=[0.01], daemon=True).start()
-        try:
-            yield viewer
-        finally:
-            viewer.shutdown()
+def serving(model: larc.Model, scene: larc.Scene, corrections: Path, port: int = 0) -> Iterator[Viewer]:
+    """Changes to the boxes are saved beside the corrections."""
+    edits = EditedFile(corrections.with_name("room"))
+    viewer = Viewer(model, scene, Corrections(corrections, model.name), edits, port=port)
+    thread = threading.Thread(target=viewer.server.run, daemon=True)
+    thread.start()
+    try:
+        yield viewer
+    finally:
+        viewer.server.stop()
+        thread.join()

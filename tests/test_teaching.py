@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from rooms import write_lines
+from rooms import box, write_lines
 
 import larc
 
@@ -77,7 +77,7 @@ def test_teaching_says_which_triple_did_not_take(run, room_file, tmp_path):
     files = "--scenes", room_file, "--utterances", write_lines(tmp_path / "rows.jsonl", rows)
     code, _, err = run("train", "--init", "default", *files, "--out", tmp_path / "taught")
     assert code == 0
-    assert "1 of 2 triples are now answered rightly; the first that is not is 'the couch'" in err
+    assert "1 of 2 triples are now answered rightly; the first that is not is 'the couch' (another object)" in err
 
 
 def test_the_model_being_taught_is_never_replaced(teach, tmp_path):
@@ -87,3 +87,14 @@ def test_the_model_being_taught_is_never_replaced(teach, tmp_path):
         teach(rows, init=tmp_path / "taught", overwrite=True)
     with pytest.raises(larc.LarcError, match="keeps the model's own preset"):
         teach(rows, name="other", preset="ns3d")
+
+
+def test_only_a_sure_answer_counts_as_taught(run, tmp_path):
+    twins = {"id": "twins", "objects": [box("a", 1, 1, label="chair"), box("b", 3, 1, label="chair")]}
+    rows = [{"scan_id": "twins", "utterance": "the chair", "target_id": target} for target in "ba"]
+    rows.append({"scan_id": "twins", "utterance": "the left chair", "target_id": "b", "viewer": "2,9"})
+    scenes, utterances = write_lines(tmp_path / "twins.jsonl", [twins]), write_lines(tmp_path / "rows.jsonl", rows)
+    files = "--scenes", scenes, "--utterances", utterances, "--out", tmp_path / "taught"
+    code, _, err = run("train", "--init", "default", *files, "--epochs", 1)
+    assert code == 0
+    assert "0 of 1 triples are now answered rightly; the first that is not is 'the chair' (ambiguous)" in err

@@ -190,15 +190,15 @@ class Model:
         context: Context | None = None,
     ) -> Iterator[tuple[_Planned, Results]]:
         """Read, plan and execute the texts, many at a time. Those that cannot be read go into `errors`."""
-        labels, scores, facts, nouns, _ = self.encoded(scene)
-        viewpoint, waiting = viewpoint.within(labels.room), list(dict.fromkeys(texts))
+        labels, scores, facts, *_ = self.encoded(scene)
+        in_room, waiting = viewpoint.within(labels.room), list(dict.fromkeys(texts))
         sharpness = 1.0 if labels.names or scene.points else self.config.sharpness
         while waiting:
-            plan, planned = Plan(scores, viewpoint), []
+            plan, planned = Plan(scores, in_room), []
             while waiting and len(plan.steps) * scores.slots < _SCORES_AT_ONCE:
                 text = waiting.pop()
                 try:
-                    utterance = interpret(text, labels.speller, nouns, context)
+                    utterance = self._interpret(scene, text, viewpoint, context)
                     readings = utterance.readings()
                     for reading in readings:
                         viewpoint.require_viewer(reading.program)
@@ -209,6 +209,11 @@ class Model:
             if planned:
                 results = Results(plan, facts, sharpness)
                 yield from ((its, results) for its in planned)
+
+    def _interpret(self, scene: Scene, text: str, viewpoint: Viewpoint, context: Context | None) -> Utterance:
+        """The viewer's model puts its user's corrections in here."""
+        encoded = self.encoded(scene)
+        return interpret(text, encoded.labels.speller, encoded.nouns, context)
 
     def _encode(self, scene: Scene) -> EncodedScene:
         labels, network = Labels(Room(scene), self.vocabulary), self.network

@@ -1,129 +1,185 @@
-"""The viewer's server. It serves one page about one room, and answers that page alone."""
+"""The viewer: a page about one room, and its calls, on top of the service."""
 
-from __future__ import annotations
-
-import ipaddress
-import json
-import socket
+import secrets
 from collections.abc import Callable
-from contextlib import suppress
-from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Annotated, Any
-from urllib.parse import urlsplit
+from dataclasses import replace
+from threading import Lock
+from typing import Any
 
 import msgspec
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import HTMLResponse
+from starlette.concurrency import run_in_threadpool
 
+from larc.app.corrected import CorrectedModel
 from larc.app.corrections import Corrections
+from larc.app.dialogue import MOST_TURNS, Dialogue, Point, Turn, Turns
+from larc.app.edits import EditedFile
 from larc.errors import LarcError
-from larc.files import at
+from larc.files import MAX_FILE_BYTES
 from larc.model import Model
-from larc.pages.answers import answer_data
-from larc.pages.document import document, room_data, room_middle
+from larc.pages.document import document
+from larc.pages.rooms import room_data, room_middle
+from larc.scene.objects import MAX_LABEL_LENGTH
 from larc.scene.scene import Scene
+from larc.service.guard import is_loopback, json_response
+from larc.service.http import create_app, decoded
+from larc.service.messages import Snapshot, Update
+from larc.service.server import Server
+from larc.service.service import Limits, Service
 
-_MOST_BYTES = 100_000
+_NEW_BOX_SIDE = 0.5  # metres
+_WATCH = 0.7  # seconds for which a page waits for a change; a server that is stopped waits a little longer for it
 
 
-class _Request(msgspec.Struct):
-    text: str = ""
-    object: Annotated[int, msgspec.Meta(ge=0)] | None = None
-    viewer: tuple[float, float, float] | None = None
+class _Call(msgspec.Struct, rename="camel"):
+    """Each call reads the fields that it needs."""
+
+    run: str = ""  # of the viewer that sent the page its room
+    version: int = 0  # of that room
+    turns: Turns = []
+    is_new: bool = False  # the last turn
+    turn: Turn = msgspec.field(default_factory=Turn)
+    id: str = ""  # an object's
+    key: str = ""  # a correction's
+    update: Update = msgspec.field(default_factory=Update)
+    at: Point = (0, 0, 0)
+    camera: dict[str, Any] | None = None
 
 
-class Viewer(ThreadingHTTPServer):
+class Viewer:
+    """The port is taken at once, and `server.run` serves it.
+
+    Args:
+        model: What answers, where no correction says otherwise.
+        scene: The room. The service's own routes can change it too.
+        corrections: Where corrections are kept.
+        edits: Where the room is saved, when the page changes its boxes.
+        host: The address to bind. On any but loopback, `url` holds a token that every call needs.
+        port: 0 takes any that is free.
+    """
+
     def __init__(
-        self, model: Model, scene: Scene, corrections: Corrections, host: str = "127.0.0.1", port: int = 0
+        self,
+        model: Model,
+        scene: Scene,
+        corrections: Corrections,
+        edits: EditedFile,
+        host: str = "127.0.0.1",
+        port: int = 0,
     ) -> None:
-        self.model, self.scene, self.corrections, self.host = model, scene, corrections, host
-        room = room_data(scene, model.guesses(scene))
-        self.page = document("viewer", {"room": room, "live": True}, is_live=True).encode()
-        self.calls: dict[str, Callable[[_Request], Any]] = {
-            "/ground": self._ground,
-            "/describe": self._describe,
-            "/teach": self._teach,
-        }
-        model.attempt(scene, ["the chair near the door"])  # so that the first real sentence waits for nothing
-        self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        with at(f"{host}, port {port}"):
-            super().__init__((host, port), _Handler)
+        self.model, self.corrections, self.edits = CorrectedModel(model, corrections), corrections, edits
+        self.service = Service(self.model, limits=Limits(object_bytes=MAX_FILE_BYTES))
+        self.scene_id, self._own_id = _servable(scene.id), scene.id
+        self._middle, self._run, self._editing = room_middle(scene), secrets.token_hex(8), Lock()
+        served = self.service.put(self.scene_id, scene).scene
+        self.model.attempt(served, ["the chair near the door"])  # so that the first real sentence waits for nothing
+        token = None if is_loopback(host) else secrets.token_urlsafe()
+        app = create_app(self.service, host=host, token=token, open_paths=["/"])
+        self._add_routes(app)
+        self.server = Server(app, host, port)
+        self.url = f"{self.server.url}/" + (f"#{token}" if token else "")
 
     @property
-    def url(self) -> str:
-        return f"http://{f'[{self.host}]' if ':' in self.host else self.host}:{self.server_port}/"
+    def scene(self) -> Scene:
+        return self.service.get(self.scene_id).scene
 
-    def is_called(self, host: str) -> bool:
-        """Any other name could be a stranger's that has been pointed at this machine."""
-        with suppress(ValueError):
-            name = urlsplit(f"//{host}").hostname or ""
-            return name in ("localhost", self.host.lower(), socket.gethostname().lower()) or bool(
-                ipaddress.ip_address(name)
-            )
-        return False
+    def _add_routes(self, app: FastAPI) -> None:
+        page = document("viewer", {"isLive": True, "mostTurns": MOST_TURNS}, is_live=True)
 
-    def _ground(self, request: _Request) -> dict[str, Any]:
-        viewer = request.viewer and self.scene.axes.in_file(room_middle(self.scene) + request.viewer).tolist()
-        return answer_data(
-            self.scene, request.text, self.model.ground(self.scene, request.text, viewer=viewer).to_dict()
-        )
+        @app.get("/", include_in_schema=False)
+        async def home() -> Response:
+            return HTMLResponse(page)
 
-    def _describe(self, request: _Request) -> dict[str, Any]:
-        return {"text": self.model.describe(self.scene, self.scene.objects[self._position(request)].id)}
+        @app.post("/viewer/watch", include_in_schema=False)
+        async def watch(request: Request) -> Response:
+            call = decoded(await request.body(), _Call)
+            snapshot = await self.service.changed(self.scene_id, call.version, _WATCH)
+            return json_response({"hasChanged": snapshot.version != call.version})
 
-    def _teach(self, request: _Request) -> dict[str, Any]:
-        self.model.ground(self.scene, request.text)  # a sentence that cannot be read would teach nothing
-        rows = self.corrections.add(self.scene, request.text, self._position(request))
-        return {"rows": f"{rows} correction{'s' * (rows > 1)}", "command": self.corrections.command}
+        for handle in (self._ask, self._save_page):
+            self._add_call(app, handle, names_objects=False)
+        for handle in (self._pick, self._correct, self._undo, self._edit, self._add):
+            self._add_call(app, handle, names_objects=True)
 
-    def _position(self, request: _Request) -> int:
-        if request.object is None or request.object >= len(self.scene):
-            raise LarcError("the room has no such object")
-        return request.object
+    def _add_call(self, app: FastAPI, handle: Callable[[_Call], dict[str, Any]], names_objects: bool) -> None:
+        @app.post(f"/viewer/{handle.__name__.removeprefix('_')}", include_in_schema=False)
+        async def route(request: Request) -> Response:
+            call = decoded(await request.body(), _Call)
+            if names_objects and call.run != self._run:  # the id may now be another object's
+                raise LarcError("larc view was started again; look at the room, and try once more")
+            return json_response(await run_in_threadpool(handle, call))
 
+    def _news(self, call: _Call, snapshot: Snapshot) -> dict[str, Any]:
+        """The room, if the page's own is out of date."""
+        scene, version = snapshot
+        if version == call.version:
+            return {}
+        room = self._room_data(scene, with_points=call.run != self._run)
+        return {"room": room | {"version": version, "run": self._run}}
 
-class _Handler(BaseHTTPRequestHandler):
-    server: Viewer
-    timeout, disable_nagle_algorithm = 30, True
+    def _room_data(self, scene: Scene, with_points: bool) -> dict[str, Any]:
+        return room_data(scene, self.model.guesses(scene) if scene.objects else {}, with_points, self._middle)
 
-    def do_GET(self) -> None:
-        if not self.server.is_called(self.headers.get("Host", "")):
-            self._refuse(HTTPStatus.FORBIDDEN, "open the address that larc view printed")
-        elif self.path.partition("?")[0] != "/":
-            self._refuse(HTTPStatus.NOT_FOUND, "there is no such page")
-        else:
-            self._send(HTTPStatus.OK, "text/html; charset=utf-8", self.server.page)
+    def _ask(self, call: _Call) -> dict[str, Any]:
+        """All that the page shows, of one moment."""
+        snapshot = self.service.get(self.scene_id)
+        listed = [
+            {"key": its.key, "text": its.text, "id": its.target, "isViewed": bool(its.viewer), "lapse": lapse}
+            for its, _, lapse in self.model.standings(snapshot.scene)
+        ]
+        kept = {"corrections": listed, "command": self.corrections.command, "savedAs": str(self.edits.path or "")}
+        replies = Dialogue(self.model, snapshot.scene, self._middle).replies(call.turns, call.is_new)
+        return self._news(call, snapshot) | replies | kept
 
-    def do_POST(self) -> None:
-        host, length = self.headers.get("Host", ""), self.headers.get("Content-Length", "")
-        is_own = self.server.is_called(host) and self.headers.get("Origin", f"http://{host}") == f"http://{host}"
-        if not (length.isdecimal() and len(length) < 9 and int(length) <= _MOST_BYTES):
-            return self._refuse(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "the request is too long")
-        body = self.rfile.read(int(length))
-        # A browser sends JSON to another origin only after asking, and is never told that it may.
-        if not is_own or self.headers.get_content_type() != "application/json":
-            return self._refuse(HTTPStatus.FORBIDDEN, "only the viewer's own page may call this")
-        if self.path not in self.server.calls:
-            return self._refuse(HTTPStatus.NOT_FOUND, "there is no such call")
+    def _save_page(self, call: _Call) -> dict[str, Any]:
+        scene = self.scene
+        replies = Dialogue(self.model, scene, self._middle).replies(call.turns)
+        data = replies | {"room": self._room_data(scene, with_points=True), "camera": call.camera}
+        return {"page": document("viewer", data)}
+
+    def _pick(self, call: _Call) -> dict[str, Any]:
+        scene = self.scene
+        item = scene.objects[scene.position(call.id)]
         try:
-            reply = self.server.calls[self.path](msgspec.json.decode(body, type=_Request))
-        except (LarcError, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-            return self._refuse(HTTPStatus.BAD_REQUEST, str(error))
-        return self._send(HTTPStatus.OK, "application/json", json.dumps(reply).encode())
+            description = f"“{self.model.describe(scene, item.id)}”"
+        except LarcError:
+            description = "No sentence singles it out. Give it a name or an attribute of its own."
+        fields = {"record": item.to_dict(), "attributes": dict(item.attributes), "metres": scene.axes.metres}
+        return fields | {"description": description}
 
-    def log_message(self, format: str, *arguments: Any) -> None:
-        """Requests are not logged."""
+    def _correct(self, call: _Call) -> dict[str, Any]:
+        scene = self.scene
+        viewer = Dialogue(self.model, scene, self._middle).options(call.turn).get("viewer")
+        self.model.correct(scene, call.turn.text, call.id, viewer)
+        return {}
 
-    def _refuse(self, status: HTTPStatus, error: str) -> None:
-        self._send(status, "application/json", json.dumps({"error": error}).encode())
+    def _undo(self, call: _Call) -> dict[str, Any]:
+        self.corrections.remove(call.key)
+        return {}
 
-    def _send(self, status: HTTPStatus, kind: str, content: bytes) -> None:
-        self.send_response(status)
-        for name, value in {
-            "Content-Type": kind, "Content-Length": str(len(content)), "Cache-Control": "no-store",
-            "Content-Security-Policy": "frame-ancestors 'none'", "Cross-Origin-Resource-Policy": "same-origin",
-            "X-Content-Type-Options": "nosniff",
-        }.items():  # fmt: skip
-            self.send_header(name, value)
-        with suppress(ConnectionError):
-            self.end_headers()
-            self.wfile.write(content)
+    def _edit(self, call: _Call) -> dict[str, Any]:
+        """A change that cannot be saved is not made."""
+        with self._editing:
+            changed = self.scene.updated(call.update.objects, call.update.removed)
+            if not changed.objects:
+                raise LarcError("a scene file needs at least one box")
+            self.edits.write(replace(changed, id=self._own_id))
+            self.service.update(self.scene_id, call.update)
+        return {}
+
+    def _add(self, call: _Call) -> dict[str, Any]:
+        """A new box that stands at a point of the page. It never takes the id of one that a correction knew."""
+        scene = self.scene
+        rooms = {scene, *(its.room for its in self.corrections.about(scene.id))}
+        ids = [str(item.id) for room in rooms for item in room.objects]
+        new_id = 1 + max((int(its) for its in ids if its.isdecimal()), default=-1)
+        center = scene.axes.in_file(self._middle + call.at + (0, 0, _NEW_BOX_SIDE / 2)).round(3)
+        record = {"id": new_id, "center": center, "size": [round(_NEW_BOX_SIDE / scene.axes.metres, 3)] * 3}
+        self._edit(_Call(update=Update([record])))
+        return {"id": str(new_id)}
+
+
+def _servable(scene_id: str) -> str:
+    """A scene's id is part of an address."""
+    return "".join(its if its.isprintable() and its != "/" else "_" for its in scene_id[:MAX_LABEL_LENGTH]) or "scene"

@@ -11,7 +11,8 @@ from larc.answers.answer import Answer
 from larc.errors import LarcError
 from larc.language.taxonomy import ANY_OBJECT, Match, Taxonomy
 from larc.language.words import plain_name
-from larc.pages.document import document, room_data
+from larc.pages.document import document
+from larc.pages.rooms import room_data, room_middle
 from larc.scene.geometry import Pairs
 from larc.scene.scene import Scene
 
@@ -38,19 +39,17 @@ class Failures:
             shown = replace(detected, objects=tuple(named))
         room, meant = room_data(shown, with_points=False), {target: target for _, _, target, _ in rows}
         if detected:
-            beside = room_data(true, with_points=False, middle_of=shown)
+            beside = room_data(true, with_points=False, middle=room_middle(shown))["objects"]
             for target in meant:
-                meant[target] = len(room["names"])
-                room["names"].append(f"{beside['names'][target]} (true box)")
-                room["boxes"].append(beside["boxes"][target])
+                meant[target] = len(room["objects"])
+                room["objects"].append(beside[target] | {"name": f"{beside[target]['name']} (true box)"})
+        for position, item in enumerate(room["objects"]):  # a true box may have a detected one's id
+            item["id"] = position
         for text, relation, target, answer in rows:
             nouns = [] if isinstance(answer, LarcError) else [(noun, shown.position(its)) for noun, its in answer.nouns]
-            self.found.append({
-                "room": len(self.rooms), "text": text, "relation": relation, "meant": meant[target],
-                "program": str(answer) if isinstance(answer, LarcError) else answer.program,
-                "chosen": nouns[0][1] if nouns else None, "anchors": [position for _, position in nouns[1:]],
-                "cause": self._cause(true, target, nouns, labels) if found[target] else "not detected",
-            })  # fmt: skip
+            failure = {"room": len(self.rooms), "text": text, "relation": relation, "meant": meant[target]}
+            cause = self._cause(true, target, nouns, labels) if found[target] else "not detected"
+            self.found.append(failure | _outcome(answer, [position for _, position in nouns]) | {"cause": cause})
         self.rooms.append(room)
 
     def page(self, title: str, protocol: str) -> str:
@@ -80,3 +79,12 @@ class Failures:
             ):
                 return "wrong anchor"
         return "wrong relation"
+
+
+def _outcome(answer: Answer | LarcError, named: list[int]) -> dict[str, Any]:
+    """`named` are the positions of the best object and of its anchors. A refusal chose none of them."""
+    if isinstance(answer, LarcError):
+        return {"status": "unread", "reason": str(answer), "program": "", "chosen": None, "anchors": []}
+    chosen, *anchors = named if named and answer.status != "not_found" else [None]
+    said = {"status": answer.status, "reason": answer.reason, "program": answer.program}
+    return said | {"chosen": chosen, "anchors": anchors}

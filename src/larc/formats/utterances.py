@@ -14,7 +14,7 @@ from larc.scene.scene import Scene
 _REQUIRED = ("scan_id", "utterance", "target_id")
 _NAMES = {
     "scanid": "scan_id", "utterance": "utterance", "targetid": "target_id",
-    "referencetype": "reference_type", "stimulusid": "stimulus_id",
+    "referencetype": "reference_type", "stimulusid": "stimulus_id", "viewer": "viewer",
 }  # fmt: skip
 _SCANREFER_NAMES = {"sceneid": "scan_id", "description": "utterance", "objectid": "target_id"}
 _ALL_NAMES = _NAMES | {name: f"{key}?" for name, key in _SCANREFER_NAMES.items()}
@@ -33,6 +33,7 @@ class Notes(NamedTuple):
 
     relation: str | None
     same_class: int | None  # objects of the target's class in the room, itself included
+    viewer: tuple[float, ...] | None = None  # where the speaker stood, if the sentence depends on that
 
 
 def read_utterances(paths: Iterable[PathLike], scenes: Mapping[str, Scene]) -> tuple[list[Triple], list[Notes]]:
@@ -45,7 +46,8 @@ def read_utterances(paths: Iterable[PathLike], scenes: Mapping[str, Scene]) -> t
                 with at(place):
                     triples.append(_triple(row, scenes))
                 count = re.match(r"[^-]+-\D+-(\d{1,4})-", row.get("stimulus_id", ""))
-                notes.append(Notes(row.get("reference_type"), int(count[1]) if count else None))
+                viewer = written_position(row.get("viewer", ""))
+                notes.append(Notes(row.get("reference_type"), int(count[1]) if count else None, viewer))
             if len(triples) == before:
                 raise LarcError("the file has no rows")
     return triples, notes
@@ -59,6 +61,15 @@ def read_sentences(paths: Iterable[Path]) -> list[str]:
             rows = read_records(path, _ALL_NAMES, lambda keys: [key for key in _missing(keys) if key == "utterance"])
             texts += [row.get("utterance") or row.get("utterance?", "") for _, row in rows]
     return texts
+
+
+def written_position(cell: str) -> tuple[float, ...] | None:
+    """From "X,Y" or "X,Y,Z", as `--viewer` takes it. Anything else, such as a person's name, is no position."""
+    try:
+        parts = tuple(map(float, cell.split(",")))
+    except ValueError:
+        return None
+    return parts if len(parts) in (2, 3) else None
 
 
 def _missing(keys: Collection[str]) -> list[str]:

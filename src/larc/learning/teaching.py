@@ -8,8 +8,10 @@ their names can change while no other object's does.
 from __future__ import annotations
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import groupby
 
 import msgspec
@@ -145,15 +147,33 @@ class TeachingTask(GroundingTask):
         return super().noun_losses(scores, batch) + _OTHERS_ARE_NOT * others.mean()
 
 
+def lessons(inputs: Inputs) -> Inputs:
+    """The rows to learn from.
+
+    Seen from a given place, left and right are defined and not learned, so such a row would teach the wrong thing. Of a
+    few rows, which are corrections, the later of two about one sentence wins.
+    """
+    rows = [row for row in zip(inputs.triples, inputs.notes, strict=True) if row[1].viewer is None]
+    if not rows:
+        names = ", ".join(inputs.file_names["utterances"])
+        raise LarcError(f"{names}: there is nothing to learn from, as every row holds only from its own viewpoint")
+    if len(rows) <= FEW_ROWS:
+        latest = {(its.scan_id, *re.findall(r"\w+", its.text.lower())): (its, notes) for its, notes in rows}
+        rows = list(latest.values())
+    return replace(inputs, triples=[triple for triple, _ in rows], notes=[notes for _, notes in rows])
+
+
 def outcome(model: Model, inputs: Inputs) -> str:
-    """Whether the teaching took, in the rooms as the user gave them."""
+    """Whether the teaching took, in the rooms as the user gave them. Only `found` counts."""
     missed = []
     for scan_id, triples in groupby(sorted(inputs.triples), lambda triple: triple.scan_id):
         scene, (_, texts, targets) = inputs.shown(scan_id, with_labels=True), zip(*triples, strict=True)
         for text, target, answer in zip(texts, targets, model.attempt(scene, texts), strict=True):
-            if isinstance(answer, LarcError) or answer.status == "not_found" or answer.best != scene.objects[target].id:
-                missed.append(text)
-    first = f"; the first that is not is {missed[0]!r:.80}" if missed else ""
+            if isinstance(answer, LarcError):
+                missed.append(f"{text!r:.80} (unread)")
+            elif answer.status != "found" or scene.objects[target].id not in answer.ids:
+                missed.append(f"{text!r:.80} ({'another object' if answer.status == 'found' else answer.status})")
+    first = f"; the first that is not is {missed[0]}" if missed else ""
     return f"{len(inputs.triples) - len(missed)} of {len(inputs.triples)} triples are now answered rightly{first}"
 
 

@@ -34,7 +34,7 @@ from larc.learning.point_store import PointStore
 from larc.learning.processes import Team
 from larc.learning.run_state import EpochFigures, RunState, fingerprint
 from larc.learning.settings import PRESETS, Settings, Supervision
-from larc.learning.teaching import FEW_ROWS, TEACHING, TeachingTask, outcome, relation_words_in
+from larc.learning.teaching import FEW_ROWS, TEACHING, TeachingTask, lessons, outcome, relation_words_in
 from larc.learning.validation import Validation
 from larc.model import Model
 from larc.networks.placement import accelerator
@@ -97,6 +97,7 @@ def train(
     team.wait()  # nothing is written until every process has looked
 
     inputs = Inputs.read(scenes, utterances, detections, points, up, units)
+    inputs = lessons(inputs) if base else inputs
     chosen = {"supervision": supervision, "preset": preset, "epochs": epochs, "seed": seed}
     changes = (settings or {}) | {key: value for key, value in chosen.items() if value is not None}
     recipe = _recipe(changes, earlier, base, inputs)

@@ -8,14 +8,14 @@ import json
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from larc.errors import LarcError
-from larc.scene.names import NO_GUESSES, Guesses, caption
-from larc.scene.scene import Scene
 
 _STATIC = Path(__file__).parent / "static"
-_MOST_POINTS = 250_000
+_DRAWING = ("dom", "camera", "shapes", "points", "lettering", "controls", "room")
+_SCRIPTS = {
+    "viewer": (*_DRAWING, "answer", "editor", "corrections", "live", "viewer"),
+    "report": (*_DRAWING, "report"),
+}
 
 
 def require_page_path(path: Path) -> None:
@@ -25,11 +25,9 @@ def require_page_path(path: Path) -> None:
 
 
 def document(name: str, data: Any, is_live: bool = False) -> str:
-    """`name` is that of a body and a script in `static/`. Only a live page may call its server."""
-    style, body, *scripts = (
-        (_STATIC / file).read_text(encoding="utf-8") for file in ("style.css", f"{name}.html", "room.js", f"{name}.js")
-    )
-    script = "\n".join(scripts)
+    """`name` is that of a body in `static/`. Only a live page may call its server."""
+    style, body = _static("style.css"), _static(f"{name}.html")
+    script = "\n".join(_static(f"{part}.js") for part in _SCRIPTS[name])
     policy = f"default-src 'none'; img-src data:; style-src {_hash(style)}; script-src {_hash(script)}"
     written = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
     return f"""<!doctype html>
@@ -40,25 +38,8 @@ def document(name: str, data: Any, is_live: bool = False) -> str:
 """
 
 
-def room_data(
-    scene: Scene, guesses: Guesses = NO_GUESSES, with_points: bool = True, middle_of: Scene | None = None
-) -> dict[str, Any]:
-    """In metres with z up, about the room's middle. A page knows objects by their positions."""
-    boxes, middle = scene.boxes, room_middle(middle_of or scene)
-    data: dict[str, Any] = {
-        "id": scene.id,
-        "names": [caption(item, guesses) for item in scene.objects],
-        "boxes": np.column_stack([boxes.center - middle, boxes.size, boxes.yaw]).round(3).tolist(),
-    }
-    if scene.points and with_points:
-        shown = scene.points.without_ceiling().sample(_MOST_POINTS)
-        data["points"] = base64.b64encode((shown.xyz - middle).astype("<f4").tobytes()).decode()
-        data["colors"] = None if shown.rgb is None else base64.b64encode(shown.rgb.tobytes()).decode()
-    return data
-
-
-def room_middle(scene: Scene) -> np.ndarray:
-    return (scene.boxes.center.min(0) + scene.boxes.center.max(0)) / 2
+def _static(name: str) -> str:
+    return (_STATIC / name).read_text(encoding="utf-8")
 
 
 def _hash(text: str) -> str:

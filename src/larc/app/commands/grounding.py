@@ -3,7 +3,6 @@
 import json
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -23,6 +22,7 @@ from larc.app.options import (
     Look,
     LookModel,
     ModelName,
+    Overwrite,
     Parser,
     Room,
     RoomId,
@@ -169,32 +169,35 @@ def view(
     teach: Annotated[Path, typer.Option(help="The utterance file that corrections are added to.")] = Path(
         "taught.jsonl"
     ),
-    host: Annotated[str, typer.Option(help="Anyone who can reach this address can see the room.")] = "127.0.0.1",
+    save: Annotated[
+        Path | None, typer.Option(help="The scene file that changes to boxes go in. [default: a new SCENE.edited.json]")
+    ] = None,
+    overwrite: Overwrite = False,
+    host: Annotated[str, typer.Option(help="On any but loopback, the printed address holds a token.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes any that is free.")] = 0,
     browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
     device: Device = None,
     look: Look = False,
     look_model: LookModel = None,
 ) -> None:
-    """Open the room in the browser, to ask about it and to correct the answers."""
+    """Open the room in the browser, to ask about it, to correct the answers and to change its boxes."""
     import threading
     import webbrowser
 
     from larc.app.corrections import Corrections
+    from larc.app.edits import EditedFile
     from larc.app.viewer import Viewer
 
-    corrections = Corrections(teach, model)
+    corrections, edits = Corrections(teach, model), EditedFile.chosen(scene, room, save, overwrite)
     axes = {"up": up, "units": units, "scale": scale}
     boxes = read_room(scene, look, look_model, room=room, points=points, detector=detector, device=device, **axes)
-    with Viewer(
-        larc.load(model, rules=rules, device=device or "cpu"), boxes, corrections, host or "127.0.0.1", port
-    ) as viewer:
-        print(viewer.url, flush=True)
-        print("Press Ctrl-C to stop.", file=sys.stderr)
-        if browser:
-            threading.Thread(target=webbrowser.open, args=[viewer.url], daemon=True).start()
-        with suppress(KeyboardInterrupt):
-            viewer.serve_forever()
+    loaded = larc.load(model, rules=rules, device=device or "cpu")
+    viewer = Viewer(loaded, boxes, corrections, edits, host or "127.0.0.1", port)
+    print(viewer.url, flush=True)
+    print("Press Ctrl-C to stop.", file=sys.stderr)
+    if browser:
+        threading.Thread(target=webbrowser.open, args=[viewer.url], daemon=True).start()
+    viewer.server.run()
 
 
 def parse(

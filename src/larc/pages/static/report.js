@@ -1,45 +1,81 @@
 // The failures of an evaluation, each with its room.
 
 const PAGE = 200;
-const view = new RoomView(document.querySelector("main"));
-const state = { cause: "", shown: PAGE, open: null };
-const name = (failure, position) => (position === null ? "" : DATA.rooms[failure.room].names[position]);
+const NO_ROOM = { objects: [], regions: [] };
+const UNANSWERED = { not_found: "refused", unread: "not read" };
 
-function show(failure) {
-  state.open = failure;
-  const marks = new Map(), mark = (position, color) => marks.set(position, { color, strength: 1, text: name(failure, position) });
-  failure.anchors.forEach((position) => mark(position, COLORS.anchors[0]));
-  if (failure.chosen !== null) mark(failure.chosen, COLORS.wrong);
-  mark(failure.meant, COLORS.target);
-  view.marks = marks;
-  view.load(DATA.rooms[failure.room]);
-  $("detail").replaceChildren(
-    element("b", {}, DATA.rooms[failure.room].id), element("p", {}, failure.text), element("code", {}, failure.program));
+const view = new RoomView(document.querySelector("main"));
+const state = { cause: "", shown: PAGE, open: undefined };
+const nameIn = (failure, id) => DATA.rooms[failure.room].objects[id].name;
+
+function chosenText(failure) {
+  const doubt = failure.status === "ambiguous" ? " (unsure)" : "";
+  return UNANSWERED[failure.status] ?? nameIn(failure, failure.chosen) + doubt;
 }
 
-function row(failure) {
-  const cells = [failure.text, failure.cause, name(failure, failure.meant), name(failure, failure.chosen)];
-  const made = element("tr", { ariaSelected: failure === state.open }, ...cells.map((text) => element("td", {}, text)));
-  made.onclick = () => {
-    show(failure);
+function marksOf(failure) {
+  const marks = new Map(), mark = (id, color) => marks.set(id, { color, strength: 1, text: nameIn(failure, id) });
+  failure.anchors.forEach((id) => mark(id, COLORS.anchors[0]));
+  if (failure.chosen !== null) mark(failure.chosen, COLORS.wrong);
+  mark(failure.meant, COLORS.target);
+  return marks;
+}
+
+function detailOf({ room, text, status, reason, program }) {
+  const refusal = UNANSWERED[status] ? [element("p", { className: "error" }, `${UNANSWERED[status]}: ${reason}`)] : [];
+  return [element("p", {}, element("b", {}, DATA.rooms[room].id), " ", text), ...refusal, element("code", {}, program)];
+}
+
+// With no failure, the picture is empty.
+function show(failure) {
+  const isOtherRoom = failure?.room !== state.open?.room;
+  state.open = failure;
+  $("detail").replaceChildren(...(failure ? detailOf(failure) : []));
+  view.load(failure ? DATA.rooms[failure.room] : NO_ROOM);
+  if (isOtherRoom) view.resetCamera();
+  view.marks = failure ? marksOf(failure) : new Map();
+  view.draw();
+  view.bringIntoView([...view.marks.keys()]);
+}
+
+// The table is one stop for the Tab key, and the arrows move within it.
+function row(failure, number, failures) {
+  const cells = [failure.text, failure.cause, nameIn(failure, failure.meant), chosenText(failure)];
+  const isOpen = failure === state.open;
+  const open = (other) => {
+    show(failures[other]);
     render();
+    $("rows").children[other].focus();
   };
-  return made;
+  const onkeydown = (event) => {
+    const other = { ArrowDown: number + 1, ArrowUp: number - 1, Home: 0, End: failures.length - 1 }[event.key];
+    if (!failures[other]) return;
+    event.preventDefault();
+    open(other);
+  };
+  const properties = { ariaSelected: isOpen, tabIndex: isOpen ? 0 : -1, onclick: () => open(number), onkeydown };
+  return element("tr", properties, ...cells.map((text) => element("td", {}, text)));
+}
+
+function isMatch(failure, words, relation) {
+  const parts = [failure.text, DATA.rooms[failure.room].id, nameIn(failure, failure.meant), chosenText(failure)];
+  const text = parts.join(" ").toLowerCase();
+  return (!relation || failure.relation === relation) && words.every((word) => text.includes(word));
 }
 
 function render() {
-  const words = $("filter").value.toLowerCase().split(/\s+/), relation = $("relation").value;
-  const matching = DATA.failures.filter((failure) => {
-    const text = [failure.text, DATA.rooms[failure.room].id, name(failure, failure.meant), name(failure, failure.chosen)].join(" ");
-    return (!relation || failure.relation === relation) && words.every((word) => text.toLowerCase().includes(word));
-  });
-  const withCause = (cause) => matching.filter((failure) => !cause || failure.cause === cause), kept = withCause(state.cause);
-  $("causes").replaceChildren(...["", ...DATA.causes].map((cause) => element(
-    "button", { ariaPressed: cause === state.cause, onclick: () => refilter({ cause }) },
-    `${cause || "all"}: ${withCause(cause).length.toLocaleString("en")}`)));
-  if (kept.length && !kept.includes(state.open)) show(kept[0]);
-  $("count").textContent = `Showing ${Math.min(state.shown, kept.length)} of ${kept.length.toLocaleString("en")} failures`;
-  $("rows").replaceChildren(...kept.slice(0, state.shown).map(row));
+  const words = $("filter").value.toLowerCase().split(/\s+/);
+  const matching = DATA.failures.filter((failure) => isMatch(failure, words, $("relation").value));
+  const withCause = (cause) => matching.filter((failure) => !cause || failure.cause === cause);
+  const kept = withCause(state.cause), listed = kept.slice(0, state.shown);
+  refill($("causes"), ["", ...DATA.causes].map((cause) => {
+    const properties = { ariaPressed: cause === state.cause, onclick: () => refilter({ cause }) };
+    return element("button", properties, `${cause || "all"}: ${withCause(cause).length.toLocaleString("en")}`);
+  }));
+  if (!listed.includes(state.open)) show(listed[0]);
+  const none = DATA.failures.length ? "No failure matches. Clear the filter, or choose another cause." : "No failures.";
+  $("count").textContent = kept.length ? `Showing ${listed.length} of ${kept.length.toLocaleString("en")}` : none;
+  $("rows").replaceChildren(...listed.map(row));
   $("more").hidden = kept.length <= state.shown;
 }
 

@@ -1,225 +1,181 @@
-"use strict";
 // A room drawn on plain 2D canvases, so that it needs no GPU and no library.
+// A mark is {color, strength from 0 to 1, text}. Marks are kept by the id of an object, or by the name of a region.
 
-const DATA = JSON.parse(document.getElementById("data").textContent);
-const COLORS = {
-  target: "#00805e", contender: "#c77700", picked: "#1d2430", score: "#d1342f", wrong: "#d1342f",
-  anchors: ["#0f6cbd", "#9b3fb5", "#b5403f", "#0b7f94", "#7a6a00"],
-};
-const FACES = [[0, 1, 5, 4], [1, 2, 6, 5], [2, 3, 7, 6], [3, 0, 4, 7], [4, 5, 6, 7], [3, 2, 1, 0]];
-const $ = (id) => document.getElementById(id);
-
-// Children are nodes or plain text: nothing is ever parsed as HTML.
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
-const bytes = (text) => Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
-const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
-
-function corners([x, y, z, width, depth, height, yaw]) {
-  const cos = Math.cos(yaw), sin = Math.sin(yaw);
-  return [-1, 1].flatMap((up) => [[1, 1], [-1, 1], [-1, -1], [1, -1]].map(([a, b]) => [
-    x + (a * width * cos - b * depth * sin) / 2, y + (a * width * sin + b * depth * cos) / 2, z + (up * height) / 2,
-  ]));
-}
+const SHADES = [1.15, 0.92, 0.8, 0.92, 0.8, 0.7]; // for each of FACES
+const UNCOLORED = [215, 220, 228];
+const LEAST_NAMED_AREA = 60; // pixels
+const LEAST_SEEN_AREA = 120; // pixels; an answer that is smaller is brought nearer
+const ANSWER_DISTANCE = 9; // metres; it is brought no nearer than this
+const SETTLING = 150; // milliseconds without a move
 
 class RoomView {
-  constructor(parent, { onPick = () => {}, onMoved = () => {} } = {}) {
-    [this.under, this.over] = [element("canvas"), element("canvas", { id: "room" })];
+  constructor(parent, { onPick = () => {}, onSettled = () => {} } = {}) {
+    this.under = element("canvas");
+    this.over = element("canvas", { id: "room", tabIndex: 0, role: "application" });
+    this.over.ariaLabel = "The room. Arrow keys turn it, with shift they move it, + and - zoom, and Home resets it.";
     parent.prepend(this.under, this.over);
-    Object.assign(this, { marks: new Map(), boxes: [], onPick, onMoved });
-    this.listen();
+    Object.assign(this, { onPick, onSettled, camera: new Camera(), marks: new Map(), picked: null, hovered: null });
+    Object.assign(this, { points: null, showsNames: true });
+    this.controls = new Controls(this);
+    this.load({ objects: [], regions: [] });
     new ResizeObserver(() => this.draw()).observe(parent);
+    $("reset").onclick = () => {
+      this.resetCamera();
+      this.moved();
+    };
+    $("names").onclick = () => {
+      $("names").ariaPressed = this.showsNames = !this.showsNames;
+      this.drawBoxes();
+    };
   }
 
-  load(room) {
-    this.names = room.names;
-    this.boxes = room.boxes.map(corners);
-    // Walls, floors and ceilings are outlined only, and are picked last.
-    this.isShell = room.boxes.map((box) => {
-      const [thin, broad, long] = box.slice(3, 6).sort((a, b) => a - b);
-      return thin < Math.max(0.5, broad / 5) && broad > 1.4 && long > 2.2;
-    });
-    this.points = room.points && new Float32Array(bytes(room.points).buffer);
-    this.tints = this.points && this.tinted(room.colors && bytes(room.colors));
-    this.radius = this.boxes.flat().reduce((most, corner) => Math.max(most, Math.hypot(...corner)), 1);
-    const yaws = room.boxes.map((box) => box[6]).sort((a, b) => a - b);
-    Object.assign(this, { heading: yaws[yaws.length >> 1] + 1.15, pitch: this.points ? 1.2 : 0.9, distance: 3.1 * this.radius, focus: [0, 0, 0] });
+  // The camera and the points stay as they are, unless the room brings points of its own.
+  load({ objects, regions, points, colors }) {
+    this.items = objects.map((item) => ({ ...item, corners: corners(item.box) }));
+    this.byId = new Map(this.items.map((item) => [item.id, item]));
+    this.corners = this.items.length ? this.items.flatMap((item) => item.corners) : [[0, 0, 0]];
+    const { low, high, middle } = bounds(this.corners);
+    for (const item of this.items) {
+      const [, , z, width, depth, height] = item.box;
+      item.isCeiling = item.isShell && height < Math.min(width, depth) && z > middle[2] && z > low[2] + 1;
+    }
+    this.floor = low[2];
+    this.regions = regions.map(({ name, outline }) => ({ name, corners: outline.map((at) => [...at, this.floor]) }));
+    this.camera.radius = Math.max(Math.hypot(...plus(high, low, -1)) / 2, 1);
+    if (points) this.points = new Points(points, colors);
     this.draw();
   }
 
-  tinted(colors) {
-    const heights = this.points.filter((_, index) => index % 3 === 2), floor = heights.reduce((a, b) => Math.min(a, b));
-    return Uint32Array.from(heights, (z, index) => {
-      const rise = clamp((z - floor) / 2, 0, 1);
-      const [red, green, blue] = colors
-        ? [0, 1, 2].map((channel) => 255 * (colors[3 * index + channel] / 255) ** 0.7)
-        : [215 - 150 * rise, 212 - 125 * rise, 205 - 85 * rise];
-      return (255 << 24) | (blue << 16) | (green << 8) | red;
-    });
+  nameOf(id) {
+    return this.byId.get(id)?.name ?? id;
   }
 
-  // `marks` maps an object's position to its color, its strength from 0 to 1, and any text to show.
-  show(marks) {
-    this.marks = marks;
+  resetCamera() {
+    const yaws = this.items.map(({ box }) => box[6]).sort((a, b) => a - b);
+    this.camera.set({ heading: (yaws[yaws.length >> 1] ?? 0) + 1.15, pitch: this.points ? 1.2 : 0.9 });
+    this.camera.fit(this.corners);
+    this.homePose = JSON.stringify(this.camera.pose);
+  }
+
+  setCamera(pose) {
+    this.camera.set(pose);
+    this.draw();
+  }
+
+  // Move the camera, without turning it, if any of the objects is out of the picture or too small to see.
+  bringIntoView(ids) {
+    const items = ids.map((id) => this.byId.get(id)).filter((item) => item && !item.isShell);
+    const isCutOff = items.some((item) => item.corners.some((corner) => !this.camera.place(corner)));
+    const isTiny = items.some((item) => item.outline.area < LEAST_SEEN_AREA) && this.camera.radius > ANSWER_DISTANCE;
+    if (!isCutOff && !isTiny) return;
+    this.camera.fit(items.flatMap((item) => item.corners), Math.min(this.camera.distance, ANSWER_DISTANCE));
+    this.draw();
+  }
+
+  moved() {
+    cancelAnimationFrame(this.frame);
+    clearTimeout(this.settling);
+    this.frame = requestAnimationFrame(() => this.draw());
+    this.settling = setTimeout(this.onSettled, SETTLING);
+  }
+
+  show(marks, picked = null) {
+    Object.assign(this, { marks, picked });
     this.drawBoxes();
   }
 
-  // Far behind the camera, so that this viewer's left is the screen's left everywhere in the room.
-  viewer() {
-    return [-20 * this.radius * Math.cos(this.heading), -20 * this.radius * Math.sin(this.heading), 0];
+  hover(id) {
+    if (id === this.hovered) return;
+    this.hovered = id;
+    this.drawBoxes();
+  }
+
+  // A ceiling would hide the room, so it is drawn only when it is spoken of.
+  get drawn() {
+    return this.items.filter(({ id, isCeiling }) => !isCeiling || this.marks.has(id) || id === this.picked);
+  }
+
+  objectAt(x, y) {
+    return objectUnder(this.items.filter((item) => !item.isCeiling), this.camera, x, y)?.id ?? null;
   }
 
   draw() {
-    if (!this.boxes.length) return;
-    const { clientWidth: width, clientHeight: height } = this.over;
-    const cos = Math.cos(this.heading), sin = Math.sin(this.heading), level = Math.cos(this.pitch), dip = Math.sin(this.pitch);
-    const scale = 1.65 * Math.min(width, height), [fx, fy, fz] = this.focus, out = [0, 0, 0];
-    this.project = (x, y, z) => {
-      const ahead = (x - fx) * cos + (y - fy) * sin;
-      out[2] = Math.max(this.distance + ahead * level - (z - fz) * dip, 0.05);
-      out[0] = width / 2 + (scale * ((x - fx) * sin - (y - fy) * cos)) / out[2];
-      out[1] = height / 2 - (scale * (ahead * dip + (z - fz) * level)) / out[2];
-      return out;
-    };
-    this.outlines = this.boxes.map((box) => {
-      const flat = box.map((corner) => [...this.project(...corner)]), faces = [], path = new Path2D();
-      let area = 0;
-      for (const face of FACES) {
-        const shape = face.map((corner) => flat[corner]), its = new Path2D();
-        const turn = shape.reduce((sum, [x, y], at) => sum + x * shape[(at + 1) % 4][1] - y * shape[(at + 1) % 4][0], 0);
-        if (turn > 0) continue; // it faces away
-        shape.forEach(([x, y]) => its.lineTo(x, y));
-        its.closePath();
-        faces.push({ path: its, isTop: face === FACES[4] });
-        path.addPath(its);
-        area -= turn;
-      }
-      const mean = (axis, from = 0) => flat.slice(from).reduce((sum, corner) => sum + corner[axis], 0) / (8 - from);
-      return { faces, path, area, depth: mean(2), top: [mean(0, 4), mean(1, 4)], middle: [mean(0), mean(1)] };
-    });
+    const { clientWidth: width, clientHeight: height } = this.over, { camera } = this;
+    const isResized = width !== camera.width || height !== camera.height;
+    Object.assign(camera, { width, height });
+    if (isResized && JSON.stringify(camera.pose) === this.homePose) this.resetCamera();
+    for (const item of this.items) item.outline = outlineOf(item, camera);
     Object.assign(this.under, { width, height });
     Object.assign(this.over, { width: width * devicePixelRatio, height: height * devicePixelRatio });
-    if (this.points && width && height) this.drawPoints(width, height, scale);
+    if (this.points && width && height) this.under.getContext("2d").putImageData(this.points.image(camera), 0, 0);
     this.drawBoxes();
   }
 
-  drawPoints(width, height, scale) {
-    const image = new ImageData(width, height), pixels = new Uint32Array(image.data.buffer);
-    const nearest = new Float32Array(width * height).fill(Infinity), points = this.points;
-    for (let index = 0; index < this.tints.length; index++) {
-      const at = this.project(points[3 * index], points[3 * index + 1], points[3 * index + 2]), depth = at[2];
-      const size = clamp(Math.round((0.07 * scale) / depth), 1, 14), left = (at[0] - size / 2) | 0, top = (at[1] - size / 2) | 0;
-      if (left < 0 || top < 0 || left + size > width || top + size > height) continue;
-      for (let row = top; row < top + size; row++) {
-        for (let pixel = row * width + left, end = pixel + size; pixel < end; pixel++) {
-          if (depth < nearest[pixel]) {
-            nearest[pixel] = depth;
-            pixels[pixel] = this.tints[index];
-          }
-        }
-      }
-    }
-    this.under.getContext("2d").putImageData(image, 0, 0);
-  }
-
   drawBoxes() {
-    if (!this.outlines) return;
-    const pen = this.over.getContext("2d");
+    const pen = this.over.getContext("2d"), isMarked = ({ id }) => this.marks.has(id) || id === this.picked;
     pen.reset();
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.lineJoin = "round";
-    const order = [...this.outlines.keys()].sort((a, b) =>
-      this.marks.has(a) - this.marks.has(b) || this.isShell[b] - this.isShell[a] || this.outlines[b].depth - this.outlines[a].depth);
-    for (const position of order) {
-      const mark = this.marks.get(position), { faces, path } = this.outlines[position], isShell = this.isShell[position];
-      for (const face of mark || !(this.points || isShell) ? faces : []) {
-        pen.fillStyle = mark ? mark.color : face.isTop ? "#ffffff" : "#cfd4dc";
-        pen.globalAlpha = mark ? (isShell ? 0.15 : face.isTop ? 0.45 : 0.6) * mark.strength : 0.6;
-        pen.fill(face.path);
+    for (const region of this.regions) this.drawRegion(pen, region);
+    const order = this.drawn.sort(
+      (a, b) => b.isShell - a.isShell || isMarked(a) - isMarked(b) || b.outline.depth - a.outline.depth,
+    );
+    for (const item of order) this.drawBox(pen, item);
+    pen.globalAlpha = 1;
+    for (const [color, lineWidth] of [["#fff", 6], [COLORS.picked, 3]]) {
+      Object.assign(pen, { strokeStyle: color, lineWidth });
+      for (const { path } of this.byId.get(this.picked)?.outline.faces ?? []) pen.stroke(path);
+    }
+    this.drawWords(pen, order.reverse());
+  }
+
+  drawRegion(pen, { name, corners }) {
+    const mark = this.marks.get(name);
+    const path = pathOf(clipped(corners.map((corner) => this.camera.seen(corner)), this.camera));
+    pen.save();
+    pen.fillStyle = pen.strokeStyle = mark?.color ?? COLORS.plain;
+    pen.setLineDash([6, 4]);
+    pen.stroke(path);
+    pen.globalAlpha = mark ? 0.25 : 0.05;
+    pen.fill(path);
+    pen.restore();
+  }
+
+  // While something is marked, the other boxes pale, so that no colour of their own is taken for a mark.
+  drawBox(pen, { id, color, isShell, outline }) {
+    const mark = this.marks.get(id), isFaint = isShell || this.points;
+    const opacity = this.marks.size ? 0.25 : 0.8;
+    Object.assign(pen, { strokeStyle: mark?.color ?? COLORS.plain, lineWidth: 1 + (mark?.strength ?? 0) });
+    for (const { path, side } of outline.faces) {
+      if (!isFaint) {
+        pen.fillStyle = mark ? "#fff" : `rgb(${(color ?? UNCOLORED).map((channel) => channel * SHADES[side])})`;
+        pen.globalAlpha = mark ? 0.5 : opacity;
+        pen.fill(path);
       }
-      pen.strokeStyle = mark ? mark.color : "#6b7585";
-      pen.globalAlpha = mark ? 0.25 + 0.75 * mark.strength : isShell || this.points ? 0.25 : 0.7;
-      pen.lineWidth = mark ? 1 + mark.strength : 1;
+      if (mark) {
+        pen.fillStyle = mark.color;
+        pen.globalAlpha = (isShell ? 0.15 : side ? 0.65 : 0.5) * mark.strength;
+        pen.fill(path);
+      }
+      pen.globalAlpha = mark ? 0.25 + 0.75 * mark.strength : isFaint ? 0.25 : 0.6;
       pen.stroke(path);
     }
-    pen.globalAlpha = 1;
-    this.drawLabels(pen);
   }
 
-  drawLabels(pen) {
-    const taken = [], labels = [...this.marks].filter(([, mark]) => mark.text);
-    if (this.hovered >= 0 && !this.marks.get(this.hovered)?.text) labels.push([this.hovered, { color: "#616b7a", text: this.names[this.hovered] }]);
-    Object.assign(pen, { font: "600 12px system-ui, sans-serif", textAlign: "center", textBaseline: "middle" });
-    for (const [position, { color, text }] of labels) {
-      const shown = text.length > 44 ? `${text.slice(0, 43)}…` : text, width = pen.measureText(shown).width + 12;
-      let [x, y] = this.outlines[position].top;
-      for (y -= 20; taken.some((other) => Math.abs(other.x - x) < (other.width + width) / 2 && Math.abs(other.y - y) < 20); ) y -= 21;
-      taken.push({ x, y, width, shown, color });
-      pen.fillStyle = color;
-      pen.fillRect(x - 0.5, y, 1, this.outlines[position].top[1] - y);
+  // Labels come first. Plain names take what room is left, the nearest first.
+  drawWords(pen, nearestFirst) {
+    const lettering = new Lettering(pen, this.camera.width);
+    const labels = new Map([...this.marks].filter(([, mark]) => mark.text));
+    for (const [id, color] of [[this.picked, COLORS.picked], [this.hovered, COLORS.plain]]) {
+      if (id !== null && !labels.has(id)) labels.set(id, { color, text: this.nameOf(id) });
     }
-    for (const { x, y, width, shown, color } of taken) {
-      pen.beginPath();
-      pen.roundRect(x - width / 2, y - 10, width, 20, 5);
-      pen.fillStyle = color;
-      pen.fill();
-      pen.fillStyle = "#fff";
-      pen.fillText(shown, x, y + 1);
+    for (const [id, { color, text }] of labels) lettering.addLabel(text, this.byId.get(id)?.outline.top, color);
+    for (const { name, corners } of this.regions) {
+      lettering.drawName(name.toUpperCase(), this.camera.place(bounds(corners).middle));
     }
-  }
-
-  // The smallest object under the pointer, so that a cup can be picked on its table; or -1.
-  objectAt(x, y) {
-    const pen = this.under.getContext("2d");
-    const under = [...this.outlines.keys()].filter((position) => pen.isPointInPath(this.outlines[position].path, x, y));
-    return under.sort((a, b) => this.isShell[a] - this.isShell[b] || this.outlines[a].area - this.outlines[b].area)[0] ?? -1;
-  }
-
-  listen() {
-    let travelled = null, frame = 0;
-    const redraw = () => {
-      cancelAnimationFrame(frame);
-      frame = requestAnimationFrame(() => this.draw());
-    };
-    this.over.oncontextmenu = (event) => event.preventDefault();
-    this.over.onpointerdown = (event) => {
-      travelled = 0;
-      this.over.setPointerCapture(event.pointerId);
-    };
-    this.over.onpointermove = ({ movementX: right, movementY: down, buttons, shiftKey, offsetX, offsetY }) => {
-      if (!this.outlines) return;
-      if (travelled === null) {
-        const hovered = this.objectAt(offsetX, offsetY);
-        if (hovered !== this.hovered) {
-          this.hovered = hovered;
-          this.drawBoxes();
-        }
-        return;
-      }
-      travelled += Math.hypot(right, down);
-      if (buttons > 1 || shiftKey) {
-        const step = this.distance / 1200, cos = Math.cos(this.heading), sin = Math.sin(this.heading);
-        this.focus[0] += step * (down * cos - right * sin);
-        this.focus[1] += step * (down * sin + right * cos);
-      } else {
-        this.heading -= right / 180;
-        this.pitch = clamp(this.pitch + down / 180, 0.05, Math.PI / 2);
-      }
-      redraw();
-    };
-    this.over.onpointerup = (event) => {
-      if (this.outlines && travelled < 4) this.onPick(this.objectAt(event.offsetX, event.offsetY));
-      else this.onMoved();
-      travelled = null;
-    };
-    this.over.addEventListener("wheel", (event) => {
-      event.preventDefault();
-      this.distance = clamp(this.distance * Math.exp(event.deltaY / 800), 1, 10 * this.radius);
-      redraw();
-    });
+    for (const { id, name, isShell, outline } of this.showsNames ? nearestFirst : []) {
+      if (!isShell && !labels.has(id) && outline.area > LEAST_NAMED_AREA) lettering.drawName(name, outline.top);
+    }
+    lettering.drawLabels();
   }
 }

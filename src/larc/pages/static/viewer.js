@@ -1,72 +1,47 @@
-// One room and its latest answer. With a server behind it, it also asks, describes and teaches.
+// One room and a conversation about it. A saved page has no server, and only shows.
 
-const names = DATA.room.names;
-const state = { answer: null, step: -1, picked: -1, asked: 0 };
+const state = {
+  turns: [],
+  request: null, // the number of the turn that a correction would be of
+  earlier: DATA.earlier ?? [],
+  answer: DATA.answer ?? null,
+  step: -1,
+  picked: null,
+  corrections: [],
+  command: "",
+  savedAs: "",
+};
+
 const view = new RoomView(document.querySelector("main"), {
-  onPick: (position) => DATA.live && pick(position),
-  onMoved: () => $("camera").checked && state.answer?.frame && ask(state.answer.text),
+  onPick: reporting((id) => (DATA.isLive && candidatesOf(state.answer).includes(id) ? choose(id) : pick(id))),
+  onSettled: reporting(async () => {
+    if (DATA.isLive) remember();
+    if ($("camera").checked) await lookAgain();
+  }),
 });
-const percent = (share) => `${Math.round(100 * share)}%`;
 
-async function call(path, request) {
-  $("error").textContent = "";
-  const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(request) };
-  const response = await fetch(path, options).catch(() => null);
-  return response ? response.json() : { error: "larc view has stopped; start it again" };
-}
-
-async function ask(text) {
-  const number = ++state.asked;
-  const reply = await call("ground", { text, viewer: $("camera").checked ? view.viewer() : null });
-  if (number !== state.asked) return;
-  $("error").textContent = reply.error ?? "";
-  state.answer = reply.error ? null : reply;
-  state.step = -1;
-  pick(-1);
-}
-
-async function pick(position) {
-  $("objects").value = state.picked = position;
-  $("description").textContent = $("taught").textContent = "";
-  render();
-  if (position < 0) return;
-  const reply = await call("describe", { object: position });
-  if (state.picked === position) $("description").textContent = reply.error ?? `“${reply.text}”`;
-}
-
-async function teach() {
-  $("teach").hidden = true;
-  const reply = await call("teach", { text: state.answer.text, object: state.picked });
-  $("error").textContent = reply.error ?? "";
-  if (!reply.error) $("taught").replaceChildren(`Saved. To learn from your ${reply.rows}, run `, element("code", {}, reply.command));
-}
-
-function answerMarks({ target, members, contenders, anchors, pieces }) {
-  const marks = new Map();
-  const mark = (position, color, text = names[position]) => marks.has(position) || marks.set(position, { color, text, strength: 1 });
-  for (const [position, share] of contenders.slice(0, 12)) {
-    mark(position, position === target ? COLORS.target : COLORS.contender, `${names[position]}: ${percent(share)}`);
+function showRoom(room) {
+  const names = (items) => JSON.stringify(items.map(({ name }) => name));
+  if (DATA.isLive && names(room.objects) !== names(view.items)) {
+    $("objects").length = 1;
+    $("objects").append(...room.objects.map(({ name }) => element("option", {}, name)));
   }
-  for (const position of members) mark(position, COLORS.target);
-  const others = new Set([...pieces.map(([, position]) => position), ...anchors].filter((at) => at !== null && !marks.has(at)));
-  [...others].forEach((position, index) => mark(position, COLORS.anchors[index % COLORS.anchors.length]));
-  return marks;
+  view.load(room);
+  $("title").textContent = room.id;
+  document.title = `larc: ${DATA.answer?.text ?? room.id}`;
 }
 
-function stepMarks({ scores }) {
-  return new Map(scores.map(([position, score], rank) => [
-    position, { color: COLORS.score, strength: score, text: rank < 8 && `${names[position]}: ${score.toFixed(2)}` },
-  ]));
-}
-
-function stepButton({ op, concept, inputs, scores }, number) {
-  const sources = inputs.map((source) => `step ${source + 1}`), joined = sources.slice(1).join(" and ");
-  const words = !concept ? `${op} ${sources.join(", ")}` : !inputs.length ? concept : `${sources[0]}, ${concept} ${joined}`;
-  const best = scores.slice(0, 3).map(([position, score]) => `${names[position]} (${score.toFixed(2)})`);
-  const button = element("button", { ariaPressed: number === state.step },
-    element("b", {}, `${number + 1}. `), words, element("small", {}, best.join(", ") || "nothing"));
-  button.onclick = () => showStep(number === state.step ? -1 : number);
-  return button;
+async function pick(id) {
+  state.picked = id;
+  $("description").textContent = $("taught").textContent = "";
+  $("editor").hidden = true;
+  render();
+  if (id === null || !DATA.isLive) return;
+  view.bringIntoView(view.byId.get(id).outline.middle ? [] : [id]);
+  const reply = await describe(id);
+  if (state.picked !== id) return;
+  showBox(id, reply);
+  $("picked").scrollIntoView({ block: "nearest" });
 }
 
 function showStep(number) {
@@ -75,52 +50,34 @@ function showStep(number) {
 }
 
 function render() {
-  const { answer, step, picked } = state;
-  let marks = new Map();
-  $("answer").hidden = $("reasoning").hidden = !answer;
-  $("teach").hidden = !answer || picked < 0;
-  if (answer) {
-    marks = answerMarks(answer);
-    $("sentence").replaceChildren(...answer.pieces.map(([text, position]) => {
-      if (position === null) return text;
-      const phrase = element("mark", { title: names[position] }, text);
-      phrase.style.background = marks.get(position).color;
-      return phrase;
-    }));
-    const heading = { found: "Found", ambiguous: "Ambiguous", not_found: "Not found" }[answer.status];
-    const outcome = answer.reason ?? `${(answer.members.length ? answer.members : [answer.target]).map((position) => names[position]).join(", ")}, ${percent(answer.probability)} likely`;
-    $("status").className = answer.status;
-    $("status").replaceChildren(element("b", {}, heading), " ", outcome);
-    if (answer.value !== null) $("status").append(" ", element("b", {}, `Answer: ${typeof answer.value === "boolean" ? (answer.value ? "yes" : "no") : answer.value}`));
-    $("contenders").replaceChildren(...answer.contenders.slice(0, 12).map(([position, share]) =>
-      element("button", { onclick: () => DATA.live && pick(position) }, `${names[position]}: ${percent(share)}`)));
-    const notes = [answer.unmet.length && `Not true of it: ${answer.unmet.join(", ")}.`,
-      answer.ignored.length && `Ignored: ${answer.ignored.join(", ")}.`, answer.frame && `Frame: ${answer.frame}.`];
-    $("notes").textContent = notes.filter(Boolean).join(" ");
-    $("trace").replaceChildren(...answer.trace.map(stepButton));
-    $("program").textContent = answer.program;
-    if (step >= 0) marks = stepMarks(answer.trace[step]);
-  }
-  if (picked >= 0 && !marks.has(picked)) marks.set(picked, { color: COLORS.picked, strength: 0.6, text: names[picked] });
-  view.show(marks);
+  const isFromCamera = Boolean(state.turns.at(-1)?.camera), onChoose = reporting(DATA.isLive ? choose : pick);
+  view.show(renderAnswer(state, { isFromCamera, onChoose, onShowStep: showStep }), state.picked);
+  if (!DATA.isLive) return;
+  renderCorrections(state);
+  $("objects").selectedIndex = 1 + view.items.findIndex(({ id }) => id === state.picked);
+  $("picked").hidden = state.picked === null;
+  $("forget").hidden = !state.answer;
+  $("saved").textContent = state.savedAs && `Changes are saved in ${state.savedAs}. Open that file next time.`;
 }
 
-$("title").textContent = DATA.room.id;
-document.title = `larc: ${DATA.answer?.text ?? DATA.room.id}`;
-$("ask").hidden = $("object").hidden = !DATA.live;
-$("objects").append(...names.map((name, position) => element("option", { value: position }, name)));
-$("objects").onchange = () => pick(Number($("objects").value));
-$("teach").onclick = teach;
-$("camera").onchange = () => state.answer?.frame && ask(state.answer.text);
-$("ask").onsubmit = (event) => {
+// The picture and the fields have their own use for the arrow keys.
+document.onkeydown = (event) => {
+  const move = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!move || !state.answer || event.target.closest("canvas, #object")) return;
   event.preventDefault();
-  ask($("text").value);
+  const isInTrace = event.target.closest("#trace");
+  showStep(clamp(state.step + move, -1, state.answer.trace.length - 1));
+  const button = $("trace").children[state.step];
+  button?.scrollIntoView({ block: "nearest" });
+  if (isInTrace) button?.focus();
 };
-document.onkeydown = ({ key, target }) => {
-  const move = { ArrowDown: 1, ArrowUp: -1 }[key];
-  if (move && state.answer && target !== $("objects")) showStep(clamp(state.step + move, -1, state.answer.trace.length - 1));
-};
-if (DATA.live) $("text").focus();
-state.answer = DATA.answer ?? null;
-view.load(DATA.room);
-render();
+
+if (DATA.isLive) {
+  startLive();
+} else {
+  showRoom(DATA.room);
+  view.resetCamera();
+  view.setCamera(DATA.camera ?? view.camera.pose);
+  render();
+  if (!DATA.camera) view.bringIntoView([...view.marks.keys()]);
+}
