@@ -1,6 +1,7 @@
 """`larc serve` and `larc mcp`, through their clients."""
 
 import asyncio
+import http.client
 import inspect
 import json
 import os
@@ -151,9 +152,27 @@ def test_a_caller_can_wait_for_a_change(client):
         waiting = pool.submit(client.get, f"/scenes/flat?after={version}")
         with pytest.raises(TimeoutError):
             waiting.result(0.1)
-        client.patch("/scenes/flat", json={"removed": [2]})
+        client.patch("/scenes/flat", json={"objects": None, "removed": [2]})
         assert len(waiting.result(5).json()["objects"]) == 2
     assert client.get(f"/scenes/flat?after={version}").json()["version"] > version
+
+
+def test_a_stop_ends_a_wait_with_the_scene(model):
+    service = Service(model)
+    version = service.put("flat", FLAT).version
+    with ThreadPoolExecutor() as pool, httpx.Client(trust_env=False) as other:
+        with serving(create_app(service)) as client:
+            client.get("/scenes")
+            waiting = pool.submit(other.get, client.base_url.join(f"/scenes/flat?after={version}"))
+            with pytest.raises(TimeoutError):
+                waiting.result(0.3)
+        assert waiting.result(5).json()["version"] == version
+
+
+def test_a_client_that_sends_far_too_much_is_still_told_why(client):
+    with closing(http.client.HTTPConnection(client.base_url.host, client.base_url.port)) as connection:
+        connection.request("PUT", "/scenes/flat", b" " * 20_000_000, {"Connection": "close"})
+        assert b"over the limit" in connection.getresponse().read()
 
 
 def test_the_openapi_page_needs_no_network_and_is_complete(client, model):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import hmac
 import ipaddress
 from collections.abc import Collection
@@ -22,6 +23,7 @@ _HEADERS = [
     (b"cross-origin-resource-policy", b"same-origin"),
     (b"x-content-type-options", b"nosniff"),
 ]
+_LINGER = 1  # seconds
 _encode = msgspec.json.Encoder().encode
 
 
@@ -62,19 +64,26 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self.app(scope, receive, send)
-        received = 0
+        received, is_too_large, has_more = 0, False, True
 
         async def counted() -> Message:
-            nonlocal received
+            nonlocal received, has_more
             message = await receive()
+            has_more = message.get("more_body", False)
             received += len(message.get("body", b""))
             if received > self.most_bytes:
                 raise HTTPException(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, self._too_large)
             return message
 
         async def with_headers(message: Message) -> None:
+            nonlocal is_too_large
             if message["type"] == "http.response.start":
                 message["headers"] = [*message.get("headers", ()), *_HEADERS]
+                is_too_large = message["status"] == HTTPStatus.REQUEST_ENTITY_TOO_LARGE
+            elif is_too_large and has_more:
+                await send({**message, "more_body": True})
+                await _discard_body(receive)
+                message = {"type": message["type"]}
             await send(message)
 
         return await (self._refusal(scope) or self.app)(scope, counted, with_headers)
@@ -98,6 +107,14 @@ class Guard:
 
     def _is_open(self, path: str) -> bool:
         return path in self.open_paths or path.startswith(self._open_folders)
+
+
+async def _discard_body(receive: Receive) -> None:
+    """A client that is cut off while it sends never reads why."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_LINGER):
+            while (await receive()).get("more_body"):
+                pass
 
 
 @lru_cache(64)

@@ -71,6 +71,7 @@ def create_app(
         most_bytes=service.limits.body_bytes,
         open_paths=("/docs", f"{_DOCS_FILES}/", "/openapi.json", *open_paths),
     )
+    app.state.service = service
     _add_routes(app, service)
     app.openapi = cache(partial(_document, app.openapi, bool(token)))  # type: ignore[method-assign]
     return app

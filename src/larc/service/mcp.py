@@ -77,7 +77,7 @@ class _Tools:
         self, objects: Boxes | None = None, removed: list[ObjectId] | None = None, scene: SceneId = None
     ) -> Any:
         """Add objects, change the fields given of those whose ids are known, and remove others by id."""
-        updated = self.service.update(self._named(scene), Update(objects or [], removed or [])).scene
+        updated = self.service.update(self._named(scene), Update(objects, removed)).scene
         return {"id": updated.id, "objects": len(updated)}
 
     def find(

@@ -50,8 +50,8 @@ class Summary(msgspec.Struct):
 class Update(msgspec.Struct, forbid_unknown_fields=True):
     """Objects to add or to change, each with its id; and the ids of those that are gone."""
 
-    objects: list[dict[str, Any]] = []
-    removed: list[ObjectId] = []
+    objects: list[dict[str, Any]] | None = None
+    removed: list[ObjectId] | None = None
 
 
 class Query(msgspec.Struct, forbid_unknown_fields=True):

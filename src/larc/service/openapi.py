@@ -83,8 +83,8 @@ class StoredScene(Scene):
 class Update(msgspec.Struct, forbid_unknown_fields=True):
     """All of it is applied, or none."""
 
-    objects: list[BoxChange] = []
-    removed: list[ObjectId] = []
+    objects: list[BoxChange] | None = None
+    removed: list[ObjectId] | None = None
 
 
 class Scenes(TypedDict):

@@ -1,4 +1,4 @@
-"""Running an application on a port."""
+"""Running an application from `create_app` on a port."""
 
 from __future__ import annotations
 
@@ -6,20 +6,21 @@ import socket
 from contextlib import suppress
 
 import uvicorn
-from starlette.types import ASGIApp
+from fastapi import FastAPI
 
 from larc.files import at
 from larc.service.memory import collecting_steadily
+from larc.service.service import Service
 
 _BACKLOG = 1_024  # connections
-_GRACE = 1  # seconds for which requests may run on after a stop; one that waits for a change would never end
+_GRACE = 5  # seconds for which requests may run on after a stop
 _KEEP_ALIVE = 75  # seconds, so that a robot's connection outlasts its pauses
 
 
 class Server:
     """The port is taken at once, so `url` can be called as soon as it is known. Port 0 takes any that is free."""
 
-    def __init__(self, app: ASGIApp, host: str = "127.0.0.1", port: int = 0) -> None:
+    def __init__(self, app: FastAPI, host: str = "127.0.0.1", port: int = 0) -> None:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         with at(f"{host}, port {port}"):
             self._socket = socket.create_server((host, port), family=family, backlog=_BACKLOG)
@@ -36,7 +37,7 @@ class Server:
             timeout_keep_alive=_KEEP_ALIVE,
             timeout_graceful_shutdown=_GRACE,
         )
-        self._server = uvicorn.Server(settings)
+        self._server = _Uvicorn(settings, app.state.service)
 
     def run(self) -> None:
         """Until Ctrl-C, or `stop` from another thread."""
@@ -45,3 +46,13 @@ class Server:
 
     def stop(self) -> None:
         self._server.should_exit = True
+
+
+class _Uvicorn(uvicorn.Server):
+    def __init__(self, settings: uvicorn.Config, service: Service) -> None:
+        super().__init__(settings)
+        self._service = service
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._service.stop_waiting()
+        await super().shutdown(sockets)

@@ -52,6 +52,7 @@ class Service:
         self._snapshots = {scene.id: Snapshot(scene, next(self._versions)) for scene in stored}
         self._talks: OrderedDict[tuple[str, str], tuple[Conversation, Lock]] = OrderedDict()
         self._watchers: dict[str, set[Callable[[], object]]] = defaultdict(set)
+        self._is_stopping = False
         self._changing = Lock()  # held for the whole of a change
         self._bookkeeping = Lock()  # held for a moment, over conversations and watchers
 
@@ -84,11 +85,12 @@ class Service:
     def update(self, scene_id: str, update: Update) -> Snapshot:
         """As `Scene.updated`. If any part is refused, nothing changes."""
         with self._changing:
-            scene = self.get(scene_id).scene.updated(update.objects, update.removed)
-            changed = [scene.objects[scene.position(id_of(record))] for record in update.objects]
+            records, removed = update.objects or [], update.removed or []
+            scene = self.get(scene_id).scene.updated(records, removed)
+            changed = [scene.objects[scene.position(id_of(record))] for record in records]
             self._require_small(changed)
             if self.store:
-                self.store.update(scene, changed, map(checked_id, update.removed))
+                self.store.update(scene, changed, map(checked_id, removed))
             return self._publish(scene)
 
     def delete(self, scene_id: str) -> Snapshot:
@@ -126,7 +128,7 @@ class Service:
         with self._bookkeeping:
             self._watchers[scene_id].add(wake)
         try:
-            if self.get(scene_id).version == version:
+            if self.get(scene_id).version == version and not self._is_stopping:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(event.wait(), timeout)
         finally:
@@ -135,6 +137,12 @@ class Service:
                 if not self._watchers[scene_id]:
                     del self._watchers[scene_id]
         return self.get(scene_id)
+
+    def stop_waiting(self) -> None:
+        """End every wait for a change, now and from now on, so that a server can stop."""
+        self._is_stopping = True
+        for scene_id in list(self._watchers):
+            self._notify(scene_id)
 
     def close(self) -> None:
         """Let go of the store."""
