@@ -3,12 +3,14 @@
 import shlex
 from pathlib import Path
 
+import numpy as np
 import pytest
 from rooms import box, read_lines, walled, write_lines
 
 import larc
 from larc.app.corrected import CorrectedModel
 from larc.app.corrections import Corrections
+from larc.app.dialogue import Dialogue, Turn
 
 ROOM = larc.read_scene(Path(__file__).parents[1] / "examples/room.json")
 NEAR_DOOR = "the chair near the door"
@@ -120,3 +122,17 @@ def test_the_printed_command_works_round_after_round(run, tmp_path):
         name = out.strip()
         assert code == 0
     assert Path(name).name == "taught-2"
+
+
+@pytest.mark.parametrize(
+    ("reply", "meant", "follows_up"),
+    [
+        ("the chair closest to the window", "4", False),
+        ("the one closest to the window", "13", True),
+        ("the black chair", "17", True),
+    ],
+)
+def test_the_viewer_tells_a_new_description_from_a_reply(start, reply, meant, follows_up):
+    shown = Dialogue(start(), ROOM, np.zeros(3)).replies([Turn(NEAR_DOOR), Turn(reply)])
+    assert (shown["answer"]["members"], shown["answer"]["followsUp"]) == ([meant], follows_up)
+    assert shown["request"] == (0 if follows_up else 1)

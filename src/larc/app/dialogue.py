@@ -11,6 +11,7 @@ from larc.answers.answer import Answer
 from larc.app.corrected import CorrectedModel
 from larc.errors import LarcError
 from larc.language.program.conditions import Objects
+from larc.language.taxonomy import ANY_OBJECT
 from larc.pages.answers import answer_data, value_text
 from larc.scene.geometry import Array
 from larc.scene.objects import Coordinate
@@ -62,7 +63,11 @@ class Dialogue:
             text = turn.text if turn.choice is None else _reply_naming(turn.choice, said[-1].answer if said else None)
             try:
                 options = self.options(turn)
-                said.append(_Said(number, talk.ground(text, **options), options))
+                answer = talk.ground(text, **options)
+                if turn.text and self._is_new_request(answer, options):
+                    talk = self.model.conversation(self.scene)
+                    answer = talk.ground(text, **options)
+                said.append(_Said(number, answer, options))
             except LarcError:
                 if is_new and number == len(turns) - 1:
                     raise
@@ -79,21 +84,34 @@ class Dialogue:
         if turn.camera is None or turn.choice is not None:
             return {}
         in_file = self.scene.axes.in_file
-        [alone] = self.model.attempt(self.scene, [turn.text])
-        names_speaker = isinstance(alone, Answer) and "speaker()" in alone.program
+        alone = self._alone(turn.text, {})
+        names_speaker = alone is not None and "speaker()" in alone.program
         place = turn.camera.eye if names_speaker else turn.camera.afar
         return {
             "viewer": in_file(self.middle + place).round(3).tolist(),
             "heading": in_file(np.array(turn.camera.heading)).tolist(),
         }
 
+    def _is_new_request(self, answer: Answer, options: dict[str, Any]) -> bool:
+        """People try one description after another. A whole one that is sure of another object is no reply."""
+        if answer.action or not isinstance(answer._steps[-1].program.head, Objects):
+            return False
+        alone = self._alone(answer.text, options)
+        if alone is None or alone.status != "found" or (answer.status, answer.ids) == ("found", alone.ids):
+            return False
+        return not alone.ignored and alone.nouns[0][0] != ANY_OBJECT
+
     def _stands_alone(self, said: _Said) -> bool:
         """Whether the sentence means the same without those before it."""
+        alone = self._alone(said.answer.text, said.options)
+        meaning = said.answer.program, said.answer.destination
+        return alone is not None and (alone.program, alone.destination) == meaning
+
+    def _alone(self, text: str, options: dict[str, Any]) -> Answer | None:
         try:
-            alone = self.model.ground(self.scene, said.answer.text, **said.options)
+            return self.model.ground(self.scene, text, **options)
         except LarcError:
-            return False
-        return (alone.program, alone.destination) == (said.answer.program, said.answer.destination)
+            return None
 
 
 def _shown(answer: Answer) -> dict[str, Any]:

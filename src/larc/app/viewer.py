@@ -72,6 +72,7 @@ class Viewer:
         self.service = Service(self.model, limits=Limits(object_bytes=MAX_FILE_BYTES))
         self.scene_id, self._own_id = _servable(scene.id), scene.id
         self._middle, self._run, self._editing = room_middle(scene), secrets.token_hex(8), Lock()
+        self._known_ids: set[str] = set()
         served = self.service.put(self.scene_id, scene).scene
         self.model.attempt(served, ["the chair near the door"])  # so that the first real sentence waits for nothing
         token = None if is_loopback(host) else secrets.token_urlsafe()
@@ -161,7 +162,8 @@ class Viewer:
     def _edit(self, call: _Call) -> dict[str, Any]:
         """A change that cannot be saved is not made."""
         with self._editing:
-            changed = self.scene.updated(call.update.objects, call.update.removed)
+            self._known_ids.update(str(item.id) for item in self.scene.objects)
+            changed = self.scene.updated(call.update.objects or (), call.update.removed or ())
             if not changed.objects:
                 raise LarcError("a scene file needs at least one box")
             self.edits.write(replace(changed, id=self._own_id))
@@ -169,10 +171,10 @@ class Viewer:
         return {}
 
     def _add(self, call: _Call) -> dict[str, Any]:
-        """A new box that stands at a point of the page. It never takes the id of one that a correction knew."""
+        """A new box that stands at a point of the page. Its id is none that a deleted or corrected one had."""
         scene = self.scene
         rooms = {scene, *(its.room for its in self.corrections.about(scene.id))}
-        ids = [str(item.id) for room in rooms for item in room.objects]
+        ids = self._known_ids | {str(item.id) for room in rooms for item in room.objects}
         new_id = 1 + max((int(its) for its in ids if its.isdecimal()), default=-1)
         center = scene.axes.in_file(self._middle + call.at + (0, 0, _NEW_BOX_SIDE / 2)).round(3)
         record = {"id": new_id, "center": center, "size": [round(_NEW_BOX_SIDE / scene.axes.metres, 3)] * 3}

@@ -99,6 +99,8 @@ def _phrase(op: str, concept: str, inputs: list[str]) -> str:
             return f"{source} {concept} {first} and {second}"
         case "quantify", [source]:
             quantifier, _, count = concept.partition(" ")
+            if concept == "all" and source.split()[:2] == ["the", "object"]:
+                return source.replace("the object", "everything", 1)
             opening = " ".join(filter(None, ("the" if count and quantifier == "all" else quantifier, count)))
             return f"{opening} {source.removeprefix('the ')}"
         case "measure", [source]:

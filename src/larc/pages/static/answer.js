@@ -8,7 +8,7 @@ const HEADINGS = { found: "Found", ambiguous: "Ambiguous", not_found: "Not found
 const FRAMES = {
   intrinsic: "The sides are the object's own.",
   addressee: "The sides are the listener's.",
-  viewer: "The sides are the speaker's.",
+  viewer: "The sides are the speaker's; with no viewpoint, those of someone who faces the thing.",
 };
 
 const namesOf = (ids) => listing(ids.map((id) => view.nameOf(id)), MOST_NAMED);
