@@ -32,9 +32,12 @@ class GeometricNetwork(Network):
             return self._encode_whole(room.layout, points)
         return encode_in_tiles(room, points, self._encode_tile if self.is_frozen else self._encode_afresh)
 
-    def relate_triples(self, rooms: Encoding, room: Array, first: Array, second: Array) -> Tensor:
+    def relate_triples(
+        self, rooms: Encoding, room: Array, first: Array, second: Array, objects: Array | None = None
+    ) -> Tensor:
         boxes = rooms.layout.boxes
-        return self.ternary_relations(boxes[room], boxes[room, first][:, None], boxes[room, second][:, None])
+        scored = boxes[room] if objects is None else boxes[room[:, None], objects]
+        return self.ternary_relations(scored, boxes[room, first][:, None], boxes[room, second][:, None])
 
     def relation_tables(self) -> list[Tensor]:
         return self.relations.tables()

@@ -131,8 +131,10 @@ class Network(ABC):
         return Network.relate(self, rooms, *np.indices(shape).reshape(2, -1)).reshape(*shape, shape[1], -1)
 
     @abstractmethod
-    def relate_triples(self, rooms: Encoding, room: Array, first: Array, second: Array) -> Tensor:
-        """Logits [A, N, relations] for every slot and each of A pairs of anchors."""
+    def relate_triples(
+        self, rooms: Encoding, room: Array, first: Array, second: Array, objects: Array | None = None
+    ) -> Tensor:
+        """Logits [A, K, relations] for each of A pairs of anchors, and its `objects` [A, K] or else every slot."""
 
     def triple_terms(self, rooms: Encoding) -> Tensor | None:
         """[R, anchors, N, 3, relations], if a triple's logit is the sum of a term for each of its three pairs."""

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from larc.concepts.encoding import Encoding
 from larc.concepts.layout import Layout
 from larc.concepts.network import Network
@@ -64,9 +66,12 @@ class PaperNetwork(Network):
         assert rooms.pair_logits is not None
         return rooms.pair_logits[..., : self._ternary_scores].reshape(*rooms.pair_logits.shape[:3], 3, -1)
 
-    def relate_triples(self, rooms: Encoding, room: Array, first: Array, second: Array) -> Tensor:
+    def relate_triples(
+        self, rooms: Encoding, room: Array, first: Array, second: Array, objects: Array | None = None
+    ) -> Tensor:
         terms = self.triple_terms(rooms)
-        return terms[room, first, :, 0] + terms[room, second, :, 1] + terms[room, first, second, 2][:, None]
+        logits = terms[room, first, :, 0] + terms[room, second, :, 1] + terms[room, first, second, 2][:, None]
+        return logits if objects is None else logits[np.arange(len(room))[:, None], objects]
 
     def relation_tables(self) -> list[Tensor]:
         from_points = [self.point_relations.network.score] if self.point_relations else []

@@ -58,9 +58,12 @@ class ConceptScores:
         view = view and (view[0][first], view[1][first], view[2][first])
         return self.network.relate(self.encoding, room[first], anchor[first], None, view)[rows, :, concept]
 
-    def ternary_relation(self, concept: Array, room: Array, first: Array, second: Array) -> Tensor:
-        """Logits [A, N] of each row's own `concept`, for its two anchors."""
-        return self.network.relate_triples(self.encoding, room, first, second)[np.arange(len(room)), :, concept]
+    def ternary_relation(
+        self, concept: Array, room: Array, first: Array, second: Array, objects: Array | None
+    ) -> Tensor:
+        """Logits [A, K] of each row's own `concept`, for its two anchors."""
+        logits = self.network.relate_triples(self.encoding, room, first, second, objects)
+        return logits[np.arange(len(room)), :, concept]
 
     def _remoteness(self, room: Array, anchor: Array, objects: Array | None) -> Array:
         if self._keeps_pairs and objects is None:

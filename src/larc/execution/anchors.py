@@ -51,6 +51,10 @@ class Anchors(NamedTuple):
         for start in range(0, len(self.clause), size):
             yield Anchors(*(None if part is None else part[start : start + size] for part in self))  # type: ignore[arg-type]
 
+    def tried_on(self, objects: Array) -> Anchors:
+        """Every row with the same slots [K]."""
+        return self._replace(objects=np.broadcast_to(objects, (len(self.clause), len(objects))))
+
     def of_objects(self, values: Tensor, index: Array | None = None) -> Tensor:
         """For each row, its objects' entries in its clause's `values` [S, N, ...], or in those at `index` [rows]."""
         index = self.clause if index is None else index
@@ -138,7 +142,7 @@ def is_too_many(anchors: Anchors, slots: int) -> bool:
 def shortlisted(anchors: Anchors, candidates: Array, boxes: Boxes, prefers_far: bool) -> Anchors:
     """One clause's anchors, each with the `candidates`; of very many, only those nearest to it, or farthest."""
     if len(candidates) <= _SHORTLIST or len(anchors.clause) * len(boxes) <= _MOST_PAIRS:
-        return anchors._replace(objects=np.broadcast_to(candidates, (len(anchors.clause), len(candidates))))
+        return anchors.tried_on(candidates)
     from_anchors, centers = boxes.center[anchors.slots[:, 0]], np.ascontiguousarray(boxes.center[candidates].T)
     radii, lists = norm(boxes.size[candidates])[:, 0] / 2, []
     for part in np.array_split(from_anchors, 1 + len(from_anchors) * len(candidates) // _MOST_PAIRS):

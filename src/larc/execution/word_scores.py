@@ -45,7 +45,8 @@ def relation_logits(batch: Batch, scores: ConceptScores, anchors: Anchors, both:
 
 
 def _ternary(batch: Batch, scores: ConceptScores, anchors: Anchors, first: Array, second: Array) -> Tensor:
-    return scores.ternary_relation(batch.concept[anchors.clause], batch.room[anchors.clause], first, second)
+    concept, room = batch.concept[anchors.clause], batch.room[anchors.clause]
+    return scores.ternary_relation(concept, room, first, second, anchors.objects)
 
 
 def _binary(

@@ -176,10 +176,12 @@ def _anchors(batch: Batch, scores: ConceptScores, thoroughness: int = 1) -> Anch
         anchors = joined([*groups, (one, likely_anchors(first[one], negligible, sampling))] if one.size else groups)
     else:
         anchors = likely_anchors(first, negligible, sampling)
-    if is_ternary or sampling or not is_too_many(anchors, scores.slots):
+    if sampling or not is_too_many(anchors, scores.slots):
         return anchors
     [step], [candidates] = batch.steps, batch.input(0)  # in a large scene, each relation is a batch
     plausible = np.flatnonzero(candidates > candidates.max() + 2 * negligible)
+    if is_ternary:
+        return anchors.tried_on(plausible)
     prefers_far = scores.network.relations.prefers_far(step.concepts[0])
     return shortlisted(anchors, plausible, scores.layout.boxes[step.room], prefers_far)
 
