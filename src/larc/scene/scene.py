@@ -117,7 +117,7 @@ class Scene:
         scene._require_usual_sizes()
         return scene
 
-    def updated(self, objects: Iterable[Any] = (), removed: Iterable[ObjectId] = ()) -> Scene:
+    def updated(self, objects: Iterable[Any] | None = None, removed: Iterable[ObjectId] | None = None) -> Scene:
         """A new scene with some objects added, changed or removed. It may be left empty.
 
         Args:
