@@ -163,10 +163,10 @@ def test_a_step_knows_its_words(text, words):
 @pytest.mark.parametrize(
     ("text", "unused"),
     [
-        ("the table with at least three chairs", ["at least three"]),
+        ("the table with at least thirty chairs", ["at least thirty"]),
         ("the table with a 2:1 aspect ratio", ["a 2:1 aspect ratio"]),
         ("his mug", ["his"]),
-        ("the chair near the kitchen", ["near the kitchen"]),
+        ("the chair opposite the kitchen", ["opposite the kitchen"]),
     ],
 )
 def test_what_no_step_can_say_is_unused(text, unused):

@@ -14,7 +14,7 @@ from larc.language.english.rewriting import noun_of
 from larc.language.program.conditions import Objects, Quantified
 from larc.language.program.nodes import Program
 from larc.language.taxonomy import ANY_OBJECT
-from larc.language.words import plain_name
+from larc.language.words import plain_name, singular
 from larc.scene.scene import ObjectId, Scene
 
 Respond = Callable[[Scene, str | Program, Viewpoint, Context | None], tuple[Answer, Utterance]]
@@ -78,7 +78,12 @@ class Conversation:
 
 
 def _noun(answer: Answer) -> str:
-    return noun_of(answer._steps[-1].program)
+    """Empty for a word such as "the Pepsi", which is an attribute and says nothing of the kind."""
+    noun, fields = noun_of(answer._steps[-1].program), answer.object or {}
+    is_attribute = any(
+        singular(str(value).lower()) == noun for name, value in fields.items() if name not in ("id", "label")
+    )
+    return "" if is_attribute and fields.get("label") else noun
 
 
 def _label(answer: Answer) -> str:

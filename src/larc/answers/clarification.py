@@ -92,6 +92,11 @@ class _Contrast:
         name = self.names[position]
         return bool(name) and name != "object" and name.rpartition(" ")[2] not in lexicon.BACKDROPS
 
+    def _landmark(self, name: str) -> str:
+        """A name that no label gives is only the model's guess."""
+        is_labelled = any(self.scene.objects[at].label for at in self.landmarks.tolist() if self.names[at] == name)
+        return f"the {name}" if is_labelled else f"what looks like the {name}"
+
     def _own_traits(self) -> Iterator[Traits]:
         names = [self.names[position] for position in self.group]
         if all(item.label for item in self.items) and len(set(names)) > 1:
@@ -116,7 +121,7 @@ class _Contrast:
         is_larger = support.size[..., :2].prod(-1) > thing.size[..., :2].prod(-1)
         rests = (stacked_share(self.pairs) > 0.5) & (np.abs(thing.bottom - support.top) < _RESTING) & is_larger
         holders = (self.landmarks[column] for column in rests.T)
-        return [Trait(after=f"on the {self.names[its[0]]}") if its.size else None for its in holders]
+        return [Trait(after=f"on {self._landmark(self.names[its[0]])}") if its.size else None for its in holders]
 
     def _combined(self, kinds: list[Traits]) -> Iterator[Traits]:
         *own, rooms, supports = kinds
@@ -136,7 +141,7 @@ class _Contrast:
         for index in np.flatnonzero(np.isfinite(costs).any(0)):
             kind = costs[:, index].argmin()
             is_alone = gaps[kind, index] < _NEXT_TO and leads[kind, index] > _NEAR / 2
-            traits[index] = Trait(after=f"{'next' if is_alone else 'closest'} to the {kinds[kind]}")
+            traits[index] = Trait(after=f"{'next' if is_alone else 'closest'} to {self._landmark(kinds[kind])}")
         return traits
 
     def _sizes(self) -> Iterator[Traits]:
@@ -167,7 +172,7 @@ class _Contrast:
         if not usable:
             return Trait(after=f"with id {self.items[index].id}")
         _, rank, words, name = min(usable, key=lambda its: (its[0] + its[1], its[2]))
-        return Trait(after=f"{lexicon.ORDINAL_NAMES[rank] if rank else ''} {words} the {name}".strip())
+        return Trait(after=f"{lexicon.ORDINAL_NAMES[rank] if rank else ''} {words} {self._landmark(name)}".strip())
 
 
 def _unique(traits: Traits) -> Traits:

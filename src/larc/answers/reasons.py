@@ -5,10 +5,13 @@ from __future__ import annotations
 from larc.answers.results import Results
 from larc.language.program import conditions, nodes
 from larc.language.taxonomy import ANY_OBJECT
+from larc.language.words import singular
 from larc.truth.degrees import ACCEPTED, FALSE
 
 _RELATION_PHRASES = {"left": "left of", "right": "right of", "front": "in front of", "ahead": "ahead of"}
 _RELATION_PHRASES |= {"closest": "closest to", "farthest": "farthest from", "far": "far from"}
+_ENDS = {"left": "on", "right": "on", "top": "at", "bottom": "at", "front": "at", "back": "at", "end": "at"}
+_ENDS |= {"middle": "in", "corner": "in"}
 _POWERS = {"area": "m²", "volume": "m³"}
 
 
@@ -39,8 +42,24 @@ def reason(results: Results, root: int, unmet: list[int]) -> str:
     # A clause that is true of some other candidate fails only together with the rest.
     fails_alone = (results.own[clauses[0]].truth * results.truth[head]).max() < FALSE
     others = [number for number, _ in results.checks(root) if number != head] if not fails_alone else clauses[:1]
-    said = " and ".join(_said(steps[number].program) for number in reversed(others))
-    return f"no {_noun(steps[head].program)} is {said}{miss}"
+    return _none_is(_noun(steps[head].program), [steps[number].program for number in reversed(others)]) + miss
+
+
+def _none_is(noun: str, clauses: list[nodes.Program]) -> str:
+    """ "No bed has a lamp"; and "every bed has pillows", for a lone clause that is itself a denial."""
+    said = [_with_verb(_said(clause)) for clause in clauses]
+    if len(said) == 1 and said[0].startswith(("is not ", "does not have ")):
+        return f"every {singular(noun)} {said[0].replace('is not ', 'is ', 1).replace('does not have ', 'has ', 1)}"
+    if all(its.startswith("is ") for its in said):
+        said[1:] = [its.removeprefix("is ") for its in said[1:]]
+    return f"no {singular(noun)} {' and '.join(said)}"
+
+
+def _with_verb(said: str) -> str:
+    for opening, verb in (("with ", "has "), ("not with ", "does not have ")):
+        if said.startswith(opening):
+            return verb + said.removeprefix(opening)
+    return f"is {said}"
 
 
 def _lacking(results: Results, number: int) -> str:
@@ -84,9 +103,18 @@ def _said(step: nodes.Program) -> str:
     match step:
         case nodes.Relate(predicate=said):
             anchors = dict.fromkeys(map(_thing, filter(None, (step.anchor, step.second_anchor))))
-            relation = said._replace(word=_RELATION_PHRASES.get(said.word, said.word), owner="", count=0)
-            counted = f"{said.count} of " * bool(said.count)
-            return f"{relation} {counted}{' and '.join(anchors)}"
+            relation = said._replace(word=_RELATION_PHRASES.get(said.word, said.word), owner="", count=0, bound="")
+            things = " and ".join(anchors)
+            if counted := " ".join(filter(None, (said.bound, str(said.count or "")))):
+                things = f"{counted} {things.removeprefix('the ')}"
+            return f"{relation} {things}"
+        case nodes.Filter(predicate=said) if said.word in _ENDS:
+            return str(said._replace(word=f"{'from' if said.rank > 1 else _ENDS[said.word]} the {said.word}", owner=""))
+        case conditions.Compared(predicate=said):
+            word = f"the {said.word} as" if said.word.startswith("same ") else f"{said.word} than"
+            return f"{said._replace(word=word)} {_thing(step.anchor)}"
+        case conditions.ByRegion(predicate=said):
+            return f"{said._replace(word=_RELATION_PHRASES.get(said.word, said.word))} the {step.name}"
         case conditions.Distance():
             return f"{_amount(step.amount, 'm')} from {_thing(step.anchor)}"
         case conditions.Measure():

@@ -18,6 +18,7 @@ from larc.language.program.nodes import Clause, Filter, Noun, Program
 from larc.scene.scene import ObjectId
 
 _LONG = 9  # words
+_COMPARING = ("than", "most", "fewest")
 _WORDLESS = (conditions.Speaker, conditions.Addressee, conditions.Quantified, conditions.Both)
 
 
@@ -121,7 +122,10 @@ class _Report:
     def _drops_a_condition(self, span: Span) -> bool:
         """Whether words that fit no step say more than what a thing is like."""
         words = self.text[slice(*span)].lower().split()
-        return any(word[0].isdigit() or lexicon.ROLES.get(word) in (Role.NOT, Role.RELATION) for word in words)
+        return any(
+            word[0].isdigit() or word in _COMPARING or lexicon.ROLES.get(word) in (Role.NOT, Role.RELATION)
+            for word in words
+        )
 
     def _takes_any(self) -> bool:
         return isinstance(self.reading.program, conditions.Quantified | conditions.Region)

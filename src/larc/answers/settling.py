@@ -11,11 +11,14 @@ from larc.answers.answer import Answer, CommandStep
 from larc.answers.appearance import Appearance
 from larc.answers.clarification import Clarification
 from larc.answers.destinations import destination, refused, sensible
-from larc.language.english.acts import Act, Option, Utterance
+from larc.language.english.acts import ANYTHING, Act, Option, Utterance
 from larc.language.english.parser import Reading
+from larc.language.english.rewriting import unquantified
+from larc.language.words import bare_words
 from larc.truth.degrees import ACCEPTED
 
 _SHORT = 12  # words
+_NARROWING = frozenset({"one", "ones", "other", "only", "except", "unless", "neither", "nor", "whichever"})
 
 
 class _Settled(NamedTuple):
@@ -43,6 +46,8 @@ def settle(
     answers = [answer for its in settled for answer in (its.thing, its.place) if answer]
     phrases = {tuple(phrase["span"]): phrase for answer in answers for phrase in answer.phrases if phrase["text"]}
     ignored = [*thing.ignored, *(place.ignored if place else ()), *(text[start:end] for start, end in unread)]
+    if thing.status == "found" and _may_narrow(thing, [text[start:end] for start, end in unread], len(acts) > 1):
+        unsure = thing = _unsure(thing)
     return replace(
         thing,
         action=action,
@@ -94,7 +99,18 @@ def _doubted(answer: Answer) -> Answer:
     unplaced = [its["id"] for its in answer.phrases if its["text"] in answer.ignored and its["id"] is not None]
     if not unplaced:
         return answer
-    return replace(answer, status="ambiguous", ids=answer.ids[:1], contenders=answer.ids[:1])
+    return _unsure(answer)
+
+
+def _may_narrow(answer: Answer, talk: list[str], has_other_steps: bool) -> bool:
+    """Whether words outside the description may be what says which object is meant."""
+    said = {word for words in talk for word in bare_words(words).split()}
+    is_unnamed = unquantified(answer._steps[-1].program) == ANYTHING.program
+    return (is_unnamed and bool(said or has_other_steps)) or not _NARROWING.isdisjoint(said)
+
+
+def _unsure(answer: Answer) -> Answer:
+    return replace(answer, status="ambiguous", contenders=answer.ids)
 
 
 def _holds(answer: Answer) -> bool:

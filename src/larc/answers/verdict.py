@@ -132,7 +132,8 @@ def _judge_set(results: Results, number: int, said: Quantified, doubts: Doubts) 
     # An armchair is one of "all the chairs", but hardly of "the chairs at the table" if plain ones stand there.
     steps, spine = results.plan.steps, results.plan.spine(number)
     is_member, is_plain_kind = truth >= least, results.truth[spine[-1]] > LESSER_KIND
-    if is_plain_kind[best] and any(steps[step].perspective.concept in BY_NEARNESS for step in spine):
+    is_counted = np.count_nonzero(is_member & is_plain_kind) == said.count
+    if is_plain_kind[best] and (is_counted or any(steps[step].perspective.concept in BY_NEARNESS for step in spine)):
         is_member &= is_plain_kind
     members = _ordered(is_member, chances)
     if len(members) < said.count:

@@ -28,6 +28,7 @@ _WITHOUT_WORDS: dict[type[Program], Kind] = {
     SeenFrom: "same",
 }
 _QUICK = ("noun", "same", "given", "skip", "quality")
+_PEOPLE = (Speaker(), Addressee())
 _ANYWHERE = Viewpoint()
 
 
@@ -80,6 +81,10 @@ class Plan:
     def _step(self, room: int, program: Program) -> Step:
         sources = [_first_few(program)] if isinstance(program, Quantified) else program.inputs
         inputs = tuple([self.add(room, source) for source in sources])
+        if isinstance(program, Relate) and (program.predicate.bound or program.second_anchor in _PEOPLE):
+            return Step(
+                room, program, inputs, "given", program.predicate, Perspective(relation_name(program.predicate.word))
+            )
         if isinstance(program, Relate) and isinstance(program.anchor, Speaker | Addressee):
             person, said = self.viewpoint.person(program.anchor), program.predicate
             if relation_name(said.phrase) not in ("left", "right") or (person and person.heading):
@@ -153,7 +158,8 @@ def _first_few(program: Quantified) -> Program:
     step = program.source
     if not (isinstance(step, Filter | Relate) and 1 < program.count <= len(lexicon.ORDINAL_NAMES)):
         return step
-    if step.predicate.rank > 1 or not step.predicate.word.endswith(("est", "most")):
+    is_at_an_end = isinstance(step, Filter) and step.concept in ("left", "right")
+    if step.predicate.rank > 1 or not (is_at_an_end or step.predicate.word.endswith(("est", "most"))):
         return step
     ranks: list[Program] = [
         replace(step, predicate=step.predicate._replace(rank=at + 1)) for at in range(program.count)

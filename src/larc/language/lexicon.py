@@ -42,6 +42,7 @@ class Role(IntEnum):
     DISTANCE = auto()  # "2 m", whose anchor comes with the next relation
     ANY = auto()  # "any will do"
     UNREAD = auto()  # a phrase that no step can say
+    BOUND = auto()  # "at least two"
 
 
 def _groups(table: str) -> dict[str, str]:
@@ -192,6 +193,8 @@ ONE_WORD = _groups("""
     | leftmost left_most | rightmost right_most | topmost top_most | bottommost bottom_most | tv t_v
     | nobody no_one | every every_single | offwhite off_white | the teh hte
     | except except_for other_than apart_from aside_from excluding instead_of rather_than with_the_exception_of
+    save_for barring
+    | bathroom bath_room | bedroom bed_room
     | near in_the_vicinity_of within_the_vicinity_of in_proximity_to in_close_proximity_to
     | nearby over_here close_by near_by
 """)
@@ -225,7 +228,7 @@ _FUNCTION_WORDS = {
     "out so then too please will would should could may must do does did can't correct desired what how "
     "somewhat mostly partially about straight together else extreme kindly thanks thank hey hi ok okay "
     "robot now s direct sole basically actually approximately roughly nearly currently "
-    "fully completely totally entirely significantly",
+    "fully completely totally entirely significantly already still",
 }
 
 ROLES = dict.fromkeys(NOUNS | COMPOUNDS | STAND_INS | SPACES | GROUPS | PARTS, Role.NOUN)

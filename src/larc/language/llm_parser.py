@@ -23,6 +23,8 @@ quantify(objects, all or any): outermost, for a plural, or where any will do. al
 measure(objects, dimension, amount): height, length, width, thickness, side, area, volume, or elevation above the floor
 distance(objects, anchor, amount): an amount is in metres: about_2, under_0.5, over_1 or between_1_2
 level(objects, furniture, number): on a shelf of it: 1 is the lowest, -1 the top, and 0 the middle
+compare_to(objects, anchor, comparison): taller, shorter, larger, smaller, higher, lower, same_color, same_size
+relate_region(objects, room, relation): near, closest, far or farthest, with a room as the landmark
 in_region(objects, room): those in a room. region(room): the room itself
 named(objects, name or number), owned_by(objects, owner, or me), used_to(objects, use)
 speaker() and addressee(): "me" and "you", as anchors

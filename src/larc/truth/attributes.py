@@ -89,6 +89,15 @@ class Attributes:
     def has_owner(self, slot: int) -> bool:
         return any(key in OWNER_KEYS and slot in slots for (key, _, _), slots in self._slots.items())
 
+    def numbered(self, field: str) -> Array:
+        """Each slot's value of a field such as "material", as a number; NaN where it has none."""
+        keys = next((its for its in (OWNER_KEYS, MATERIAL_KEYS, MAKER_KEYS) if field in its), (field,))
+        numbers, known = np.full(self._count, np.nan), dict[tuple[str, ...], int]()
+        for (key, value, _), slots in self._slots.items():
+            if key in keys:
+                numbers[slots] = known.setdefault(words_of(value), len(known))
+        return numbers
+
     def named(self, name: str, candidates: Array) -> Array:
         """For "rack C" or "chair 13": a name, a label or an attribute that ends so; or else such an id."""
         said, truth = words_of(name), np.zeros(self._count, np.float32)

@@ -9,15 +9,17 @@ from larc.execution.plan import Plan
 from larc.language import lexicon
 from larc.language.names import quality_name, relation_name
 from larc.language.program import conditions, nodes
+from larc.language.taxonomy import ANY_OBJECT
 from larc.language.words import singular
 from larc.scene.geometry import Array, ramp
 from larc.truth.degrees import ACCEPTED, CLEAR, DOUBTFUL, FALSE, LESSER_KIND, UNCHECKED, Check, peers_of
 from larc.truth.facts import Facts
+from larc.truth.likeness import likeness_truth
 from larc.truth.measures import distance_truth, level_truth, measure_truth
 from larc.truth.naming import OUTNAMED
-from larc.truth.people import distances_from, in_room_of, lateral_rank, person_truth
+from larc.truth.people import between_truth, distances_from, in_room_of, lateral_rank, person_truth
 from larc.truth.qualities import quality_check
-from larc.truth.relations import Scope, relation_truth
+from larc.truth.relations import Scope, region_truth, relation_truth
 
 _FIRM_POWER, _FIRM_FLOOR = 3, 1e-4
 _SHARP_POWER = 8  # for "about 2 m", where the closest fit is the one meant
@@ -130,6 +132,11 @@ class Checker:
                 return Check(measure_truth(facts, program.dimension, program.amount), "firm")
             case conditions.Distance():
                 return Check(self._distance(program, inputs), "firm")
+            case conditions.Compared():
+                return self._compared(program, inputs)
+            case conditions.ByRegion():
+                truth = region_truth(facts, program.name, program.predicate, inputs[0])
+                return Check(truth, "firm" if facts.regions.listed else "soft")
             case conditions.Level():
                 anchor = inputs[1] / max(inputs[1].max(), FALSE)  # any furniture with shelves will do for "shelf"
                 return Check(
@@ -142,8 +149,12 @@ class Checker:
 
     def _relation(self, step: Step, program: nodes.Relate, inputs: list[Array], learned: Array | None) -> Check:
         facts, said = self.facts, step.predicate
+        if program.second_anchor and said.word == "between" and step.kind == "given":
+            return Check(self._between_a_person(program, inputs), "firm")
         if isinstance(program.anchor, conditions.Speaker | conditions.Addressee):
             return Check(self._from_a_person(step, inputs[0]), "firm")
+        if isinstance(program.second_anchor, conditions.Speaker | conditions.Addressee):
+            return UNCHECKED
         anchor = singular(program.anchor.head.concept)
         if (
             anchor in ("floor", "ground")
@@ -152,6 +163,10 @@ class Checker:
         ):
             is_low = ramp(facts.boxes.bottom - facts.floor_level, 0.45, 0.15)  # which needs no box for the floor
             return Check(1 - is_low if said.negated else is_low)
+        if said.negated and anchor == ANY_OBJECT and step.perspective.concept == "with":  # "with nothing in it"
+            told, seen = facts.quality("empty"), relation_truth(facts, step, inputs, learned)
+            if told is not None and seen is not None and isinstance(program.anchor, nodes.Noun):
+                return Check(np.where(told == DOUBTFUL, seen, told), "firm")
         if step.perspective.concept in _HOLDING and isinstance(program.anchor, nodes.Noun):
             contains = facts.attributes.kind(program.anchor.name)  # "the box of fuses", by its `contents`
             if np.minimum(contains, inputs[0]).max() >= ACCEPTED:
@@ -168,6 +183,23 @@ class Checker:
             return Check(truth, force)  # type: ignore[arg-type]
         is_unsure = any(not facts.naming.is_labelled[its.argmax()] and its.max() >= FALSE for its in inputs[1:])
         return Check(np.maximum(truth, _UNSURE_ANCHOR), "none") if is_unsure else Check(truth)
+
+    def _between_a_person(self, program: nodes.Relate, inputs: list[Array]) -> Array | None:
+        people = [isinstance(its, conditions.Speaker | conditions.Addressee) for its in program.inputs[1:]]
+        if people.count(True) != 1 or not (person := self.plan.viewpoint.person(program.inputs[1 + people[1]])):
+            return None
+        scope = Scope.of(self.facts, inputs[0], inputs[1 + people[0]])
+        truth = between_truth(self.facts, person, scope) if scope.anchors.size else inputs[0] * 0
+        return 1 - truth if program.predicate.negated else truth
+
+    def _compared(self, program: conditions.Compared, inputs: list[Array]) -> Check:
+        scope, noun = Scope.of(self.facts, inputs[0], inputs[1] * peers_of(inputs[1])), program.anchor.head.concept
+        if isinstance(program.anchor, conditions.Speaker | conditions.Addressee):
+            return UNCHECKED
+        if not scope.anchors.size:
+            return UNCHECKED if singular(noun) in lexicon.BACKDROPS else Check(inputs[1] * 0)
+        truth = likeness_truth(self.facts, program.predicate, scope, of_all=singular(noun) != noun)
+        return Check(truth, "firm" if self.facts.naming.all_labelled else "soft")
 
     def _may_be_unboxed(self, step: Step, anchor: str) -> bool:
         """Every room has walls, and few scenes box them. Nor do they box the doors of "the cabinet with two doors"."""
@@ -218,10 +250,23 @@ class Checker:
             case conditions.InRegion():
                 return facts.regions.truth(program.name)
             case conditions.Owned():
-                return facts.attributes.owned_by(program.name)
+                return self._owned(program.name, candidates)
             case conditions.Named():
                 return facts.attributes.named(program.name, candidates >= FALSE)
         return facts.serving(program.name)
+
+    def _owned(self, name: str, candidates: Array) -> Array | None:
+        """Where no candidate has an owner, "Sofia's monitor" is the one on her desk."""
+        facts = self.facts
+        truth = facts.attributes.owned_by(name)
+        if (
+            truth is None
+            or not truth.any()
+            or not np.isnan(facts.attributes.numbered("owner")[candidates >= FALSE]).all()
+        ):
+            return truth
+        scope = Scope.of(facts, candidates, truth)
+        return np.maximum(truth, scope.for_some_anchor(facts.degree("on", scope.anchors, scope.objects) >= CLEAR))
 
     def _excluding(self, other: Array) -> Check:
         """Where it is unsure what is ruled out, only the speaker's choice can tell."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ _TO_CONES = np.array([[0.41222, 0.53633, 0.05145], [0.21190, 0.68070, 0.10740], 
 _TO_LAB = np.array([[0.21045, 0.79362, -0.00407], [1.97800, -2.42859, 0.45059], [0.02590, 0.78277, -0.80867]])
 _MUTED = 0.005, 0.06  # the chroma of most mean colours in a scan, where shadow and light are mixed in
 _MUTED_SHARE = 0.45
+_SAME_COLOR = 0.2, 0.08  # a distance in OKLab, with the opponent axes doubled
+_LIGHTING = 0.7  # how much of a measured difference in lightness is the objects' own
 
 
 class _Range(NamedTuple):
@@ -64,7 +67,8 @@ class Colors:
     def __init__(self, rgb: Array) -> None:
         """`rgb` [N, 3] is sRGB from 0 to 1, and NaN where it is not known."""
         linear = np.where(rgb > 0.04045, ((rgb + 0.055) / 1.055) ** 2.4, rgb / 12.92)
-        self.lightness, a, b = (np.cbrt(linear @ _TO_CONES.T) @ _TO_LAB.T).T
+        self._lab = np.cbrt(linear @ _TO_CONES.T) @ _TO_LAB.T
+        self.lightness, a, b = self._lab.T
         self._chroma, self._hue = length(a, b), np.degrees(np.arctan2(b, a))
         self.known = ~np.isnan(self.lightness)
         muted = np.count_nonzero((self._chroma > _MUTED[0]) & (self._chroma < _MUTED[1]))
@@ -75,7 +79,14 @@ class Colors:
         """Doubtful for an object with no colour."""
         fit = self._as_measured if self._are_measured else self._as_stated
         truth = np.maximum(fit(_RANGES[name]), self._as_stated(_SHADES[name]) if name in _SHADES else 0)
+        if not self._are_measured and _RANGES[name].hue:  # what is plainly red is not doubtfully pink
+            truth = np.where(self._is_plain & (truth < ACCEPTED), truth * DOUBTFUL, truth)
         return np.where(self.known, truth, DOUBTFUL).astype(np.float32)
+
+    def likeness(self, anchors: Array, objects: Array | slice) -> Array:
+        """How far each pair [anchors, objects] is of one colour; NaN where either's is not known."""
+        differences = (self._lab[objects] - self._lab[anchors, None]) * (_LIGHTING if self._are_measured else 1, 2, 2)
+        return ramp(np.linalg.norm(differences, axis=-1), *_SAME_COLOR)
 
     def name(self, slot: int) -> str | None:
         """The plain colour word that fits an object best."""
@@ -94,6 +105,11 @@ class Colors:
             if is_of_hue and chroma >= named.chroma[0] and named.lightness[0] <= share < named.lightness[1]:
                 return word
         return "gray"
+
+    @cached_property
+    def _is_plain(self) -> Array:
+        """Whether each colour is well within the range of some hue."""
+        return np.max([self._as_stated(named) for named in _RANGES.values() if named.hue], 0) == 1
 
     def _as_stated(self, named: _Range, slack: float = 1) -> Array:
         misses = [_outside(self.lightness, named.lightness) / 0.14, _outside(self._chroma, named.chroma) / 0.035]

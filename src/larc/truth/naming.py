@@ -53,6 +53,8 @@ class Naming:
             return by_label, told is not None
         # A score leaves room for the label to be wrong, but shape alone is then not enough to act on.
         mislabelled = DOUBTFUL * (by_shape > LESSER) * (by_label.max() < ACCEPTED)
+        if " " in noun and (told is not None or not self._is_usual(noun)):  # a shape says nothing of the first word
+            mislabelled = mislabelled * 0
         weakly = np.maximum(
             by_shape * np.where(self.outnamed(noun, beliefs), OUTNAMED, 1), np.minimum(by_label, DOUBTFUL)
         )

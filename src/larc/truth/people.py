@@ -8,14 +8,16 @@ from larc.execution.frames import Person
 from larc.language import lexicon
 from larc.language.program.predicate import Predicate
 from larc.scene.geometry import Array, Boxes, Pairs, length, ramp, turn
+from larc.scene.relations import between_degree
 from larc.truth.degrees import CLEAR, DOUBTFUL, LESSER, at_rank, peers_of
 from larc.truth.facts import Facts
-from larc.truth.relations import DISTANCE_MARGIN, walled_off
+from larc.truth.relations import DISTANCE_MARGIN, Scope, walled_off
 
 _TURNS = {"front": 0.0, "ahead": 0.0, "left": np.pi / 2, "behind": np.pi, "back": np.pi, "right": -np.pi / 2}
 _TURNS |= {f"{hour} oclock": -hour * np.pi / 6 for hour in range(1, 13)}
 _WITHIN = {"beside": (0.8, 2.2), "at": (0.8, 2.2), "with": (0.8, 2.2), "around": (1.5, 3.5), "near": (1.5, 3.5)}
 _ANOTHER_ROOM = 1_000.0
+_BODY = 0.4, 0.4, 1.7  # metres
 
 
 def distances_from(facts: Facts, person: Person) -> tuple[Array, Array]:
@@ -69,6 +71,13 @@ def person_truth(facts: Facts, name: str, said: Predicate, person: Person, candi
     else:
         return None
     return 1 - truth if said.negated else truth
+
+
+def between_truth(facts: Facts, person: Person, scope: Scope) -> Array:
+    """For "between me and the door"."""
+    boxes, things = facts.boxes, facts.slots[scope.objects]
+    body = Boxes(np.array([*person.position, facts.floor_level + _BODY[2] / 2]), np.array(_BODY), np.zeros(()))
+    return scope.for_some_anchor(between_degree(body, boxes[scope.anchors[:, None]], boxes[things]))
 
 
 def lateral_rank(facts: Facts, name: str, said: Predicate, person: Person, candidates: Array) -> Array:

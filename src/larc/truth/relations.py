@@ -21,6 +21,7 @@ _MOST_ANCHORS_OF_A_PAIR = 40
 _OUT_OF_THE_RUNNING = -1e9
 _NOT_NEAREST = 0.7
 _MOST_SPANS = 250_000  # pairs, past which only the gaps are compared
+_NEAR_A_ROOM, _FAR_FROM_A_ROOM = (7.0, 2.5), (1.0, 4.0)  # metres from what stands in it: false, and true
 _SURE_FRONT = 0.5  # the length of an expected direction
 
 
@@ -57,7 +58,7 @@ def relation_truth(facts: Facts, step: Step, inputs: list[Array], learned: Array
     """`inputs` are the truths of the step's inputs, and `learned` is the model's own view of the relation [N]."""
     said, name, scope = step.predicate, step.perspective.concept, Scope.of(facts, inputs[0], inputs[1])
     if not (scope.anchors.size and (not step.has_two_anchors or inputs[2].max() >= FALSE)):
-        return np.full(facts.count, float(said.negated), np.float32)
+        return np.full(facts.count, float(said.negated != (said.bound in ("at most", "fewest"))), np.float32)
     if step.has_two_anchors and said.word == "between":
         truth = _between(facts, scope, inputs[2])
     elif step.formula or step.has_two_anchors or (holds := _holds(facts, step, scope, inputs[-1])) is None:
@@ -67,6 +68,8 @@ def relation_truth(facts: Facts, step: Step, inputs: list[Array], learned: Array
         if (rooms := facts.regions.numbers) is not None and not said.negated:
             learned = learned * (np.isin(rooms, rooms[scope.anchors]) | (rooms < 0) | (rooms[scope.anchors] < 0).any())
         return np.clip(3 * learned, DOUBTFUL, 1)
+    elif said.bound:
+        return _bounded(scope, holds, said)
     elif said.count:
         return _counted(scope, holds, said)
     else:
@@ -147,6 +150,33 @@ def _counted(scope: Scope, holds: Array, said: Predicate) -> Array:
     is_arguable |= (holds >= CLEAR).any(0) & (len(holds) < said.count)  # several may share one box
     truth = scope.by_slot(np.where(is_right, 1, np.where(is_arguable, DOUBTFUL, NO)))
     return 1 - truth if said.negated else truth
+
+
+def _bounded(scope: Scope, holds: Array, said: Predicate) -> Array:
+    """ "With at least three chairs", "with the most books"."""
+    holds = np.minimum(holds, scope.weights) * scope.is_other
+    counts = np.array([(holds >= least).sum(0) for least in (CLEAR, ACCEPTED)])
+    if said.count:
+        fits = counts >= said.count if said.bound == "at least" else counts <= said.count
+    else:
+        merits = counts.sum(0, keepdims=True) * (1 if said.bound == "the most" else -1)
+        fits = at_rank(merits, scope.peers, said.rank, 1) > CLEAR
+    truth = scope.by_slot(np.where(fits.all(0), 1, np.where(fits.any(0), LESSER, NO)))
+    return 1 - truth if said.negated else truth
+
+
+def region_truth(facts: Facts, name: str, said: Predicate, candidates: Array) -> Array | None:
+    """For "near the kitchen", by the gap to the nearest thing in it. None if the scene cannot tell the room apart."""
+    inside = facts.regions.truth(name)
+    if inside is None or inside.min() >= CLEAR or inside.max() < CLEAR:
+        return None
+    scope = Scope.of(facts, candidates, inside * (inside >= CLEAR))
+    gaps, is_far = facts.gaps(scope.anchors, scope.objects).min(0), said.word.startswith("far")
+    truth = at_rank(gaps if is_far else -gaps, scope.peers, said.rank, DISTANCE_MARGIN)
+    if said.word in ("near", "far"):
+        plainly = ramp(gaps, *(_FAR_FROM_A_ROOM if is_far else _NEAR_A_ROOM))
+        truth = plainly if said.negated else np.minimum(plainly, np.maximum(truth, LESSER))
+    return scope.by_slot(1 - truth if said.negated else truth)
 
 
 def _on_side(facts: Facts, step: Step, scope: Scope, view: Array) -> Array:

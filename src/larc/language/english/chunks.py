@@ -122,11 +122,16 @@ class _Chunker:
             thing.text, thing.count = noun.partition(" ")[2], int(words[first].text == "one")
             thing.noun_start = words[first + (not thing.count)].start
         if head in lexicon.STAND_INS:
+            thing.modifiers += [word for word in words[first : named - 1] if word.text not in lexicon.STAND_INS]
             thing.text, thing.quantifier = "", thing.quantifier or QUANTIFIERS.get(head, "")
             if head == "other":
                 thing.modifiers.append(replace(words[first], text="other"))
             elif head in (*QUANTIFIERS, "stuff") or (head != "one" and determiner in ("", "a", "an", "any")):
                 thing.determiner = "any"
+        # "Pick up any towels" and "whatever is on the desk" leave none behind.
+        is_sweeping = determiner == "any" and thing.is_plural and not thing.count
+        if is_sweeping or (head == "whatever" and words[last].role in (Role.COPULA, Role.POSSESSIVE)):
+            thing.quantifier, thing.is_plural = "all", True
         return thing, head
 
     def _modify(self, thing: Chunk, words: list[Word]) -> None:

@@ -43,6 +43,8 @@ class Clause:
         self.excepting = False  # the things in hand are those that "except" leaves out
         self.waiting: Said | None = None  # for the anchor of the next relation, as "2 m" does in "2 m behind"
         self.rank: Word | None = None
+        self.listed: set[int] = set()  # where each quality of "red, blue or white" ends
+        self.passed: Chunk | None = None  # the last copula, or verb that only links
         self.after = self.before = Chunk(Role.STOP, "", 0, 0)  # the chunks on either side
 
     def reference(self) -> Mention | None:
@@ -62,6 +64,8 @@ class Clause:
         if chunk.role is not Role.RELATION:
             if chunk.text in ("on", "in") and self.before is chunk and (reference := self.reference()):
                 self.add_link(self.host, chunk, reference)  # "the desk that the lamp is on"
+            elif chunk.text in ("on", "off") and self.before is chunk and self._follows_verb(chunk):
+                self.describe(self.host, chunk.text, (chunk.start, chunk.end))  # "whichever lamp was left on"
         elif chunk.step:
             self.found.unused.append((chunk.start, chunk.end))
             self.negated = False
@@ -73,6 +77,15 @@ class Clause:
             self.add_link(None, chunk, self.found.target)
         else:
             self.describe(self.host, chunk.text, (chunk.start, chunk.end))
+
+    def _follows_verb(self, chunk: Chunk) -> bool:
+        is_last_named = self.host is not None and self.host is self.latest
+        return (
+            is_last_named
+            and self.cue is not Role.PERSON
+            and self.passed is not None
+            and self.passed.end + 1 == chunk.start
+        )
 
     def describe(self, mention: Mention | None, word: str, span: Span, owner: str = "") -> None:
         said = self.say(mention, word, span, owner)

@@ -56,6 +56,7 @@ _SEARCHING = listed("search check look scan hunt")
 _EXPANSES = listed("space area surface ledge lid")
 _PARTS = lexicon.PARTS | listed("tank seat inside interior rim back ledge")
 _PASSING = listed("hand pass bring knock tip wheel roll send")
+_KNOWN_BY_USE = listed("machine container utensil furniture")
 _TURNS = _ON_THE_WAY | lexicon.DIRECTIONS | listed("to your around ahead")
 
 
@@ -206,6 +207,7 @@ def _later_particle(verb: str, words: Tokens, nouns: Nouns) -> tuple[str, Tokens
         if not (nouns.ends_phrase(before) or before in grammar.POINTERS or before in ("all", "both", "left", "right")):
             continue
         is_stranded = word in ("on", "in") and (words[0].word in grammar.UNNAMED or "with" in words_of(words[:index]))
+        is_stranded |= words[0].word in grammar.UNNAMED and word_at(words, 1) == "to"  # "something to put it out"
         if _stands_alone(word, after) and (not is_stranded or verb in verbs.SWITCHING):
             rest = words[index + 1 :]
             if word == "back" and after in ("on", "off", "up", "down") and len(rest) == 1:
@@ -260,6 +262,8 @@ def _without_route(place: Tokens, nouns: Nouns) -> tuple[Tokens, Tokens]:
 def _without_purpose(words: Tokens, nouns: Nouns) -> tuple[Tokens, Tokens]:
     """ "The knife", of "the knife to cut the bread". In "something to cut with", the purpose is the description."""
     if head_word(words, nouns) in grammar.VAGUE or word_at(words, 0) in grammar.VAGUE:
+        return words, []
+    if head_word(words, nouns) in _KNOWN_BY_USE and not nouns.is_label(head_word(words, nouns)):
         return words, []
     for index in range(1, len(words) - 1):
         word, after = words[index].word, words[index + 1].word

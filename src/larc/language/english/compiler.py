@@ -10,11 +10,23 @@ from msgspec.structs import replace
 
 from larc.errors import LarcError
 from larc.language import lexicon
-from larc.language.english.discourse import Discourse, Link, Mention, Said, Span
+from larc.language.english.discourse import Bound, Discourse, Link, Mention, Said, Span
 from larc.language.english.reading import Reading, Referent
 from larc.language.english.sets import quantified
 from larc.language.names import quality_name, relation_name, ternary_name
-from larc.language.program.conditions import Addressee, Both, Comparison, Distance, Level, Measure, Speaker, Tagged
+from larc.language.program.conditions import (
+    COMPARATIVES,
+    Addressee,
+    Both,
+    ByRegion,
+    Compared,
+    Comparison,
+    Distance,
+    Level,
+    Measure,
+    Speaker,
+    Tagged,
+)
 from larc.language.program.nodes import Either, Exclude, Filter, Noun, Program, Relate, SeenFrom
 from larc.language.program.predicate import Predicate
 from larc.language.taxonomy import ANY_OBJECT
@@ -44,6 +56,7 @@ class _Compiler:
         self.sources: list[tuple[Program, Span]] = []
         self.unused = list(discourse.unused)
         self.repeated: list[Span] = []  # what was said twice, and has one step
+        self.bounds = list(discourse.bounds)  # those that no step holds yet
         self.view: Program | None = None
 
     def run(self) -> Reading:
@@ -56,7 +69,7 @@ class _Compiler:
         program = reduce(Both, map(self._wanted, [found.target, *found.further_targets]))
         sources = tuple(self.sources)  # what is described from here on is not in the program
         found.heard += self.repeated
-        self.unused += [left.said.span for left in self.unlinked]
+        self.unused += [left.said.span for left in self.unlinked] + [bound.span for bound in self.bounds]
         mentions = dict.fromkeys([found.target, *found.mentions])
         self.unused += [span for mention in mentions if mention not in self.steps for span in mention.spans[:1]]
         referents = [Referent(self._describe(mention), tuple(mention.spans)) for mention in mentions]
@@ -144,7 +157,10 @@ class _Compiler:
                 taken[held] = said, held.anchors
             elif subject and mention in held.anchors and self._is_free(subject, is_target):
                 name = lexicon.CONVERSES.get(said.predicate.word, said.predicate.word)
-                step = said.step if isinstance(said.step, Distance) else None
+                step: Program | None = said.step if isinstance(said.step, Distance) else None
+                if isinstance(said.step, Compared):
+                    word = said.step.predicate.word
+                    step = replace(said.step, predicate=said.step.predicate._replace(word=COMPARATIVES.get(word, word)))
                 taken[held] = Said(Predicate(name, said.predicate.negated), said.span, step), [subject]
         if taken:
             self.unlinked = [held for held in self.unlinked if held not in taken]
@@ -161,6 +177,9 @@ class _Compiler:
         return subject not in self.open and (for_target or not is_anchor)
 
     def _qualify(self, step: Program, said: Said, mention: Mention) -> Program:
+        nearness = lexicon.RELATIONS.get(said.predicate.word, "")
+        if isinstance(self.view, SeenFrom) and mention is self.discourse.target and nearness in lexicon.SUPERLATIVES:
+            return self._add(Relate(step, said.predicate._replace(word=nearness), self.view.source), said.span)
         if (
             self.view
             and mention is self.discourse.target
@@ -177,7 +196,10 @@ class _Compiler:
         step, negated = said.step, said.predicate.negated
         if isinstance(step, Tagged):
             return replace(step, source=source, negated=negated)
-        if isinstance(step, Filter | Relate):
+        if isinstance(step, Compared):
+            predicate = step.predicate._replace(negated=negated != step.predicate.negated)
+            return Compared(source, predicate, self._describe(anchors[0]))
+        if isinstance(step, Filter | Relate | ByRegion):
             return replace(step, source=source, predicate=step.predicate._replace(negated=negated))
         assert isinstance(step, Measure | Distance | Level)
         step = replace(step, source=source)
@@ -203,10 +225,19 @@ class _Compiler:
             and predicate.owner != "own"
         ):
             related = Relate(step, predicate, inputs[0], view=self.view)
+        elif predicate.word in (*_COUNTABLE, "at") and (bound := self._bound_on(anchors[0])):
+            related = Relate(step, predicate._replace(bound=bound.word, count=bound.number), inputs[0])
+            return self._add(related, (min(said.span[0], bound.span[0]), max(said.span[1], bound.span[1])))
         else:
             counted = anchors[0].count if predicate.word in _COUNTABLE and 0 < anchors[0].count <= _MAX_COUNT else 0
             related = Relate(step, predicate._replace(count=counted) if counted else predicate, inputs[0])
         return self._add(related, said.span)
+
+    def _bound_on(self, anchor: Mention) -> Bound | None:
+        bound = next((its for its in self.bounds if its.word and 0 <= anchor.span[0] - its.span[1] <= 1), None)
+        if bound:
+            self.bounds.remove(bound)
+        return bound
 
     def _add(self, step: Program, span: Span) -> Program:
         if len(self.sources) > 4 and next(islice(step.steps(), _MAX_STEPS, None), None):

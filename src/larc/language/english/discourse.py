@@ -23,6 +23,14 @@ class Said(NamedTuple):
     step: Program | None = None  # of a measure, a room or a name, whose predicate only says if it is negated
 
 
+class Bound(NamedTuple):
+    """On how many there are of the thing that follows it."""
+
+    word: str  # as a predicate's
+    number: int
+    span: Span
+
+
 class Mention(Struct, eq=False):
     noun: str
     spans: list[Span] = field(default_factory=list)
@@ -65,6 +73,7 @@ class Discourse(Struct):
     stands_at_view: bool = False
     mentions: list[Mention] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
+    bounds: list[Bound] = field(default_factory=list)
     unused: list[Span] = field(default_factory=list)
     rooms: list[Span] = field(default_factory=list)  # "the room", "the kitchen"
     heard: list[Span] = field(default_factory=list)  # words that had their effect without a step of their own

@@ -55,6 +55,8 @@ def divide(verb: str, particle: str, words: Tokens, nouns: Nouns, has_recipient:
         return Choice([Division(words[cut:], "to", words[:cut])])
     places = [its for its in grammar.prepositions(words) if _may_divide(words, its)]
     goals = [its for its in places if its.is_goal and word_at(words, its.start - 1) not in grammar.OPENINGS]
+    if goals and _is_ranked_by(words[: goals[0].start], verb, has_recipient or len(goals) > 1):
+        places, goals = [its for its in places if its != goals[0]], goals[1:]
     if goals and (verb in verbs.PLACING or verb not in _NEVER_CARRYING):
         return Choice([_to_last_goal(words, goals, nouns)])
     if verb in verbs.DISCARDING or (verb in verbs.THROWING and particle in ("away", "out")):
@@ -93,6 +95,14 @@ def divide(verb: str, particle: str, words: Tokens, nouns: Nouns, has_recipient:
     return Choice(_with_instrument(verb, whole))
 
 
+def _is_ranked_by(thing: Tokens, verb: str, goes_elsewhere: bool) -> bool:
+    """Whether "to" after these words is as in "the closest mug to the kettle"."""
+    said = words_of(thing)
+    is_ranked = not {"closest", "nearest"}.isdisjoint(said) and grammar.PREPOSITIONS.isdisjoint(said)
+    is_counted = any(lexicon.ROLES.get(word) is Role.ORDINAL for word in said)
+    return is_ranked and (goes_elsewhere or is_counted or verb not in _CARRYING)
+
+
 def _unsaid(words: Tokens, phrase: str) -> Tokens:
     return words[-1]._replace(start=words[-1].end).saying(phrase)
 
@@ -105,7 +115,7 @@ def _may_divide(words: Tokens, preposition: Preposition) -> bool:
         return False
     if (
         before in _POSTURES
-        or before in ("not", "or")
+        or before in ("not", "or", "belong", "belongs", "belonging")
         or (before == "from" and word != "to")
         or (not grammar.SUBJECTS.isdisjoint(earlier[-2:]) and word not in ("into", "onto"))
     ):

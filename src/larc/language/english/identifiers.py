@@ -19,10 +19,13 @@ from larc.language.words import Speller, Word, bare_words, singular
 _IN_PHRASE = (*NAMING, Role.QUALITY, Role.NUMBER, Role.ORDINAL)
 _CALLING = frozenset({"called", "named", "labelled", "labeled", "marked", "numbered", "tagged"})
 _SAYING = frozenset({"says", "saying", "reads", "reading"})
+_WRITING = frozenset({"text", "word", "words", "label", "letters", "writing"})
 _NUMBERING = frozenset({"number", "no", "num", "nr", "id"})
 _OWNING = frozenset({"belongs", "belong", "belonging", "owned"})
 _PRONOUNS = {"me": "me", "mine": "me", "us": "me", "ours": "me", "you": "you", "yours": "you"}
-_CUES = frozenset({*_CALLING, *_SAYING, *_NUMBERING, *_OWNING, *lexicon.CARDINALS, "mine", "ours", "yours", "'s", "a"})
+_CUES = frozenset(
+    {*_CALLING, *_SAYING, *_WRITING, *_NUMBERING, *_OWNING, *lexicon.CARDINALS, "mine", "ours", "yours", "'s", "a"}
+)
 _NEW = (Role.UNKNOWN, Role.NUMBER)
 _COUNTED_OFF = (
     "from",
@@ -89,7 +92,14 @@ def _owner(words: list[Word], index: int, text: str, speller: Speller) -> _Found
         if is_thing:  # "the chair that belongs to the desk"
             return index, index + 2, [Word("of", Role.PREPOSITION, word.start, after.end)]
         if name := first < last and typed(words[first:last], text):
-            return index, last, [condition(Owned(PENDING, _PRONOUNS.get(name, name)), word.start, words[last - 1].end)]
+            read = [condition(Owned(PENDING, _PRONOUNS.get(name, name)), word.start, words[last - 1].end)]
+            while (joint := word_at(words, last)).text in ("or", "nor") and (
+                other := word_at(words, last + 1)
+            ).text in speller.scene.owners:
+                read, last = [*read, joint, condition(Owned(PENDING, other.text), other.start, other.end)], last + 2
+            return index, last, read
+    if word.text in speller.scene.owners and (held := _user(words, index)):
+        return held
     if word.role is Role.POSSESSIVE and index:
         return _possessor(words, index - 1, index + 1, text, speller)
     if word.role is Role.UNKNOWN and word.text.endswith("s") and after.role in _IN_PHRASE:
@@ -101,6 +111,16 @@ def _owner(words: list[Word], index: int, text: str, speller: Speller) -> _Found
                 index + 1,
                 [Word("the", Role.DETERMINER, word.start, word.end, Owned(PENDING, word.text[:-1]))],
             )
+    return None
+
+
+def _user(words: list[Word], index: int) -> _Found | None:
+    """For "the desk of Marcus" and "the mug that Priya uses"."""
+    word, before, after = words[index], word_at(words, index - 1), word_at(words, index + 1)
+    if after.text in ("uses", "owns"):
+        return index, index + 2, [condition(Owned(PENDING, word.text), word.start, after.end)]
+    if before.text == "of" and after.role not in (Role.POSSESSIVE, *_IN_PHRASE):
+        return index - 1, index + 1, [condition(Owned(PENDING, word.text), before.start, word.end)]
     return None
 
 
@@ -132,6 +152,10 @@ def _possessor(words: list[Word], first: int, last: int, text: str, speller: Spe
         return None  # "on Tom's left"
     if after.role in (*_IN_PHRASE, Role.PLACE) or after.text in lexicon.RELATIONS_BEFORE_NOUN:
         return first, last, [Word("the", Role.DETERMINER, start, end, step)]
+    lead = word_at(words, first - 1)
+    is_listed = lead.text in ("and", "or") and any(its.step and its.role is Role.DETERMINER for its in words[:first])
+    if lead.role is Role.RELATION or lead.text in ("but", "except", "bar") or is_listed:  # "every mug but Tom's"
+        return first, last, [Word("the", Role.DETERMINER, start, end, step), Word("one", Role.NOUN, start, end)]
     return first, last, [condition(step, start, end)]
 
 
@@ -150,6 +174,9 @@ def end_of_name(words: list[Word], first: int, text: str) -> int:
 def _name(words: list[Word], index: int, text: str, speller: Speller) -> _Found | None:
     word, before, after = words[index], word_at(words, index - 1), word_at(words, index + 1)
     is_written = word.text in _SAYING and (_QUOTED.match(text, word.end) or text[after.start : after.end].isupper())
+    is_written = is_written or (word.text in _SAYING and after.text in speller.scene.values)
+    if written := _written_on(words, index, text):
+        return written
     if (word.text in _CALLING or is_written) and before.role is not Role.DETERMINER:
         return _called(words, index, text)
     is_announced = word.text in _NUMBERING and (word.text != "no" or before.role in NAMING)
@@ -170,6 +197,19 @@ def _name(words: list[Word], index: int, text: str, speller: Speller) -> _Found 
         read = _object_named(word.text, word.start, word.end)
         return index, index + 1, read[1:] if before.role is Role.NOUN else read
     return None
+
+
+def _written_on(words: list[Word], index: int, text: str) -> _Found | None:
+    """For 'with the word "fragile" on it'."""
+    opening = index - 1 - (word_at(words, index - 1).role is Role.DETERMINER)
+    if words[index].text not in _WRITING or word_at(words, opening).text not in ("with", "has", "bearing"):
+        return None
+    if not _QUOTED.match(text, words[index].end) or not (found := _called(words, index, text)):
+        return None
+    _, last, [name] = found
+    last += word_at(words, last).text in ("written", "printed")
+    last += 2 * ((word_at(words, last).text, word_at(words, last + 1).text) == ("on", "it"))
+    return opening, last, [replace(name, start=words[opening].start, end=words[last - 1].end)]
 
 
 def _listed(words: list[Word], index: int, last: int, name: Word, text: str) -> _Found:
@@ -237,4 +277,6 @@ def _in_digits(name: str) -> str:
     if parts and all(part in lexicon.CARDINALS for part in parts):
         values = [lexicon.CARDINALS[part] for part in parts]
         return str(sum(values)) if values[0] >= lexicon.CARDINALS["twenty"] else "".join(map(str, values))
+    if len(parts) > 2 and all(part in lexicon.CARDINALS for part in parts[1:]):  # "P two zero four"
+        return f"{parts[0]} {_in_digits(' '.join(parts[1:]))}"
     return " ".join(str(lexicon.CARDINALS.get(part, part)) for part in parts)

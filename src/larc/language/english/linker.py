@@ -6,25 +6,28 @@ from itertools import pairwise
 
 from larc.language import lexicon
 from larc.language.english.chunks import Chunk
-from larc.language.english.clause import Clause, link_name
-from larc.language.english.discourse import Discourse, Link, Mention
+from larc.language.english.clause import SPEAKER, Clause, link_name
+from larc.language.english.discourse import Bound, Discourse, Link, Mention
 from larc.language.english.people import on_person, with_people_as_anchors
-from larc.language.english.sets import COUNTING, is_phrase
+from larc.language.english.sets import is_phrase
 from larc.language.english.things import on_pronoun, on_thing
 from larc.language.english.word_classes import is_adjective, is_adverb, is_participle
 from larc.language.lexicon import Role
-from larc.language.program.conditions import Distance, Measure, Serving
+from larc.language.program.conditions import Compared, Distance, Measure, Serving
 from larc.language.program.nodes import Filter
 from larc.language.words import Speller, Word, singular
 
 _VAGUE = ("", "furniture")
 _PASSED_OVER = (Role.FILLER, Role.VERB)
+_LOCATING = (Role.PREPOSITION, Role.RELATION)
 _CLAUSE_ENDS = (Role.STOP, Role.COMMA, Role.AND, Role.COPULA, Role.THERE)
 
 
 def link(chunks: list[Chunk], speller: Speller) -> Discourse:
     clause, stop = Clause(speller), Chunk(Role.STOP, "", 0, 0)
     clause.found.is_request = is_phrase(chunks)
+    if not {"or", "nor"}.isdisjoint([chunk.text for chunk in chunks]):
+        clause.listed = _listed(chunks)
     if clause.found.is_request:
         clause.is_list = (Role.AND, Role.THING) in pairwise([chunk.role for chunk in chunks])
         chunks = with_people_as_anchors(chunks)
@@ -51,10 +54,30 @@ def _on_stop(clause: Clause, chunk: Chunk) -> None:
 
 
 def _on_pause(clause: Clause, chunk: Chunk) -> None:
+    if chunk.role is Role.COMMA and _is_in_list(clause):
+        if clause.after.role is Role.QUALITY:
+            _on_or(clause, chunk)
+        return
     clause.negated = False
     if chunk.role is Role.COMMA and clause.subject is clause.found.view is not None:
         clause.subject = clause.last_link = None
     clause.host, clause.cue = clause.subject, chunk.role
+
+
+def _is_in_list(clause: Clause) -> bool:
+    """Whether a comma is as in "red, blue or white"."""
+    return clause.before.role is Role.QUALITY and clause.before.end in clause.listed
+
+
+def _listed(chunks: list[Chunk]) -> set[int]:
+    """Where each quality ends that has only commas and qualities between it and an "or"."""
+    ends, is_listing = set[int](), False
+    for chunk in reversed(chunks):
+        if chunk.role is Role.QUALITY and is_listing:
+            ends.add(chunk.end)
+        elif chunk.role is not Role.COMMA:
+            is_listing = chunk.text in ("or", "nor")
+    return ends
 
 
 def _on_or(clause: Clause, chunk: Chunk) -> None:
@@ -67,6 +90,9 @@ def _on_or(clause: Clause, chunk: Chunk) -> None:
 
 
 def _on_copula(clause: Clause, chunk: Chunk) -> None:
+    clause.passed = chunk
+    if chunk.text == "are" and clause.host in clause.found.further_targets and clause.host and not clause.host.plural:
+        clause.host.shares_clauses = True  # "the apple and the mug that are on the desk"
     if clause.before.role is Role.PERSON or clause.cue in (Role.COMMAND, Role.THERE):
         return
     if clause.before.role is not Role.RELATIVE:
@@ -94,6 +120,8 @@ def _on_relative(clause: Clause, chunk: Chunk) -> None:
 
 def _on_opening(clause: Clause, chunk: Chunk) -> None:
     """A command, or "there is"."""
+    if chunk.role is Role.THERE and clause.before.role is Role.THING and clause.after.role in _LOCATING:
+        return  # "the mug there by the door"
     if clause.subject not in (None, clause.found.view) and Role.PERSON in (clause.before.role, clause.cue):
         return  # "the chair you want is ..."
     clause.subject = clause.host = clause.relation = clause.last_link = clause.viewing = None
@@ -151,7 +179,7 @@ def _on_condition(clause: Clause, chunk: Chunk) -> None:
 
 def _on_any(clause: Clause, chunk: Chunk) -> None:
     if clause.found.target:
-        clause.found.target.quantifier = "any"
+        clause.found.target.quantifier = chunk.text
 
 
 def _on_distance(clause: Clause, chunk: Chunk) -> None:
@@ -161,9 +189,13 @@ def _on_distance(clause: Clause, chunk: Chunk) -> None:
 
 
 def _on_unread(clause: Clause, chunk: Chunk) -> None:
-    if chunk.text != COUNTING:
-        clause.relation, clause.negated = None, False
+    clause.relation, clause.negated = None, False
     clause.found.unused.append((chunk.start, chunk.end))
+
+
+def _on_bound(clause: Clause, chunk: Chunk) -> None:
+    word, _, number = chunk.text.rpartition(" ")
+    clause.found.bounds.append(Bound(word, int(number or 0), (chunk.start, chunk.end)))
 
 
 def _on_relation(clause: Clause, chunk: Chunk) -> None:
@@ -184,7 +216,7 @@ def _on_relation(clause: Clause, chunk: Chunk) -> None:
     if chunk.text in ("among", "amongst") and target is None:  # "among the pillows, the white one"
         clause.found.heard.append((chunk.start, chunk.end))
         return
-    if isinstance(chunk.step, Distance) and target and target.noun in _VAGUE and clause.cue is Role.COPULA:
+    if isinstance(chunk.step, Distance | Compared) and target and target.noun in _VAGUE and clause.cue is Role.COPULA:
         clause.host = target
     if chunk.text == "than" and clause.last_link and clause.last_link.said.predicate.word in lexicon.SUPERLATIVES:
         # "Closer to the door than to the window"
@@ -214,6 +246,8 @@ def _on_unknown(clause: Clause, chunk: Chunk) -> None:
 
 def _on_verb(clause: Clause, chunk: Chunk) -> None:
     """A verb that only links says something of a thing if it ends the clause: "that isn't used", "that are down"."""
+    if chunk.text in ("left", "been", "kept", "turned"):
+        clause.passed = chunk
     if chunk.text not in lexicon.ALSO_STATES:
         return
     if clause.before.role in (Role.COPULA, Role.NOT) and clause.after.role in _CLAUSE_ENDS:
@@ -257,6 +291,9 @@ def _place_host(clause: Clause, chunk: Chunk) -> None:
     reference = clause.reference()
     if reference and chunk.text not in ("corner", "middle", "center"):
         clause.add_link(clause.host, chunk, reference)
+    elif (held := clause.last_link) and held.anchors == [SPEAKER] and chunk.text in ("left", "right"):
+        is_side = held.said.predicate.word in ("behind", "front", "ahead")  # "behind me and to the right"
+        clause.describe(clause.host, chunk.text, (chunk.start, chunk.end), chunk.determiner or "my" * is_side)
     elif chunk.text != "side":
         clause.describe(clause.host, chunk.text, (chunk.start, chunk.end), chunk.determiner)
 
@@ -306,5 +343,5 @@ _HANDLERS = {
     Role.PREPOSITION: _on_relation, Role.UNKNOWN: _on_unknown, Role.PLACE: _on_place,
     Role.QUALITY: _on_quality, Role.PRONOUN: on_pronoun, Role.THING: on_thing,
     Role.CONDITION: _on_condition, Role.NAME: _on_unread, Role.DISTANCE: _on_distance, Role.UNREAD: _on_unread,
-    Role.ANY: _on_any, Role.VERB: _on_verb, Role.FILLER: _on_verb,
+    Role.BOUND: _on_bound, Role.ANY: _on_any, Role.VERB: _on_verb, Role.FILLER: _on_verb,
 }  # fmt: skip

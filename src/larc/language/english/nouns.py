@@ -183,7 +183,7 @@ class NounFinder:
         describes = after.role in (*NAMING, Role.QUALITY) or after.text in ("colored", "coloured")
         describes |= after.role in (Role.AND, Role.COMMA) and self.words[index + 2].role is Role.QUALITY
         is_due = determined or before.role is Role.NOUN or before.text == "with" or self._is_first(index)
-        return is_due and not describes
+        return is_due and not describes and before.text not in ("something", "anything", "everything")
 
     def _joins_modifiers(self, index: int, body: int, determined: bool) -> bool:
         """Whether a word is part of "the long, very dark and L-shaped ..."."""
@@ -206,7 +206,8 @@ class NounFinder:
         while last - first > 1:
             word, after = words[first], words[first + 1]
             room = word.text not in lexicon.NOUNS and room_name(word.text, self.speller)
-            if not (room or (word.role is Role.UNKNOWN and self.describes(word.text))):
+            is_denied = words[first - 1].text == "non"
+            if not (room or is_denied or (word.role is Role.UNKNOWN and self.describes(word.text))):
                 break
             whole = " ".join(part.text for part in words[first:last])
             is_one_name = is_compound(f"{word.text} {after.text}") or is_compound(whole)

@@ -13,13 +13,14 @@ from larc.language.english.fields import FIELDS, with_fields
 from larc.language.english.identifiers import with_identifiers
 from larc.language.english.leftovers import with_leftovers
 from larc.language.english.levels import LEVEL_NOUNS, with_levels
+from larc.language.english.likeness import LIKENESS_CUES, with_likenesses
 from larc.language.english.linker import link
 from larc.language.english.measures import may_measure, with_measures
 from larc.language.english.people import SOMEONE, with_someone
 from larc.language.english.purposes import PURPOSE_CUES, with_purposes
 from larc.language.english.reading import Reading as Reading
 from larc.language.english.reading import Referent as Referent
-from larc.language.english.sets import BOUND_CUES, INDIFFERENCE_CUES, with_bounds, with_indifference
+from larc.language.english.sets import BOUND_CUES, INDIFFERENCE_CUES, with_bar, with_bounds, with_indifference
 from larc.language.english.states import STATE_CUES, with_contents, with_states
 from larc.language.lexicon import Role
 from larc.language.program.nodes import Everything, Filter, Noun, Program
@@ -73,6 +74,8 @@ def _with_phrases(words: list[Word], text: str, speller: Speller) -> list[Word]:
     said = {word.text for word in words}
     if any(map(may_measure, said)):
         words = with_measures(words, text)
+    if not said.isdisjoint(LIKENESS_CUES):
+        words = with_likenesses(words, text)
     if not said.isdisjoint(LEVEL_NOUNS):
         words = with_levels(words, text, speller)
     if not said.isdisjoint(PURPOSE_CUES) or (words and words[0].text in ("a", "an", "some") and "to" in said):
@@ -87,6 +90,8 @@ def _with_phrases(words: list[Word], text: str, speller: Speller) -> list[Word]:
         words = with_indifference(words, text)
     if not said.isdisjoint(BOUND_CUES):
         words = with_bounds(words, text)
+    if "bar" in said:
+        words = with_bar(words)
     if not said.isdisjoint(SOMEONE):
         words = with_someone(words)
     return with_identifiers(words, text, speller)

@@ -54,8 +54,8 @@ def _wanted_for(words: list[Word], index: int) -> int:
         return 0
     verb = word_at(words, index + 1)
     is_phrase = all(word.role in (Role.NOUN, Role.UNKNOWN, Role.QUALITY) for word in words[1:index])
-    is_verb = _is_action(verb) and verb.role is not Role.NOUN and wordnet.verb_base(verb.text) == verb.text
-    return index + 1 if is_phrase and is_verb else 0
+    is_infinitive = _is_action(verb) and verb.role is not Role.NOUN and wordnet.verb_base(verb.text) == verb.text
+    return index + 1 if is_phrase and is_infinitive else 0
 
 
 def _base(verb: str) -> str:
@@ -86,6 +86,10 @@ def _verb_after(words: list[Word], index: int) -> int:
     if word.text == "to":
         is_wanted = (head.text in _VAGUE and head.text not in lexicon.NOUNS) or is_used or words[0].text in ("a", "an")
         return at + 1 if is_wanted and _is_action(after) and wordnet.verb_base(after.text) == after.text else 0
+    is_its_habit = word.role is Role.UNKNOWN and word.text.endswith("s") and _is_action(word)
+    is_its_habit &= after.role in (Role.NOUN, Role.UNKNOWN)
+    if head.text in _VAGUE and word_at(words, index - 1).text == "this" and is_its_habit:
+        return at  # "this appliance keeps food cold"
     if head.text not in _VAGUE or at == index + 1 or not _is_action(word) or word.role in (Role.COMMAND, Role.FACING):
         return 0
     if has_user:  # "the thing you boil water in", but not "the thing I left on the desk"

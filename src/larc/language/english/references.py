@@ -26,9 +26,11 @@ _INDIFFERENT = listed("""
     mind care you choose pick decide like want your choice up to which just
 """)
 _INDIFFERENCE = listed("either any whichever whatever matter mind care choose decide choice up")
-_OTHER = listed("other another different others")
+_OTHER = listed("other another different others remaining")
 _RANKS = {word: rank - 1 for word, rank in lexicon.ORDINALS.items()} | {"former": 0, "latter": -1, "last": -1}
-_IDLE = listed("the one ones a in on at to by of is thats its that which with from called option choice")
+_IDLE = listed(
+    "the one ones a in on at to by of is thats its that which with from called option choice what looks like"
+)
 _BEFORE_OWN_PRONOUN = listed("with without has have having")
 _NEVER_IN_FRAGMENT = listed("there theres where wheres you , .")
 _OWNERS = {"mine": "my", "yours": "your", "hers": "her", "his": "his", "ours": "our"}
@@ -139,6 +141,7 @@ class Resolver:
         end = head_noun(words, self.nouns)[1]
         noun = word_at(words, end - 1)
         is_same_kind = noun in grammar.STAND_INS or self.nouns.are_same_kind(singular(noun), topic.noun)
+        is_same_kind |= not self.nouns.is_present(topic.noun)  # "the Pepsi" may be any kind of thing
         return _is_other(words) or (is_same_kind and not _OTHER.isdisjoint(words_of(words[:end])))
 
     def _is_about(self, words: Tokens, topic: Topic) -> bool:

@@ -10,6 +10,7 @@ from larc.language.english.references import points_back
 from larc.language.english.segments import Segment
 from larc.language.english.speech import trimmed
 from larc.language.english.tokens import Tokens, word_at, words_of
+from larc.language.english.word_classes import is_person
 from larc.language.lexicon import Role
 
 _WHEREABOUTS = listed("is are was were be should must might probably somewhere left put sitting lying it them i just")
@@ -205,7 +206,7 @@ def _further_description(part: Segment, nouns: Nouns) -> Tokens:
         return words
     if len(words) == 1 and (grammar.is_colour(words[0].word) or words[0].word.endswith("'s")):
         return [*words[0].saying("that is"), *words]
-    is_same = words[0].word == "the" and points_back(words, nouns)
+    is_same = words[0].word in ("the", "a", "an") and points_back(words, nouns)
     return [*words[0].saying(". it is"), *words] if is_same else []
 
 
@@ -228,6 +229,8 @@ def subject_matter(words: Tokens, nouns: Nouns) -> Tokens:
     if len(starts) > 1 and starts[0] == 0 and words[1].word in _WANTS:  # "Tom needs his mug"
         starts, owner = starts[1:], words[0].written + "'s"
         words = [its for token in words for its in (token.saying(owner) if token.word in ("his", "her") else [token])]
+    if len(starts) > 1 and is_person(agent := grammar.head_word(words, nouns)) and not nouns.is_present(agent):
+        starts = [start for start in starts if start >= head_noun(words, nouns)[1]]  # "the kids left a ball"
     if not starts:
         return []
     is_condition, words = words[0].word == "if", _without_contraction(words[starts[0] :], nouns)
@@ -254,6 +257,8 @@ def _opens_thing(words: Tokens, index: int, nouns: Nouns) -> bool:
     word = words[index].word
     if word in grammar.SUBJECTS or (word in grammar.POINTERS and word_at(words, index + 1) in grammar.FUNCTION_WORDS):
         return False
+    if word in ("something", "anything") and word_at(words, index + 1) in ("to", "for"):
+        return True
     return grammar.opens_phrase(word) or (nouns.is_thing(word) and word not in grammar.UNNAMED)
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from larc.language import lexicon
 from larc.language.english.word_classes import is_verb
 from larc.language.lexicon import Role
-from larc.language.words import Word
+from larc.language.words import Word, singular
 
 NAMING = (Role.NOUN, Role.UNKNOWN)
 MODIFYING = (Role.QUALITY, Role.PLACE, Role.NUMBER, Role.ORDINAL)
@@ -94,6 +94,8 @@ def _is_viewers_posture(words: list[Word], index: int) -> bool:
 
 def _of_place(words: list[Word], index: int, before: Role) -> Role | None:
     word, after = words[index], words[index + 1]
+    if word.text == "right" and after.text in ("there", "here") and words[index + 2].role is not Role.COPULA:
+        return Role.FILLER if words[index - 1].text != "the" else None
     if word.text == "right":
         leads_on = after.role in (Role.RELATION, Role.PREPOSITION) and after.text not in ("of", "from")
         is_adverb = leads_on and words[index - 1].text not in ("on", "to", "from", "far", "or")
@@ -108,4 +110,9 @@ def _of_place(words: list[Word], index: int, before: Role) -> Role | None:
 def _excepts(words: list[Word], index: int) -> bool:
     """Whether "but" is as in "everything but the mug"."""
     has_set = any(lexicon.QUANTIFIERS.get(word.text) in ("all", "any") for word in words[:index])
-    return has_set and words[index + 1].role in (Role.DETERMINER, Role.NOUN)
+    before, after = words[index - 1], words[index + 1]
+    if before.role is Role.NOUN and after.role is Role.QUALITY:  # "any colour but red"
+        return has_set
+    is_plural = before.role is Role.NOUN and singular(before.text) != before.text
+    has_set |= is_plural and not any(word.role in (Role.COPULA, Role.HAS) for word in words)
+    return has_set and after.role in (Role.DETERMINER, Role.NOUN)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from larc.language.english import grammar, indirect, repairs, speech, verbs
+from larc.language.english import grammar, indirect, paraphrases, repairs, speech, verbs
 from larc.language.english.grammar import Nouns, listed
 
 _WORD = re.compile(r"[a-z0-9']+")
@@ -34,4 +34,5 @@ def plain_description(text: str, nouns: Nouns) -> str | None:
 @lru_cache(maxsize=1 << 14)
 def _is_telling(word: str, label_words: frozenset[str]) -> bool:
     is_cue = word in _ASKING or word in repairs.FIRST_WORDS or word in indirect.CUES or word in verbs.MOVING
+    is_cue |= word in paraphrases.CUES
     return is_cue or verbs.is_common(word) or speech.may_change(word, label_words)

@@ -8,9 +8,12 @@ from larc.language.english.clause import Clause
 from larc.language.english.discourse import PENDING, Mention
 from larc.language.english.regions import room_name
 from larc.language.lexicon import Role
-from larc.language.program.conditions import InRegion, Named, Owned, Region
+from larc.language.program.conditions import ByRegion, InRegion, Named, Owned, Region
+from larc.language.program.predicate import Predicate
 
 _WITHIN = ("in", "inside", "within", "into", "from", "of", "at", "on")
+_BY_DISTANCE = {"near": "near", "beside": "near", "by": "near", "closest": "closest", "far": "far"}
+_BY_DISTANCE |= {"farthest": "farthest"}
 _NUMBERED = ("room", "area", "zone", "aisle", "bay", "section")  # rooms only with a name: "aisle 3"
 _DOORS = ("door", "doorway", "entrance", "entry")
 _LOOKS = ("color", "colour", "shape")
@@ -53,9 +56,12 @@ def on_room(clause: Clause, chunk: Chunk, room: str, relation: Chunk | None, cue
     span = (relation.start if relation else chunk.start, chunk.end)
     if clause.viewing:
         return False
-    if relation is None and cue in (Role.OR, Role.AND) and held and isinstance(held.said.step, InRegion):
+    is_listed = cue in (Role.OR, Role.AND) or clause.before.text == "nor"
+    if relation is None and is_listed and held and isinstance(held.said.step, InRegion):
         clause.negated = held.said.predicate.negated
         clause.host, clause.either = held.subject, None if clause.negated else held
+    elif relation is None and clause.negated and held and isinstance(held.said.step, InRegion):
+        clause.host = held.subject  # "in the hall, not the kitchen"
     elif relation is None:
         return _as_target(clause, chunk, room)
     elif relation.role is Role.PLACE:
@@ -63,6 +69,11 @@ def on_room(clause: Clause, chunk: Chunk, room: str, relation: Chunk | None, cue
         span = chunk.start, chunk.end
     elif relation.text == "outside":
         clause.negated = not clause.negated
+    elif (name := lexicon.RELATIONS.get(relation.text, relation.text)) in _BY_DISTANCE and not relation.step:
+        step = ByRegion(PENDING, room, Predicate(_BY_DISTANCE[name]))
+        clause.last_link = clause.add_condition(clause.host, step, span)
+        found.rooms.append((chunk.start, chunk.end))
+        return True
     elif relation.text not in _WITHIN and not (relation.text == "to" and clause.host and clause.host.noun in _DOORS):
         return False
     clause.last_link = clause.add_condition(clause.host, InRegion(PENDING, room), span)

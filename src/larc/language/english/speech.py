@@ -33,6 +33,7 @@ _MISHEARD |= {"medal": "metal", "won": "one", "would": "wood", "grate": "gray", 
 # Before a noun phrase.
 _MISHEARD_PREPOSITIONS = {"too": "to", "two": "to", "buy": "by", "bye": "by", "inn": "in", "four": "for"}
 _MISHEARD_NUMBERS = {"to": "two", "too": "two", "for": "four", "won": "one", "ate": "eight", "tree": "three"}
+_LETTERS = {"bee": "B", "be": "B", "see": "C", "sea": "C", "dee": "D", "eff": "F", "gee": "G", "pee": "P", "ay": "A"}
 _SOUNDS = tuple(
     (re.compile(spelling), sound)
     for spelling, sound in (
@@ -44,6 +45,33 @@ _SOUNDS = tuple(
 _LONGEST_STAMMER = 3  # letters
 _LONGEST_REPEAT = 4  # words
 _LOOSE_ENDS = grammar.JOINERS - {"next", "first"}
+
+
+def _is_coded(tokens: Tokens, index: int, nouns: Nouns) -> bool:
+    """Whether a word comes where the "B" of "rack B" or "rack B 2" would."""
+    after = word_at(tokens, index + 1)
+    is_last = not after or after in lexicon.CARDINALS or after.isdigit()
+    return is_last and _takes_number(tokens, index - 1, nouns)
+
+
+def _takes_number(tokens: Tokens, index: int, nouns: Nouns) -> bool:
+    """Whether the words up to here are a name with no article, as in "go to desk"."""
+    noun, start = word_at(tokens, index), index
+    while word_at(tokens, start - 1) and tokens[start - 1].word not in grammar.FUNCTION_WORDS:
+        start -= 1
+    is_bare = word_at(tokens, start - 1) not in grammar.DETERMINERS
+    return noun in nouns.words and is_bare and grammar.UNNAMED.isdisjoint(words_of(tokens[:start]))
+
+
+@lru_cache(maxsize=1 << 14)
+def _compound_heard(first: str, second: str, label_words: frozenset[str]) -> str | None:
+    """ "Board", of "white bored" in a room with a whiteboard."""
+    if len(first) <= _LONGEST_STAMMER or second in grammar.FUNCTION_WORDS:
+        return None
+    ends = (word.removeprefix(first) for word in sorted(label_words) if word.startswith(first) and word != first)
+    return next((end for end in ends if end != second and _sound(end) == _sound(second)), None)
+
+
 _SUSPECTS = frozenset({*_MISHEARD, *_MISHEARD_PREPOSITIONS, *_MISHEARD_NUMBERS})
 _BEFORE_TO = listed("next close closest nearest go over back")
 _NUMBERED = listed("door dock bay aisle shelf rack room bed station gate level row")
@@ -101,6 +129,8 @@ def _without_fillers(tokens: Tokens) -> Tokens:
                     kept.pop()  # "the, um, mug"
         elif token.word in _SLURRED and not word_at(tokens, index + 1).startswith("shape"):
             kept += token.saying(_SLURRED[token.word])
+        elif token.word == "oh":  # which was kept, between two digits
+            kept += token.saying("zero")
         else:
             kept.append(token)
     return kept
@@ -116,7 +146,8 @@ def _filler_length(tokens: Tokens, index: int) -> int:
     if word == "like":
         is_stalling = before in grammar.ARTICLES or before in (",", "", "me") or bool(_NOISES.fullmatch(before))
         return is_stalling or after == "," or (before in verbs.FETCHING and grammar.opens_phrase(after))
-    return word in _ANYWHERE or bool(_NOISES.fullmatch(word))
+    is_zero = word == "oh" and before in lexicon.CARDINALS and after in lexicon.CARDINALS
+    return word in _ANYWHERE or (bool(_NOISES.fullmatch(word)) and not is_zero)
 
 
 def _without_opening(tokens: Tokens, nouns: Nouns) -> Tokens:
@@ -205,7 +236,11 @@ def _as_meant(tokens: Tokens, nouns: Nouns) -> Tokens:
     for index, token in enumerate(tokens):
         word = token.word
         is_suspect = word in _SUSPECTS or _sounds_like_label(word, nouns.words)
-        if is_suspect and (heard := _misheard(meant, index, nouns)):
+        if index and (whole := _compound_heard(tokens[index - 1].word, word, nouns.words)):
+            [meant[index]] = token.saying(whole)
+        elif word in _LETTERS and _is_coded(meant, index, nouns):
+            [meant[index]] = token.saying(_LETTERS[word])
+        elif is_suspect and (heard := _misheard(meant, index, nouns)):
             [meant[index]] = token.saying(heard)
     return meant
 
@@ -218,7 +253,7 @@ def _misheard(tokens: Tokens, index: int, nouns: Nouns) -> str | None:
     if word in _MISHEARD_NUMBERS:
         is_count = before in ("the", "all") and after.endswith("s") and nouns.is_thing(after) and word != "tree"
         is_number = not after and (before == "number" or before in _NUMBERED) and word not in nouns.words
-        if is_count or is_number:
+        if is_count or is_number or (not after and word != "tree" and _takes_number(tokens, index - 1, nouns)):
             return _MISHEARD_NUMBERS[word]
     is_in_phrase = before in grammar.ARTICLES or before.endswith("'s") or grammar.is_modifier(before)
     if word in _MISHEARD:

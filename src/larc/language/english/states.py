@@ -27,6 +27,10 @@ _RATINGS = (
     "volt",
 )
 STATE_CUES = frozenset({"on", "off", "made", "full", "filled", "out", "use", "stock", *_GRADES, *_RATINGS})
+STATE_CUES |= {"works", "work", "needs", "need", "wants"}
+# What a thing is that needs this done
+_NEEDS = {"washing": "dirty", "cleaning": "dirty", "charging": "discharged", "emptying": "full", "drying": "wet"}
+_NEEDS |= {"filling": "empty", "refilling": "empty", "fixing": "broken", "repairing": "broken", "mending": "broken"}
 _CONTAINING = ("with", "containing", "contains", "has", "holding", "holds")
 _SWITCHING = ("switched", "turned", "powered", "still", "currently", "already")
 _OPENING = (*NAMING, Role.DETERMINER, Role.PRONOUN, Role.PERSON, Role.PLACE, Role.QUALITY, Role.NUMBER, Role.ORDINAL)
@@ -38,6 +42,16 @@ def with_states(words: list[Word], speller: Speller) -> list[Word]:
         word, before, after = words[index], word_at(words, index - 1), word_at(words, index + 1)
         if word.text in _GRADES or word.text in _RATINGS:
             words = _with_rating(words, index - (word.text in _RATINGS))
+        elif word.text in ("needs", "need", "wants"):
+            if after.text in _NEEDS:
+                words = [
+                    *words[:index],
+                    Word(_NEEDS[after.text], Role.QUALITY, word.start, after.end),
+                    *words[index + 2 :],
+                ]
+        elif word.text in ("works", "work"):
+            if before.text in ("that", "which", "not", "still", "actually") and after.role in (Role.STOP, Role.COMMA):
+                words[index] = Word("working", Role.QUALITY, word.start, word.end)
         elif word.text in ("out", "use", "stock"):
             words = _with_idiom(words, index)
         elif word.text not in ("on", "off"):

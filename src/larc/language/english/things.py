@@ -9,7 +9,7 @@ from larc.language.english.discourse import Link, Mention, same_kind
 from larc.language.english.people import on_body_part
 from larc.language.english.spaces import is_abstract, on_abstract, on_room, room_of
 from larc.language.lexicon import Role
-from larc.language.program.conditions import Level
+from larc.language.program.conditions import Compared, Level
 from larc.language.words import singular
 
 _ONE_AT_A_TIME = ("on", "in", "")  # a thing is not on two things, or in two rooms
@@ -71,6 +71,11 @@ def _after_relation(clause: Clause, chunk: Chunk, relation: Chunk, cue: Role | N
     if relation.text == "of" and clause.host and _is_kind_of_host(clause, chunk, cue):
         clause.host.noun = clause.host.noun or chunk.text  # "the bigger of the two bins"
         clause.absorb(clause.host, chunk)
+    elif isinstance(relation.step, Compared) and _is_among_rivals(clause, chunk, relation):
+        assert clause.host
+        clause.describe(clause.host, relation.text, (relation.start, chunk.end))
+        clause.host.noun = clause.host.noun or chunk.text
+        clause.host.spans.append((chunk.start, chunk.end))
     elif relation.text == "than":
         _compared_with(clause, chunk, relation)
     elif _is_implied(chunk, relation) and held and _is_in_furniture(clause, held):
@@ -107,8 +112,15 @@ def _without_relation(clause: Clause, chunk: Chunk, cue: Role | None) -> None:
         _subject(clause, chunk, cue)
 
 
+def _is_among_rivals(clause: Clause, chunk: Chunk, relation: Chunk) -> bool:
+    """Whether a comparison is as in "taller than the other chair", which says no more than "taller"."""
+    is_bare = not (chunk.modifiers or chunk.tags) and bool(clause.host and clause.host.noun)
+    is_graded = lexicon.ROLES.get(relation.text) is Role.QUALITY
+    return is_graded and bool(clause.host) and (is_bare or says_other(chunk)) and _is_kind_of_host(clause, chunk, None)
+
+
 def _compared_with(clause: Clause, chunk: Chunk, than: Chunk) -> None:
-    """No step compares with a given thing. "Taller than the others" needs none."""
+    """No step can say "softer than the couch". "Softer than the others" needs none."""
     host = clause.host
     if host and (chunk.is_plural or says_other(chunk)) and _is_kind_of_host(clause, chunk, None):
         host.noun = host.noun or chunk.text
@@ -240,7 +252,11 @@ def _predicate(clause: Clause, chunk: Chunk, mention: Mention) -> None:
 def _several(clause: Clause) -> Mention | None:
     """The last things to be counted, if nothing has been named since."""
     last = clause.found.mentions[-1]
-    return last if last.count > 1 and last.noun else None
+    return last if last.count > 1 else None
+
+
+def _awaits_subject(clause: Clause, anchor: Mention) -> bool:
+    return any(held.subject is None and anchor in held.anchors for held in clause.found.links)
 
 
 def _subject(clause: Clause, chunk: Chunk, cue: Role | None) -> None:
@@ -260,8 +276,13 @@ def _subject(clause: Clause, chunk: Chunk, cue: Role | None) -> None:
         subject.excluded.append(target)
     elif cue is Role.COMMAND and not (chunk.text or target.plural) and (several := _several(clause)):
         found.target = subject = clause.absorb(several, chunk)  # "the desk has two monitors. pick the left one"
+    elif not chunk.text and chunk.determiner == "any" and _awaits_subject(clause, target):
+        subject = clause.mention(chunk, target, is_anchor=True)  # "on it is a blue object"
+    elif cue is Role.COMMAND and chunk.determiner in ("that", "this") and not (chunk.text or found.mentions[-1].noun):
+        found.target = subject = clause.absorb(found.mentions[-1], chunk)  # "find that object"
     elif not says_other(chunk) and (not chunk.text or same_kind(chunk.text, target.noun)):
         is_further = chunk.determiner in ("a", "an") and cue is not Role.COMMAND and not target.plural
+        is_further &= not (found.is_request and cue is Role.COMMA and not chunk.text)  # "a mug, a clean one"
         subject = clause.mention(chunk, target, is_anchor=True) if is_further or chunk.count > 1 else target
         if subject is target:
             clause.absorb(target, chunk)

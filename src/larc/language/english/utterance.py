@@ -7,6 +7,7 @@ from larc.language.english.acts import Act, Asked, Context, Option, Utterance
 from larc.language.english.follow_ups import follow_up
 from larc.language.english.grammar import Nouns
 from larc.language.english.indirect import as_command
+from larc.language.english.paraphrases import paraphrased
 from larc.language.english.parser import Reading, as_text, checked_sentence, nouns_first, read
 from larc.language.english.questions.asking import asked_again, asked_by, read_question
 from larc.language.english.references import Resolver, needs_context
@@ -15,7 +16,7 @@ from larc.language.english.segments import segments
 from larc.language.english.shortcut import plain_description
 from larc.language.english.speech import cleaned
 from larc.language.english.steps import Steps
-from larc.language.english.tokens import Tokens, read_tokens, tokenize
+from larc.language.english.tokens import Tokens, read_tokens, tokenize, word_at
 from larc.language.program.nodes import Program
 from larc.language.program.questions import Question
 from larc.language.program.syntax import looks_like_program
@@ -43,7 +44,7 @@ def interpret(text: str, speller: Speller, nouns: Nouns, context: Context | None
     if context is None and (action := plain_description(text, nouns)) is not None:
         return _described(read(text, speller), action or None)
     typed = tokenize(text)
-    tokens, corrects = repaired(cleaned(typed, nouns), nouns)
+    tokens, corrects = repaired(paraphrased(cleaned(typed, nouns), nouns, speller.scene.owners), nouns)
     # From here on, `tokens` are the words that the speaker meant.
     resolver = Resolver(speller, nouns)
     asked = read_question(tokens, resolver, context.thing if context else None)
@@ -61,7 +62,10 @@ def _said(
 ) -> Utterance:
     """A description, a command or a reply."""
     speller, nouns = resolver.speller, resolver.nouns
-    parts = segments(tokens, nouns)
+    if len(tokens) == 1 and context is None and nouns.is_thing(tokens[0].word):  # "switch", which is a verb too
+        return _described(read_tokens(tokens, speller))
+    corrects |= word_at(tokens, 0) == "and"
+    parts = segments(tokens[word_at(tokens, 0) == "and" :], nouns)
     is_description = remarks.is_description(parts, nouns)
     if is_description and context is None and not needs_context(tokens):
         reading = read_tokens(tokens, speller) if tokens and tokens is not typed else read(text, speller)

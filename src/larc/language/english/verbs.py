@@ -92,7 +92,8 @@ def opens_command(tokens: Tokens, index: int, nouns: Nouns, is_expected: bool) -
     if word in ("head", "point") and (after in grammar.GOALS or after in ("over", "back", "at")):
         return True
     if word in _NEVER or not word.isalpha() or (lexicon.ROLES.get(word) in _DESCRIBING and after != "the"):
-        return word == "close" and after != "to" and is_expected
+        is_handling = takes_object(tokens, index) or after in nouns.words
+        return word == "close" and after != "to" and (is_expected or is_handling)
     if not may_be_verb(word):
         is_new_word = not wordnet.usage(word) and word not in lexicon.ROLES and not nouns.is_thing(word)
         is_new_word |= after == "the" and any(its.is_goal for its in grammar.prepositions(tokens[index:]))

@@ -6,12 +6,18 @@ from typing import Literal, NamedTuple
 from urllib.parse import quote
 
 from larc.language.program.nodes import Clause, Program
+from larc.language.program.predicate import Predicate
 
 Comparison = Literal["about", "under", "over", "between"]
 # `length` and `width` are the longer and the shorter side of the footprint, and `side` is whichever of the three fits.
 Dimension = Literal["height", "length", "width", "thickness", "side", "area", "volume", "elevation"]
 Quantifier = Literal["all", "any"]
 HERE = "here"  # as the name of a region: the one that the speaker is in
+
+# Each with its converse
+COMPARATIVES = {"taller": "shorter", "larger": "smaller", "longer": "shorter", "wider": "narrower"}
+COMPARATIVES |= {"higher": "lower", "lighter": "darker"}
+COMPARATIVES |= {less: more for more, less in reversed(COMPARATIVES.items())}
 
 
 class Amount(NamedTuple):
@@ -121,6 +127,34 @@ class Level(Clause, frozen=True):
     @property
     def words(self) -> tuple[str, ...]:
         return (str(self.level),)
+
+
+class Compared(Clause, frozen=True):
+    """With a given thing. The predicate is one of `COMPARATIVES`, or such as "same color"."""
+
+    op = "compare_to"
+    predicate: Predicate
+    anchor: Program
+
+    @property
+    def inputs(self) -> tuple[Program, ...]:
+        return self.source, self.anchor
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return (str(self.predicate),)
+
+
+class ByRegion(Clause, frozen=True):
+    """With a room as the landmark: "near the kitchen"."""
+
+    op = "relate_region"
+    name: str
+    predicate: Predicate
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return self.name, str(self.predicate)
 
 
 class Tagged(Clause, frozen=True):

@@ -13,6 +13,8 @@ from larc.language.program.conditions import (
     Addressee,
     Amount,
     Both,
+    ByRegion,
+    Compared,
     Dimension,
     Distance,
     InRegion,
@@ -106,6 +108,12 @@ DESCRIPTIONS = {
     "measure": Signature(1, (_DIMENSION, _AMOUNT), Measure),
     "distance": Signature(2, (_AMOUNT,), Distance),
     "level": Signature(2, (_LEVEL,), Level),
+    "compare_to": Signature(
+        2, (_CONCEPT,), lambda source, anchor, word: Compared(source, read_predicate(word), anchor)
+    ),
+    "relate_region": Signature(
+        1, (_CONCEPT, _CONCEPT), lambda source, name, word: ByRegion(source, name, read_predicate(word))
+    ),
     "speaker": Signature(0, (), Speaker),
     "addressee": Signature(0, (), Addressee),
     "objects": Signature(0, (_IDS,), Objects),
