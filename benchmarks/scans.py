@@ -23,6 +23,7 @@ from larc.scene.cloud import Cloud
 from larc.scene.geometry import Boxes, Pairs
 
 MOST_BOXES = 64
+MODELS = ("natural", "default")
 SHELL = ("wall", "floor", "ceiling")
 TILTS = (0, 5, 20, 45, None)  # degrees; None is any rotation at all
 ROOMS_A_HOME, ROOMS_A_ROW = 6, 3
@@ -96,12 +97,12 @@ def published_votenet(data: Path, thinned: bool) -> dict[str, Any]:
     return both_recalls(scans, [network.detect(Cloud(xyz), MOST_BOXES).boxes for _, xyz in scans])
 
 
-def detected(xyz: np.ndarray, detector: Path | None, up: str = "z") -> larc.Scene:
+def detected(xyz: np.ndarray, detector: Path | None, up: str = "z", rgb: np.ndarray | None = None) -> larc.Scene:
     """With no flags, unless larc asks for them."""
     try:
-        return larc.Scene.from_points(xyz, detector=detector)
+        return larc.Scene.from_points(xyz, rgb, detector=detector)
     except larc.LarcError:
-        return larc.Scene.from_points(xyz, up=up, units="m", detector=detector)
+        return larc.Scene.from_points(xyz, rgb, up=up, units="m", detector=detector)
 
 
 def axes_counts(scenes: Sequence[larc.Scene], rotations: Sequence[Rotation]) -> dict[str, int]:
@@ -123,16 +124,44 @@ def in_layout(scene: larc.Scene, rotation: Rotation) -> larc.Scene:
     boxes = scene.boxes
     sides = back(np.column_stack([np.cos(boxes.yaw), np.sin(boxes.yaw), np.zeros(len(boxes))]))
     centroids = back(scene.axes.upright(np.array([item.centroid or item.center for item in scene.objects])))
-    parts = zip(back(boxes.center), boxes.size, np.arctan2(sides[:, 1], sides[:, 0]), centroids, strict=True)
-    objects = [dict(zip(("center", "size", "yaw", "centroid"), values, strict=True)) for values in parts]
+    parts = zip(scene.objects, back(boxes.center), boxes.size, sides, centroids, strict=True)
+    objects = [
+        item.to_dict() | {"center": center, "size": size, "yaw": np.arctan2(side[1], side[0]), "centroid": centroid}
+        for item, center, size, side, centroid in parts
+    ]
     return larc.Scene.from_dict({"objects": objects}, up="z", units="m")
 
 
-def scan_to_answer(
-    data: Path, detector: Path | None = None, models: tuple[str, ...] = ("natural", "default")
-) -> dict[str, Any]:
+def scan_to_answer(data: Path, detector: Path | None = None, models: Sequence[str] = MODELS) -> dict[str, Any]:
     scans = read_scans(data)
-    scenes, unturned = [detected(xyz, detector) for _, xyz in scans], Rotation.identity()
+    return figures_on(data, scans, [detected(xyz, detector) for _, xyz in scans], models)
+
+
+def whole_scans(data: Path, detector: Path | None = None) -> dict[str, Any]:
+    """The same on scans as users have them: dense, coloured, and with all their clutter."""
+    rooms = larc.read_scenes(data / "scannet/layouts_val.jsonl")
+    clouds = {path.stem: read_cloud(path) for path in sorted((data / "scannet/whole_val").iterdir())}
+    scans = [Scan(rooms[name], cloud.xyz) for name, cloud in clouds.items()]
+    scenes = [detected(cloud.xyz, detector, rgb=cloud.rgb) for cloud in clouds.values()]
+    return figures_on(data, scans, scenes, MODELS)
+
+
+def finds_its_noun(model: larc.Model, scans: Sequence[Scan], scenes: Sequence[larc.Scene]) -> dict[str, float]:
+    """For each label in a room but the shell's, whether "the X" ranks first a box at IoU 0.25 with an X."""
+    hits = []
+    for (room, _), scene in zip(scans, scenes, strict=True):
+        labels, boxes = np.array([item.label for item in room.objects]), in_layout(scene, Rotation.identity()).boxes
+        nouns = sorted(set(labels) - {*SHELL, "object"})
+        for noun, answer in zip(nouns, model.ground_many(scene, [f"the {noun}" for noun in nouns]), strict=True):
+            chosen = boxes[scene.position(answer.best)]
+            hits.append(Pairs.of(chosen, room.boxes[labels == noun]).iou().max() >= 0.25)
+    return {"nouns": len(hits), "right": float(np.mean(hits))}
+
+
+def figures_on(
+    data: Path, scans: Sequence[Scan], scenes: Sequence[larc.Scene], models: Sequence[str]
+) -> dict[str, Any]:
+    unturned = Rotation.identity()
     found = [in_layout(scene, unturned) for scene in scenes]
     figures: dict[str, Any] = {"detector": both_recalls(scans, [scene.boxes[:MOST_BOXES] for scene in found])}
     figures["detector"]["boxes a room"] = float(np.mean([len(scene) for scene in scenes]))
@@ -152,6 +181,7 @@ def scan_to_answer(
             figures[f"{model}, scan to answer"] = {"rows": report.rows} | {
                 key: measure["accuracy"] for key, measure in report.measures.items()
             }
+            figures[f"{model}, the X"] = finds_its_noun(larc.load(model), scans, scenes)
             figures[f"{model}, true boxes"] = {
                 title: larc.evaluate(*files, points=points, model=model).accuracy
                 for title, points in (("alone", None), ("with points", folder))
@@ -236,6 +266,7 @@ def all_figures(data: Path, detector: Path | None = None) -> dict[str, Any]:
     scans = read_scans(data)
     rows = sr3d_rows(data, scans)
     return scan_to_answer(data, detector) | {
+        "whole scans": whole_scans(data, detector),
         "published VoteNet, thinned": published_votenet(data, thinned=True),
         "published VoteNet, as stored": published_votenet(data, thinned=False),
         "tilted": {"any" if angle is None else str(angle): tilted(scans, rows, angle, detector) for angle in TILTS},

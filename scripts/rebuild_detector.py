@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -18,7 +19,9 @@ from larc.learning.loop import Schedule, Trainer
 from larc.points.detector import BUNDLED_DETECTOR, save_detector
 from larc.points.up_network import UP_WEIGHTS
 
-EPOCHS = 14
+EPOCHS = 5
+# Training goes on from release 0.2.0's patch merger, which this script made from nothing at that commit.
+FIRST_WEIGHTS = "4dff2fe:src/larc/bundled/detector/weights.safetensors"
 UP_EXAMPLES = 1_500
 
 
@@ -28,7 +31,9 @@ def rebuild(part: str, data: Path) -> None:
     scans = [path for path in sorted((data / "scannet/points").iterdir()) if path.stem in rooms]
     if part == "detector":
         with tempfile.TemporaryDirectory() as folder:
-            detector = larc.train_detector(scans, Path(folder) / "detector.safetensors", layouts=layouts, epochs=EPOCHS)
+            first, out = Path(folder) / "first.safetensors", Path(folder) / "detector.safetensors"
+            first.write_bytes(subprocess.check_output(["git", "show", FIRST_WEIGHTS], cwd=Path(__file__).parent))
+            detector = larc.train_detector(scans, out, layouts=layouts, init=first, epochs=EPOCHS)
         save_detector(detector, BUNDLED_DETECTOR)
     else:
         examples = up_examples(read_source(scans, layouts)[0], UP_EXAMPLES, np.random.default_rng(0))

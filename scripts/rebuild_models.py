@@ -1,4 +1,7 @@
-"""Rebuild the bundled models from the data in LARC_DATA. An interrupted run goes on where it stopped."""
+"""Rebuild the bundled models from the data in LARC_DATA. An interrupted run goes on where it stopped.
+
+Run rebuild_namers.py afterwards.
+"""
 
 from __future__ import annotations
 

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+import safetensors.numpy
 import scans
 import torch
 from matplotlib.image import imread
@@ -13,11 +14,15 @@ from rooms import read_lines
 from scanning import COUCH, IDS, RGB, ROOM, XYZ, best_match, write_ply
 
 import larc
+from larc.concepts.room import Room
+from larc.learning.dataset import RoomExamples
+from larc.learning.detection.naming_task import detected_room, true_room, with_detection_namer
 from larc.learning.detection.scans import box_surfaces
 from larc.learning.detection.votenet_task import votenet_loss
 from larc.networks.trainable import Trainable
-from larc.points.merging import PatchMerger
+from larc.points.overlaps import near_pairs
 from larc.points.proposals import best_proposals
+from larc.points.selection import SelectingMerger
 from larc.points.votenet import VoteNet, Votes
 from larc.scene.cloud import Cloud
 from larc.scene.geometry import Boxes
@@ -52,9 +57,72 @@ def test_a_detected_file_can_be_labelled_and_is_not_overwritten(run, refused, tm
     assert "already there" in refused("detect", scan, "--out", out)
 
 
+def test_a_detected_file_gives_the_answers_of_its_scan(run, model, tmp_path):
+    scan, out = write_ply(tmp_path / "a.ply"), tmp_path / "a.json"
+    run("detect", scan, "--out", out)
+    texts = ["the couch", "the table", "the chair closest to the couch", "the piano"]
+    direct, read_back = (
+        model.ground_many(scene, texts) for scene in (larc.read_scene(scan), larc.read_scene(out, points=scan))
+    )
+    assert [(its.status, its.best) for its in read_back] == [(its.status, its.best) for its in direct]
+    assert [its.probability for its in read_back] == pytest.approx([its.probability for its in direct], abs=1e-3)
+
+
+@pytest.mark.parametrize("name", ["default", "natural"])
+def test_a_box_that_the_detector_doubts_is_no_rival(detected, name):
+    couch = best_match(detected, COUCH)[0]
+
+    def chance_of_fragment(objectness):
+        fragment = couch.to_dict() | {"id": 99, "size": np.multiply(couch.size, 0.6), "objectness": objectness}
+        scene = detected.updated(objects=[fragment]).without_labels()
+        chances = {its["id"]: its["score"] for its in larc.load(name).ground(scene, "the couch").trace[-1]["scores"]}
+        return chances[99] / chances[couch.id]
+
+    assert chance_of_fragment(0.02) < 0.25
+    assert chance_of_fragment(0.9) > 1.5 * chance_of_fragment(0.02)
+
+
+def test_a_namer_learns_the_boxes_that_it_is_shown(model, detected):
+    true = true_room(RoomExamples(room := Room(ROOM), False, lambda: None), model.network, model.vocabulary)
+    shown = detected_room(detected, ROOM.boxes, true.classes[room.slots], model.network)
+
+    def loss(epochs):
+        network = with_detection_namer(model.network, [shown], [true], epochs, quiet=True)
+        logits = torch.tensor(network.encode(shown.layout, [None]).class_logits[0])
+        assert (network.encode(true.layout, [None]).class_logits == untouched).all()
+        return -(logits.log_softmax(1).numpy() * shown.classes).sum()
+
+    untouched = model.network.encode(true.layout, [None]).class_logits
+    assert loss(10) < 0.9 * loss(1)
+
+
+def test_a_patch_merger_of_format_1_gives_the_boxes_that_it_gave(tmp_path):
+    """The boxes are release 0.2.0's, for these weights."""
+    arrays = {
+        name: np.random.default_rng(list(name.encode())).normal(0, 0.1, array.shape).astype(np.float32)
+        for name, array in larc.load_detector().arrays.items()
+        if name.startswith(("first.", "early.", "late."))
+    }
+    safetensors.numpy.save_file(arrays, tmp_path / "old.safetensors", {"larc_detector": "1"})
+    xyz = XYZ + np.random.default_rng(0).normal(0, 0.005, XYZ.shape)
+    scene = larc.Scene.from_points(xyz, detector=tmp_path / "old.safetensors", up="z", units="m")
+    assert scene.boxes.center[:2] == pytest.approx(
+        np.array([[7.0572, 3.334, -0.0405], [5.4495, 5.5563, -0.0438]]), abs=2e-3
+    )
+
+
+def test_near_pairs_are_those_of_every_box_against_every_other():
+    random = np.random.default_rng(0)
+    low = random.uniform(0, 10, (700, 3))
+    high = low + random.exponential(0.7, low.shape)
+    near = (np.maximum(low[:, None] - high, low - high[:, None]) <= 0.1).all(-1)
+    found = np.sort(near_pairs(np.stack([low, high], 1), 0.1), 0).T.tolist()
+    assert sorted(found) == np.argwhere(np.triu(near, 1)).tolist()
+
+
 def test_a_second_question_does_not_detect_again(run, tmp_path, cache_folder, monkeypatch):
-    scan, calls, detect = write_ply(tmp_path / "a.ply"), [], PatchMerger.detect
-    monkeypatch.setattr(PatchMerger, "detect", lambda *arguments: calls.append(1) or detect(*arguments))
+    scan, calls, detect = write_ply(tmp_path / "a.ply"), [], SelectingMerger.detect
+    monkeypatch.setattr(SelectingMerger, "detect", lambda *arguments: calls.append(1) or detect(*arguments))
     first = run("ground", scan, "the couch", "--json")
     assert (run("ground", scan, "the couch", "--json"), len(calls)) == (first, 1)
     next(cache_folder.iterdir()).write_bytes(b"damaged")
@@ -79,7 +147,7 @@ def test_a_ceiling_does_not_hide_the_room(run, tmp_path):
 def test_a_detector_is_the_same_on_numpy_and_torch(design):
     cloud = Cloud(XYZ + np.random.default_rng(0).normal(0, 0.005, XYZ.shape)).thinned()[:5000]
     if design == "patches":
-        model = Trainable(PatchMerger).eval()
+        model = Trainable(SelectingMerger).eval()
         model.load_state_dict({name: torch.tensor(array) for name, array in larc.load_detector().arrays.items()})
     else:
         torch.manual_seed(0)
@@ -131,6 +199,15 @@ def test_a_detector_trains_and_loads_back(tmp_path, capsys, design, steps):
     assert larc.Scene.from_points(XYZ, detector=trained).objects == larc.Scene.from_points(XYZ, detector=out).objects
 
 
+def test_training_goes_on_from_a_detector_of_its_design(tmp_path):
+    scans, start = [write_ply(tmp_path / "a.ply", object_id=IDS)], larc.load_detector()
+    train = partial(larc.train_detector, scans, init=start, epochs=1, steps_per_epoch=2, quiet=True)
+    with pytest.raises(larc.LarcError, match="not a detector of the design 'votenet'"):
+        train(tmp_path / "other.safetensors", design="votenet")
+    trained = train(tmp_path / "mine.safetensors")
+    assert 0 < max(np.abs(trained.arrays[name] - array).max() for name, array in start.arrays.items()) < 0.01
+
+
 class Trap:
     def __init__(self, path):
         self.path = str(path)
@@ -171,7 +248,7 @@ def test_the_published_votenet_is_reproduced(data):
 
 def test_the_floors_on_the_val_scans(data):
     figures = scans.scan_to_answer(data, models=("natural",))
-    assert figures["detector"]["recall@0.25"] >= 0.60
-    assert figures["detector"]["recall@0.5"] >= 0.31
-    assert figures["natural, scan to answer"]["acc@0.25"] >= 0.26
-    assert figures["natural, scan to answer"]["paper"] >= 0.30
+    assert figures["detector"]["recall@0.25"] >= 0.77
+    assert figures["detector"]["recall@0.5"] >= 0.57
+    assert figures["natural, scan to answer"]["acc@0.25"] >= 0.46
+    assert figures["natural, scan to answer"]["paper"] >= 0.47

@@ -18,6 +18,7 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
     encoders: Literal["geometric", "paper"] = "geometric"  # selects a class in `concepts.designs`
     operators: Literal["probabilistic", "paper"] = "probabilistic"  # selects a set in `execution.operators`
     composes: bool = True  # whether the rules' definitions and antonyms apply
+    detection_namer: bool = False  # whether boxes with an objectness are named by an encoder of their own
 
 
 class Concepts(Struct, frozen=True):

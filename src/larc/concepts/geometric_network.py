@@ -44,7 +44,7 @@ class GeometricNetwork(Network):
 
     def _encode_whole(self, layout: Layout, points: ObjectPoints | None) -> Encoding:
         keeps_pairs = self.is_frozen and self.device is None and self.config.shape.layers
-        if not keeps_pairs or layout.present.size < _FEWEST_TO_KEEP_PAIRS:
+        if not keeps_pairs or layout.present.size < _FEWEST_TO_KEEP_PAIRS or layout.has_detections:
             return self.encode(layout, [points])
         traits = Traits.of(layout)
         with self._recent_pairs.tables_for(traits) as (pairs, embeddings):

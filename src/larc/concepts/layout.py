@@ -21,6 +21,7 @@ class Layout:
     color: Array  # [R, N, 3], from 0 to 1
     lean: Array  # [R, N, 3], from the centre to the centroid
     front: Array  # [R, N], radians
+    objectness: Array  # [R, N], from a detector
     present: Array  # [R, N], False in the padding
 
     @cached_property
@@ -31,6 +32,10 @@ class Layout:
     def pairs(self) -> Pairs:
         """Every box against every other [R, N, N]. Only for small rooms."""
         return Pairs.of(self.boxes[:, :, None], self.boxes[:, None])
+
+    @property
+    def has_detections(self) -> bool:
+        return not np.isnan(self.objectness).all()
 
     def select(self, objects: Array) -> Layout:
         return Layout(*(getattr(self, field.name)[:, objects] for field in fields(self)))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 import numpy as np
 
 from larc.concepts.config import Architecture, ModelConfig
+from larc.concepts.detection_namer import DetectionNamer, objectness_odds, without_doubtful_context
 from larc.concepts.encoder import ObjectEncoder, PairEmbeddings
 from larc.concepts.encoding import Encoding
 from larc.concepts.features import OBJECT_FEATURES, Features, mean_over, measure
@@ -53,6 +54,8 @@ class Network(ABC):
         )
         self.encoder = Placed(encoder, weights / "encoder", device)
         self.nouns = Linear(weights / "nouns", width, classes)
+        namer = partial(DetectionNamer, shape=shape, classes=classes, dropout=dropout)
+        self.detection_namer = Placed(namer, weights / "detection_namer", device) if shape.detection_namer else None
         self.fronts = FrontGuesser(weights, width)
         self.rival_features = Linear(weights / "looks", OBJECT_FEATURES, _RIVAL_FEATURES, has_bias=False)
         self.qualities = Qualities(weights / "qualities", len(concepts.qualities) + 1)
@@ -72,6 +75,8 @@ class Network(ABC):
     def encode(self, layout: Layout, points: Sequence[ObjectPoints | None], seen: Layout | None = None) -> Encoding:
         """Encode R rooms, with each one's `points`. `seen` is a disturbed layout, to train the encoder on."""
         seen = seen or layout
+        if self.detection_namer and layout.has_detections:
+            seen = without_doubtful_context(seen)
         return self._encode_measured(layout, points, measure(seen), seen.present)
 
     def _encode_measured(
@@ -89,6 +94,10 @@ class Network(ABC):
             from_points = namespace(weight).stack([self.point_embedding(its, present.shape[1]) for its in points])
         embeddings = self.encoder(objects, pairs or context, present, from_points)
         class_logits = self.nouns(embeddings)
+        if self.detection_namer and layout.has_detections:
+            odds, is_detected = objectness_odds(layout.objectness, weight), np.isfinite(layout.objectness[..., None])
+            as_detected = self.detection_namer(objects, context, present, from_points, odds).class_logits(class_logits)
+            class_logits = namespace(weight).where(like(is_detected, weight), as_detected, class_logits)
         return Encoding(
             layout,
             appearance=namespace(weight).concat([embeddings, objects], axis=-1),

@@ -43,7 +43,7 @@ class Room:
         self.points: Cloud | None = None  # each owned by a slot
         if scene.points:
             xyz = scene.points.xyz - self.origin
-            owner = owners_by_box(Boxes(merged.center, merged.size, merged.yaw), xyz)
+            owner = owners_by_box(Boxes(merged.center, merged.size, merged.yaw), xyz, merged.objectness)
             self.points = Cloud(xyz.astype(np.float32), None, owner)
             _fill(merged.lean, lambda: owner_means(owner, xyz, len(self)) - merged.center)
             if (rgb := scene.points.rgb) is not None:
@@ -75,6 +75,7 @@ class _Given(NamedTuple):
     color: Array
     lean: Array
     front: Array
+    objectness: Array
 
     @classmethod
     def of(cls, scene: Scene, origin: Array) -> _Given:
@@ -87,7 +88,8 @@ class _Given(NamedTuple):
         facing = {front: scene.axes.level(front) for front in {item.front for item in scene.objects} if front}
         front = [math.atan2(*facing[item.front][::-1]) if item.front else np.nan for item in scene.objects]
         center, lean = (boxes.center - origin).round(_DECIMALS), np.minimum(np.maximum(lean, -half), half)
-        return cls(center, size, boxes.yaw % (2 * np.pi), vectors("color") / 255, lean, np.array(front))
+        objectness = np.array([item.objectness for item in scene.objects], float)
+        return cls(center, size, boxes.yaw % (2 * np.pi), vectors("color") / 255, lean, np.array(front), objectness)
 
 
 def _by_slot(values: Array, slots: Array, count: int) -> Array:

@@ -38,6 +38,7 @@ _TEXTS = {
 }
 _NUMBERS = {
     "score": "score confidence",
+    "objectness": "objectness",
     "yaw": "yaw heading",
     "yaw_rad": "yawrad yawradians headingrad",
     "yaw_deg": "yawdeg yawdegree yawdegrees yawindegrees headingdeg headingdegrees rotationdeg",

@@ -31,6 +31,7 @@ class Schedule(NamedTuple):
     weight_decay: float = _LIGHT_DECAY
     decayed: tuple[str, ...] = ("",)  # the parts that `weight_decay` is for, by the start of their names
     threads: int = 1  # several add gradients up in no fixed order, and small tensors gain little from them
+    optimizer: type[torch.optim.AdamW] = torch.optim.AdamW
 
 
 class Task(Protocol[Net]):
@@ -70,7 +71,7 @@ class Trainer(Generic[Net]):
             is_decayed = weight.ndim > 1 and name.startswith(schedule.decayed)
             decay = schedule.weight_decay if is_decayed else min(schedule.weight_decay, _LIGHT_DECAY)
             decays.setdefault(decay, []).append(weight)
-        self.optimizer = torch.optim.AdamW(
+        self.optimizer = schedule.optimizer(
             [{"params": group, "weight_decay": decay} for decay, group in decays.items()], fused=True
         )
 

@@ -1,4 +1,4 @@
-"""A trained detector of either design, and its file: safetensors weights whose names say which design it is."""
+"""A trained detector of any design, and its file: safetensors weights whose names say which design it is."""
 
 from __future__ import annotations
 
@@ -17,7 +17,8 @@ from larc.points.published_votenet import NOT_VOTENET, read_published
 from larc.scene.cloud import Cloud
 from larc.scene.geometry import Array
 
-FORMAT_VERSION = "1"
+FORMAT_VERSION = "2"
+_READABLE_VERSIONS = "1", FORMAT_VERSION  # a patch merger of format 1 has no selector
 BUNDLED_DETECTOR = Path(__file__).parents[1] / "bundled" / "detector" / "weights.safetensors"
 _DAMAGED = "the detector file is damaged"
 
@@ -25,8 +26,9 @@ _DAMAGED = "the detector file is damaged"
 class Detector:
     def __init__(self, arrays: dict[str, Array], device: str | None = None) -> None:
         """`arrays` are a patch merger's or a VoteNet's weights. They run on numpy, unless `device` names a GPU."""
-        # Both import scipy, which a remembered scan does not wait for.
+        # They import scipy, which a remembered scan does not wait for.
         from larc.points.merging import PatchMerger
+        from larc.points.selection import SelectingMerger
         from larc.points.votenet import VoteNet
 
         self.arrays, gpu = arrays, accelerator(device)
@@ -35,10 +37,11 @@ class Detector:
         if "mean_sizes" in arrays:
             self.network = build_from(partial(VoteNet, mean_sizes=arrays["mean_sizes"]), placed)
         else:
-            self.network = build_from(PatchMerger, placed)
+            selects = any(name.startswith("selector.") for name in arrays)
+            self.network = build_from(SelectingMerger if selects else PatchMerger, placed)
 
     def detect(self, cloud: Cloud, most: int) -> Proposals:
-        """At most `most` boxes, in a thinned cloud that is upright, in metres, with its walls along the axes."""
+        """At most `most` boxes, in a cloud that is upright, in metres, lined up, and thinned to the network's voxel."""
         return self.network.detect(cloud, most)
 
 
@@ -82,7 +85,7 @@ def _read(path: Path) -> dict[str, Array]:
         try:
             arrays = safetensors.numpy.load(path.read_bytes())
             with safetensors.safe_open(path, "np") as file:
-                if (file.metadata() or {}).get("larc_detector") != FORMAT_VERSION:
+                if (file.metadata() or {}).get("larc_detector") not in _READABLE_VERSIONS:
                     raise LarcError("this is not a detector in a format that this larc reads")
         except (safetensors.SafetensorError, KeyError):
             raise LarcError(_DAMAGED) from None

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from dataclasses import astuple, replace
 
+import msgspec
 import numpy as np
 
 from larc.errors import LarcError
 from larc.files import PathLike
 from larc.points.cache import Entry, array_stamp, remembered
 from larc.points.detector import Detector, load_detector
+from larc.points.proposals import Proposals
 from larc.points.storeys import storey_numbers
 from larc.points.upright import heading, upright_points
 from larc.scene.axes import Axes
@@ -23,6 +25,7 @@ _ROOM_AREA = 35  # square metres of floor; a larger scan may be several rooms
 _BOXES_PER_AREA = 8  # for each square metre beyond that: more than a crowded room has, so the scores alone decide
 _FLOOR_CELL = 0.5  # metres
 _FEWEST_VOXELS = 100
+_SCORE_DECIMALS = 3
 MAX_VOXELS = 1_000_000
 
 
@@ -51,32 +54,36 @@ def scene_from_cloud(
             f"the scan fills {len(points):,} voxels of 5 cm, over the limit of {MAX_VOXELS:,}; cut it into parts"
         )
 
+    network = detector if isinstance(detector, Detector) else load_detector(detector, device)
     lined_up = points.turned(-angle)
     origin = lined_up.xyz.min(0)
-    local = replace(lined_up, xyz=(lined_up.xyz - origin).round(5))
-    network = detector if isinstance(detector, Detector) else load_detector(detector, device)
+    local = Cloud((upright_points(Cloud(cloud.xyz), axes, network.network.voxel).turned(-angle).xyz - origin).round(5))
 
     def detect() -> Entry:
-        return vars(_storey_by_storey(network, local))
+        boxes, scores = _storey_by_storey(network, local)
+        return vars(boxes) | {"scores": scores}
 
-    found = Boxes(**remembered((array_stamp(local.xyz, *network.arrays.values()),), detect) if cache else detect())
+    entry = remembered((array_stamp(local.xyz, *network.arrays.values()),), detect) if cache else detect()
+    found = Boxes(entry["center"], entry["size"], entry["yaw"])
     if not len(found):
         raise LarcError("no object was found in the scan; check --up and --units")
     boxes = replace(found, center=found.center + origin)
-    scene = boxed_scene(
-        scene_id, range(len(boxes)), boxes, replace(lined_up, owner=owners_by_box(boxes, lined_up.xyz)), axes, angle
-    )
-    return replace(scene, points=points)
+    objectness = entry["scores"].astype(float).round(_SCORE_DECIMALS)
+    owned = replace(lined_up, owner=owners_by_box(boxes, lined_up.xyz, objectness))
+    scene = boxed_scene(scene_id, range(len(boxes)), boxes, owned, axes, angle)
+    scored = zip(scene.objects, objectness.tolist(), strict=True)
+    objects = tuple(msgspec.structs.replace(item, objectness=score) for item, score in scored)
+    return replace(scene, objects=objects, points=points)
 
 
-def _storey_by_storey(detector: Detector, points: Cloud) -> Boxes:
-    """Best first."""
+def _storey_by_storey(detector: Detector, points: Cloud) -> Proposals:
     numbers = storey_numbers(points.xyz)
     storeys = (points[numbers == number] for number in np.unique(numbers))
     found = [detector.detect(storey, _most_boxes(storey)) for storey in storeys]
     parts = zip(*(astuple(proposals.boxes) for proposals in found), strict=True)
     scores = np.concatenate([proposals.scores for proposals in found])
-    return Boxes(*map(np.concatenate, parts))[np.argsort(-scores, kind="stable")[:MAX_OBJECTS]]
+    best = np.argsort(-scores, kind="stable")[:MAX_OBJECTS]
+    return Proposals(Boxes(*map(np.concatenate, parts))[best], scores[best])
 
 
 def _most_boxes(points: Cloud) -> int:

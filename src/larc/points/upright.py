@@ -65,12 +65,12 @@ def decide_axes(
     return replace(axes, basis=up if up == units else f"up {up}, units {units}")
 
 
-def upright_points(cloud: Cloud, axes: Axes) -> Cloud:
+def upright_points(cloud: Cloud, axes: Axes, voxel: float = VOXEL) -> Cloud:
     """The cloud in metres, level, with z up, thinned to one point a voxel."""
     if axes.tilt:  # voxels that lean would cut a floor into steps
         matrix = axes.upright(np.eye(3)).T.astype(np.promote_types(cloud.xyz.dtype, np.float32))
-        return replace(cloud, xyz=(matrix @ cloud.xyz.T).T).thinned()
-    thinned = cloud.thinned(VOXEL / axes.metres)
+        return replace(cloud, xyz=(matrix @ cloud.xyz.T).T).thinned(voxel)
+    thinned = cloud.thinned(voxel / axes.metres)
     return replace(thinned, xyz=axes.upright(thinned.xyz))
 
 

@@ -12,7 +12,7 @@ from larc.networks.weights import Weights
 from larc.points.pointnet import FeaturePropagation, Grouping, SetAbstraction, SharedLayers
 from larc.points.proposals import Proposals, best_proposals
 from larc.points.sampling import farthest_points, group
-from larc.scene.cloud import Cloud
+from larc.scene.cloud import VOXEL, Cloud
 from larc.scene.geometry import Array, Boxes
 
 POINTS = 40_000
@@ -38,6 +38,8 @@ class Votes(NamedTuple):
 
 
 class VoteNet:
+    voxel = VOXEL
+
     def __init__(self, weights: Weights, mean_sizes: Array) -> None:
         """`mean_sizes` [kinds, 3] are the boxes that a proposal chooses from, and stretches."""
         self.mean_sizes = weights.take(

@@ -15,6 +15,7 @@ from larc.scene.registration import are_registered
 from larc.scene.scene import MAX_OBJECTS, ObjectId, Scene
 
 _SLACK = 0.02  # metres outside a box that still count as in it
+_LEAST_OBJECTNESS = 0.001
 _SHEET = 0.25  # metres; floors and walls are thinner
 
 
@@ -46,15 +47,19 @@ def is_sheet(boxes: Boxes) -> Array:
     return (thickness < _SHEET) & (breadth > 1.5)
 
 
-def owners_by_box(boxes: Boxes, xyz: Array) -> Array:
-    """For each point, the smallest box that holds it, or -1. Furniture leaves the floor and the walls theirs."""
+def owners_by_box(boxes: Boxes, xyz: Array, objectness: Array | float = 1.0) -> Array:
+    """For each point, the smallest box that holds it, or -1. Furniture leaves the floor and the walls theirs.
+
+    A box counts as larger the lower its `objectness` is, so that a fragment does not take the points of the whole.
+    """
+    volumes = (boxes.size + 0.05).prod(1) / np.maximum(np.where(np.isnan(objectness), 1, objectness), _LEAST_OBJECTNESS)
     sheets = np.append(is_sheet(boxes), False)  # the last is for points with no owner
     order = xyz[:, 0].argsort()
     x, y, z = np.ascontiguousarray(xyz[order].T)
     reach_x, reach_y = (reach + 2 * _SLACK for reach in boxes.reach(np.zeros(())))
     starts, ends = (x.searchsorted(boxes.center[:, 0] + sign * reach_x) for sign in (-1, 1))
     owner = np.full(len(xyz), -1)
-    for index in np.lexsort((-(boxes.size + 0.05).prod(1), ~sheets[:-1])):
+    for index in np.lexsort((-volumes, ~sheets[:-1])):
         (at_x, at_y, at_z), half, slab = boxes.center[index], boxes.size[index] / 2, slice(starts[index], ends[index])
         is_near = (np.abs(y[slab] - at_y) <= reach_y[index]) & (np.abs(z[slab] - at_z) <= half[2] + _SLACK)
         near = slab.start + np.flatnonzero(is_near)

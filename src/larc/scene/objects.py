@@ -61,6 +61,7 @@ class SceneObject(msgspec.Struct, frozen=True, omit_defaults=True, cache_hash=Tr
     centroid: tuple[Coordinate, Coordinate, Coordinate] | None = None
     front: Annotated[tuple[Coordinate, ...], msgspec.Meta(min_length=2, max_length=3)] | None = None
     region: Name | None = None
+    objectness: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None
     attributes: Attributes = NO_ATTRIBUTES
 
     def to_dict(self) -> dict[str, Any]:

@@ -29,6 +29,7 @@ _EXPECTED = {
     "yaw": "a finite number of radians",
     "label": f"text of at most {MAX_LABEL_LENGTH} characters",
     "score": "a number from 0 to 1",
+    "objectness": "a number from 0 to 1",
     "color": "3 numbers from 0 to 255",
     "centroid": "3 finite numbers",
     "front": "2 or 3 finite numbers",

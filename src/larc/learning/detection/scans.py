@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial import cKDTree
 
-from larc.scene.cloud import Cloud
+from larc.scene.cloud import VOXEL, Cloud
 from larc.scene.geometry import Array, Boxes, turn
 from larc.scene.instances import instance_boxes, is_sheet, owners_by_box
 
@@ -36,7 +36,7 @@ class ScanSource:
                 self.parts.append(unit[:, [1, 0, 2]] if boxes.size[index, 0] < boxes.size[index, 1] else unit)
         self._by_shape = cKDTree(np.concatenate(shapes))
 
-    def draw(self, random: np.random.Generator) -> Cloud:
+    def draw(self, random: np.random.Generator, voxel: float = VOXEL) -> Cloud:
         """A thinned scan whose owners run from 0, with -1 for clutter."""
         kind = random.random() if self.layouts else 1
         if kind < _FILLED_SHARE:
@@ -44,7 +44,7 @@ class ScanSource:
             scan = box_surfaces(layout, random) if kind < _BOXES_SHARE else self.filled(layout, random)
         else:
             scan = self.scans[random.integers(len(self.scans))]
-        return _spoilt(scan, random).thinned().renumbered()
+        return spoilt(scan, random).thinned(voxel).renumbered()
 
     def filled(self, layout: Boxes, random: np.random.Generator) -> Cloud:
         """Each box takes the points of a real object of about its size and height."""
@@ -59,6 +59,11 @@ class ScanSource:
         sheets = is_sheet(layout) & (layout.size.max(1) > 2.3)
         covers = replace(layout, size=np.maximum(layout.size, 0.25))[~sheets]
         return scan[~sheets[np.asarray(scan.owner)] | (owners_by_box(covers, scan.xyz) < 0)]
+
+
+def one_point_a_voxel(scan: Cloud) -> Cloud:
+    """Evenly dense, so that density gives no object away. Means would blur it, as each draw is thinned again."""
+    return scan[np.unique(np.floor(scan.xyz / VOXEL), axis=0, return_index=True)[1]]
 
 
 def box_surfaces(boxes: Boxes, random: np.random.Generator) -> Cloud:
@@ -86,7 +91,8 @@ def _joined(parts: Sequence[Array], owners: Sequence[int | Array]) -> Cloud:
     return Cloud(np.concatenate(parts), None, np.concatenate(each))
 
 
-def _spoilt(scan: Cloud, random: np.random.Generator) -> Cloud:
+def spoilt(scan: Cloud, random: np.random.Generator) -> Cloud:
+    """Moved, and with noise, holes and clutter. Its owners stay; a ceiling that is added takes the next number."""
     assert scan.owner is not None
     xyz, owner = scan.xyz - [*scan.xyz[:, :2].mean(0), scan.xyz[:, 2].min()], scan.owner
     parts, owners = [xyz], [owner]
