@@ -10,7 +10,7 @@ from rooms import box, read_lines, walled, write_lines
 import larc
 from larc.app.corrected import CorrectedModel
 from larc.app.corrections import Corrections
-from larc.app.dialogue import Dialogue, Turn
+from larc.app.dialogue import MOST_TURNS, Dialogue, Turn
 
 ROOM = larc.read_scene(Path(__file__).parents[1] / "examples/room.json")
 NEAR_DOOR = "the chair near the door"
@@ -136,3 +136,16 @@ def test_the_viewer_tells_a_new_description_from_a_reply(start, reply, meant, fo
     shown = Dialogue(start(), ROOM, np.zeros(3)).replies([Turn(NEAR_DOOR), Turn(reply)])
     assert (shown["answer"]["members"], shown["answer"]["followsUp"]) == ([meant], follows_up)
     assert shown["request"] == (0 if follows_up else 1)
+
+
+def test_the_viewer_answers_alike_whatever_it_was_asked_before(start):
+    texts = ["the desk", "the chair next to it", "the book", "the red one", "put it on the couch"] * 5
+    turns, dialogue = list(map(Turn, texts)), Dialogue(start(), ROOM, np.zeros(3))
+    for end in range(1, len(turns) + 1):
+        last = dialogue.replies(turns[:end][-MOST_TURNS:])
+        assert last["answer"]["text"] == texts[end - 1]
+    assert last == Dialogue(start(), ROOM, np.zeros(3)).replies(turns[-MOST_TURNS:])
+    with pytest.raises(larc.LarcError):
+        dialogue.replies([*turns[1 - MOST_TURNS :], Turn("где стул")], is_new=True)
+    assert dialogue.replies(turns[-MOST_TURNS:]) == last
+    assert dialogue.replies([]) == {"answer": None, "earlier": [], "request": None}

@@ -1,7 +1,8 @@
-"""The viewer's conversation. The page keeps it, and it is gone through afresh, so it outlasts reloads and restarts."""
+"""The viewer's conversation. The page keeps its turns and sends them all, so it outlasts reloads and restarts."""
 
 from __future__ import annotations
 
+from threading import Lock
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
@@ -42,46 +43,66 @@ Turns = Annotated[list[Turn], msgspec.Meta(max_length=MOST_TURNS)]
 
 
 class _Said(NamedTuple):
-    number: int  # of its turn
-    answer: Answer
-    options: dict[str, Any]
+    turn: Turn
+    answer: Answer | None  # None if it can no longer be read
+    stands_alone: bool = False  # it means the same without those before it
 
 
 class Dialogue:
-    """`middle` is the origin of the page's coordinates."""
+    """About one scene, under one set of corrections. `middle` is the origin of the page's coordinates."""
 
     def __init__(self, model: CorrectedModel, scene: Scene, middle: Array) -> None:
         self.model, self.scene, self.middle = model, scene, middle
+        self._talk, self._said, self._lock = model.conversation(scene), list[_Said](), Lock()
 
     def replies(self, turns: list[Turn], is_new: bool = False) -> dict[str, Any]:
         """The last answer in full, and a line for each one before it.
 
         An old turn that can no longer be read is passed over; but if the last one `is_new`, its error is raised.
         """
-        talk, said = self.model.conversation(self.scene), list[_Said]()
-        for number, turn in enumerate(turns):
-            text = turn.text if turn.choice is None else _reply_naming(turn.choice, said[-1].answer if said else None)
-            try:
-                options = self.options(turn)
-                answer = talk.ground(text, **options)
-                if turn.text and self._is_new_request(answer, options):
-                    talk = self.model.conversation(self.scene)
-                    answer = talk.ground(text, **options)
-                said.append(_Said(number, answer, options))
-            except LarcError:
-                if is_new and number == len(turns) - 1:
-                    raise
-        request = next((its for its in reversed(said) if turns[its.number].text and self._stands_alone(its)), None)
-        is_correctable = request and self.model.can_correct(self.scene, request.answer.text)
+        with self._lock:
+            self._hear(turns, is_new)
+            said = list(self._said)
+        answers = [its.answer for its in said if its.answer]
+        number = max((number for number, its in enumerate(said) if its.stands_alone), default=None)
+        request = None if number is None else said[number].answer
         return {
-            "answer": _shown(said[-1].answer) | {"followsUp": request is not said[-1]} if said else None,
-            "earlier": [_line(its.answer) for its in said[:-1]],
-            "request": request.number if request and is_correctable else None,
+            "answer": _shown(answers[-1]) | {"followsUp": request is not answers[-1]} if answers else None,
+            "earlier": list(map(_line, answers[:-1])),
+            "request": number if request and self.model.can_correct(self.scene, request.text) else None,
         }
+
+    def _hear(self, turns: list[Turn], is_new: bool) -> None:
+        """Go on from the last call, if these turns do."""
+        heard = [its.turn for its in self._said]
+        if len(heard) == MOST_TURNS and turns[:-1] == heard[1:] and turns != heard:
+            del self._said[0]
+        elif turns[: len(heard)] != heard:
+            self._talk, self._said = self.model.conversation(self.scene), []
+        for turn in turns[len(self._said) :]:
+            try:
+                self._said.append(self._answered(turn))
+            except LarcError:
+                if is_new and turn is turns[-1]:
+                    raise
+                self._said.append(_Said(turn, None))
+
+    def _answered(self, turn: Turn) -> _Said:
+        if turn.choice is not None:
+            asking = self._said[-1].answer if self._said else None
+            return _Said(turn, self._talk.ground(_choices(asking).get(turn.choice) or Objects((turn.choice,))))
+        options = self.options(turn)
+        answer, alone = self._talk.ground(turn.text, **options), self._alone(turn.text, options)
+        if alone is None:
+            return _Said(turn, answer)
+        if _is_new_request(answer, alone):
+            self._talk = self.model.conversation(self.scene)
+            answer = self._talk.ground(turn.text, **options)
+        return _Said(turn, answer, (alone.program, alone.destination) == (answer.program, answer.destination))
 
     def options(self, turn: Turn) -> dict[str, Any]:
         """The speaker's place and heading, in the scene's own coordinates."""
-        if turn.camera is None or turn.choice is not None:
+        if turn.camera is None:
             return {}
         in_file = self.scene.axes.in_file
         alone = self._alone(turn.text, {})
@@ -92,26 +113,18 @@ class Dialogue:
             "heading": in_file(np.array(turn.camera.heading)).tolist(),
         }
 
-    def _is_new_request(self, answer: Answer, options: dict[str, Any]) -> bool:
-        """People try one description after another. A whole one that is sure of another object is no reply."""
-        if answer.action or not isinstance(answer._steps[-1].program.head, Objects):
-            return False
-        alone = self._alone(answer.text, options)
-        if alone is None or alone.status != "found" or (answer.status, answer.ids) == ("found", alone.ids):
-            return False
-        return not alone.ignored and alone.nouns[0][0] != ANY_OBJECT
-
-    def _stands_alone(self, said: _Said) -> bool:
-        """Whether the sentence means the same without those before it."""
-        alone = self._alone(said.answer.text, said.options)
-        meaning = said.answer.program, said.answer.destination
-        return alone is not None and (alone.program, alone.destination) == meaning
-
     def _alone(self, text: str, options: dict[str, Any]) -> Answer | None:
         try:
             return self.model.ground(self.scene, text, **options)
         except LarcError:
             return None
+
+
+def _is_new_request(answer: Answer, alone: Answer) -> bool:
+    """People try one description after another. A whole one that by itself is sure of another object is no reply."""
+    is_reply = isinstance(answer._steps[-1].program.head, Objects) and not answer.action
+    is_whole = alone.status == "found" and not alone.ignored and alone.nouns[0][0] != ANY_OBJECT
+    return is_reply and is_whole and (answer.status, answer.ids) != ("found", alone.ids)
 
 
 def _shown(answer: Answer) -> dict[str, Any]:
@@ -128,7 +141,3 @@ def _choices(answer: Answer | None) -> dict[str, str]:
     """By id, the words in which the answer's question offers each object."""
     asked = answer._clarification if answer else None
     return {str(its): phrase for its, phrase in asked.choices} if asked else {}
-
-
-def _reply_naming(object_id: str, asking: Answer | None) -> str:
-    return _choices(asking).get(object_id) or str(Objects((object_id,)))

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 from threading import Lock
 from typing import Any
 
@@ -23,13 +24,12 @@ from larc.pages.rooms import room_data, room_middle
 from larc.scene.objects import MAX_LABEL_LENGTH
 from larc.scene.scene import Scene
 from larc.service.guard import is_loopback, json_response
-from larc.service.http import create_app, decoded
+from larc.service.http import LONGEST_WAIT, create_app, decoded
 from larc.service.messages import Snapshot, Update
 from larc.service.server import Server
 from larc.service.service import Limits, Service
 
 _NEW_BOX_SIDE = 0.5  # metres
-_WATCH = 0.7  # seconds for which a page waits for a change; a server that is stopped waits a little longer for it
 
 
 class _Call(msgspec.Struct, rename="camel"):
@@ -73,6 +73,7 @@ class Viewer:
         self.scene_id, self._own_id = _servable(scene.id), scene.id
         self._middle, self._run, self._editing = room_middle(scene), secrets.token_hex(8), Lock()
         self._known_ids: set[str] = set()
+        self._dialogues = lru_cache(1)(lambda scene, corrections: Dialogue(self.model, scene, self._middle))
         served = self.service.put(self.scene_id, scene).scene
         self.model.attempt(served, ["the chair near the door"])  # so that the first real sentence waits for nothing
         token = None if is_loopback(host) else secrets.token_urlsafe()
@@ -95,7 +96,7 @@ class Viewer:
         @app.post("/viewer/watch", include_in_schema=False)
         async def watch(request: Request) -> Response:
             call = decoded(await request.body(), _Call)
-            snapshot = await self.service.changed(self.scene_id, call.version, _WATCH)
+            snapshot = await self.service.changed(self.scene_id, call.version, LONGEST_WAIT)
             return json_response({"hasChanged": snapshot.version != call.version})
 
         for handle in (self._ask, self._save_page):
@@ -110,6 +111,10 @@ class Viewer:
             if names_objects and call.run != self._run:  # the id may now be another object's
                 raise LarcError("larc view was started again; look at the room, and try once more")
             return json_response(await run_in_threadpool(handle, call))
+
+    def _dialogue(self, scene: Scene) -> Dialogue:
+        """It begins again whenever the scene or the corrections change."""
+        return self._dialogues(scene, self.corrections.about(scene.id))
 
     def _news(self, call: _Call, snapshot: Snapshot) -> dict[str, Any]:
         """The room, if the page's own is out of date."""
@@ -130,12 +135,12 @@ class Viewer:
             for its, _, lapse in self.model.standings(snapshot.scene)
         ]
         kept = {"corrections": listed, "command": self.corrections.command, "savedAs": str(self.edits.path or "")}
-        replies = Dialogue(self.model, snapshot.scene, self._middle).replies(call.turns, call.is_new)
+        replies = self._dialogue(snapshot.scene).replies(call.turns, call.is_new)
         return self._news(call, snapshot) | replies | kept
 
     def _save_page(self, call: _Call) -> dict[str, Any]:
         scene = self.scene
-        replies = Dialogue(self.model, scene, self._middle).replies(call.turns)
+        replies = self._dialogue(scene).replies(call.turns)
         data = replies | {"room": self._room_data(scene, with_points=True), "camera": call.camera}
         return {"page": document("viewer", data)}
 
@@ -151,7 +156,7 @@ class Viewer:
 
     def _correct(self, call: _Call) -> dict[str, Any]:
         scene = self.scene
-        viewer = Dialogue(self.model, scene, self._middle).options(call.turn).get("viewer")
+        viewer = self._dialogue(scene).options(call.turn).get("viewer")
         self.model.correct(scene, call.turn.text, call.id, viewer)
         return {}
 
