@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from http import HTTPStatus
-from typing import Annotated, Any, Literal, NotRequired, TypedDict
+from typing import Annotated, Any, NotRequired, TypedDict
 
 import msgspec
 from msgspec import Meta
@@ -52,7 +52,7 @@ class _Details(TypedDict, total=False):
 class Box(_Details):
     """One object. Any other field that holds text, a number or a boolean is an attribute."""
 
-    id: NotRequired[ObjectId]
+    id: NotRequired[ObjectId | None]
     center: Vector
     size: Size
 
@@ -61,18 +61,18 @@ class BoxChange(_Details):
     """The fields to change; null clears one. A new id needs a center and a size."""
 
     id: ObjectId
-    center: NotRequired[Vector]
-    size: NotRequired[Size]
+    center: NotRequired[Vector | None]
+    size: NotRequired[Size | None]
 
 
 class Scene(TypedDict):
     """A scene, as a scene file holds it. A ROS Detection3DArray, and RoomPlan's and MRUK's JSON, are taken too."""
 
     objects: Annotated[list[Box], Meta(max_length=MAX_OBJECTS)]
-    regions: NotRequired[list[Region]]
-    up: NotRequired[Literal["z", "y", "x", "-z", "-y", "-x"] | Vector]
-    units: NotRequired[Literal["m", "cm", "mm", "ft", "in"] | Annotated[float, Meta(gt=0)]]
-    handedness: NotRequired[Literal["right", "left"]]
+    regions: NotRequired[list[Region] | None]
+    up: NotRequired[Annotated[str, Meta(description="z, y, x, -z, -y or -x.")] | Vector | None]
+    units: NotRequired[Annotated[str, Meta(description="m, cm, mm, ft or in.")] | Annotated[float, Meta(gt=0)] | None]
+    handedness: NotRequired[Annotated[str, Meta(description="right or left.")] | None]
 
 
 class StoredScene(Scene):
