@@ -88,8 +88,8 @@ function answerTo(turnsNow, isNew = false) {
 const refresh = () => answerTo(() => state.turns);
 
 async function converse(turnsNow) {
+  state.step = -1;
   await answerTo(turnsNow, true);
-  showStep(-1);
   view.bringIntoView([...view.marks.keys()]);
   $("answer").scrollIntoView({ block: "nearest" });
   remember();
@@ -100,7 +100,7 @@ const viewpoint = () => ($("camera").checked ? view.camera.viewpoint : null);
 // A sentence that is said again takes its own place.
 async function ask(text) {
   const before = () => (state.turns.at(-1)?.text === text ? state.turns.slice(0, -1) : state.turns);
-  await pick(null);
+  if (state.picked !== null) await pick(null);
   await converse(() => [...before(), { text, camera: viewpoint() }]);
 }
 
