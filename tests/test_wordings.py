@@ -60,6 +60,13 @@ def rows(table):
     go to the white bored => board
     open locker for => locker_4
     close locker 2 => locker_2
+    clean whatever mug is on the desk => mug_blue
+    get a book, make it green => book_top
+    get the mug, sorry, Tom's => mug_blue
+    get a mug only if it is white => mug_white
+    turn off the lamps left on => lamp_on
+    bring all the mugs minus the red one => mug_white mug_blue
+    the mug within a 1 m radius of the laptop => mug_blue
     that mug right there on the desk => mug_blue
     Imagine I am sitting on the couch, which lamp is closest? => lamp_on
     """),
@@ -92,6 +99,7 @@ def test_a_false_condition_is_told_in_plain_words(model, text, reason):
         "the banana that is softer than the couch",
         "the banana with the same shape as the ball",
         "the desk with more than twenty mugs",
+        "bring all but one of the mugs",
         "I am in a hurry, so get me something",
     ],
 )
@@ -112,6 +120,20 @@ def test_follow_ups(model, said, action, meant):
     talk = model.conversation(HOME)
     answer = [talk.ground(text) for text in said][-1]
     assert (answer.status, answer.action, answer.ids) == ("found", action, [meant])
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["stay away from the desk", "I no longer want the banana", "no need for the laptop", "bring none of the books"],
+)
+def test_what_is_declined_is_not_found(model, text):
+    assert model.ground(HOME, text).status == "not_found"
+
+
+def test_a_count_is_asked_again(model):
+    talk = model.conversation(HOME)
+    said = ("how many mugs are there?", "and books?", "what about pianos?")
+    assert [talk.ground(text).value for text in said] == [3, 2, 0]
 
 
 def test_a_place_may_come_before_its_verb(model):

@@ -11,9 +11,11 @@ from larc.answers.answer import Answer, CommandStep
 from larc.answers.appearance import Appearance
 from larc.answers.clarification import Clarification
 from larc.answers.destinations import destination, refused, sensible
+from larc.language import lexicon
 from larc.language.english.acts import ANYTHING, Act, Option, Utterance
 from larc.language.english.parser import Reading
 from larc.language.english.rewriting import unquantified
+from larc.language.program.conditions import Quantified
 from larc.language.words import bare_words
 from larc.truth.degrees import ACCEPTED
 
@@ -106,6 +108,8 @@ def _may_narrow(answer: Answer, talk: list[str], has_other_steps: bool) -> bool:
     """Whether words outside the description may be what says which object is meant."""
     said = {word for words in talk for word in bare_words(words).split()}
     is_unnamed = unquantified(answer._steps[-1].program) == ANYTHING.program
+    if isinstance(answer._steps[-1].program, Quantified) and not lexicon.COLORS.isdisjoint(said):
+        return True
     return (is_unnamed and bool(said or has_other_steps)) or not _NARROWING.isdisjoint(said)
 
 

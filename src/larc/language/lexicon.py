@@ -193,7 +193,7 @@ ONE_WORD = _groups("""
     | leftmost left_most | rightmost right_most | topmost top_most | bottommost bottom_most | tv t_v
     | nobody no_one | every every_single | offwhite off_white | the teh hte
     | except except_for other_than apart_from aside_from excluding instead_of rather_than with_the_exception_of
-    save_for barring
+    save_for barring not_counting
     | bathroom bath_room | bedroom bed_room
     | near in_the_vicinity_of within_the_vicinity_of in_proximity_to in_close_proximity_to
     | nearby over_here close_by near_by

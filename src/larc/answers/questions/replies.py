@@ -103,8 +103,8 @@ def _likeliest_first(program: Question, run: Evaluation, answer: Answer) -> Answ
 
 
 def _of_another(program: Question, main: Program) -> Question | None:
-    """The question with `PENDING` for its subject. One about a set is not carried over."""
-    if isinstance(main, Quantified) or is_person(main):
+    """The question with `PENDING` for its subject. One about a described set is not carried over."""
+    if (isinstance(main, Quantified) and not isinstance(main.source, Noun)) or is_person(main):
         return None
     for step in program.steps():
         if isinstance(step, questions.Verify) and step.thing == main and step.claim.head == main.head != step.claim:

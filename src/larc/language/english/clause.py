@@ -43,7 +43,7 @@ class Clause:
         self.excepting = False  # the things in hand are those that "except" leaves out
         self.waiting: Said | None = None  # for the anchor of the next relation, as "2 m" does in "2 m behind"
         self.rank: Word | None = None
-        self.listed: set[int] = set()  # where each quality of "red, blue or white" ends
+        self.chunks: list[Chunk] = []  # the whole sentence's
         self.passed: Chunk | None = None  # the last copula, or verb that only links
         self.after = self.before = Chunk(Role.STOP, "", 0, 0)  # the chunks on either side
 

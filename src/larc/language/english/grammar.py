@@ -20,7 +20,7 @@ def listed(words: str) -> frozenset[str]:
 ARTICLES = listed("the a an my your our his her their")
 POINTERS = listed("this that these those")
 INDEFINITE = listed("a an some any one two three four five six 2 3 4 5 6 another several")
-DETERMINERS = ARTICLES | POINTERS | INDEFINITE | listed("each every all both either")
+DETERMINERS = ARTICLES | POINTERS | INDEFINITE | listed("each every all both either whichever")
 PRONOUNS = listed("it them em")
 PERSONS = listed("me us him her")
 STAND_INS = listed("one ones")

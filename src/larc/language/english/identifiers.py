@@ -175,7 +175,7 @@ def _name(words: list[Word], index: int, text: str, speller: Speller) -> _Found 
     word, before, after = words[index], word_at(words, index - 1), word_at(words, index + 1)
     is_written = word.text in _SAYING and (_QUOTED.match(text, word.end) or text[after.start : after.end].isupper())
     is_written = is_written or (word.text in _SAYING and after.text in speller.scene.values)
-    if written := _written_on(words, index, text):
+    if word.text in _WRITING and (written := _written_on(words, index, text)):
         return written
     if (word.text in _CALLING or is_written) and before.role is not Role.DETERMINER:
         return _called(words, index, text)
@@ -202,7 +202,7 @@ def _name(words: list[Word], index: int, text: str, speller: Speller) -> _Found 
 def _written_on(words: list[Word], index: int, text: str) -> _Found | None:
     """For 'with the word "fragile" on it'."""
     opening = index - 1 - (word_at(words, index - 1).role is Role.DETERMINER)
-    if words[index].text not in _WRITING or word_at(words, opening).text not in ("with", "has", "bearing"):
+    if word_at(words, opening).text not in ("with", "has", "bearing"):
         return None
     if not _QUOTED.match(text, words[index].end) or not (found := _called(words, index, text)):
         return None

@@ -34,11 +34,14 @@ _FORMS = tuple(
         ),
     )
 )
+_LINKING = pattern(rf"\b(?:than|as|match\w*|(?:{_ASPECTS}) (?:to|from|with))\b")
 _OPENING = (Role.DETERMINER, Role.NOUN, Role.UNKNOWN, Role.QUALITY)
 
 
 def with_likenesses(words: list[Word], text: str) -> list[Word]:
     """The words, with each comparison as one relation that holds its step."""
+    if not _LINKING.search(text):
+        return words
     for match in (match for form in _FORMS for match in form.finditer(text)):
         start, end = match.span()
         is_taken = any(word.step for word in words if word.end > start and word.start < end)

@@ -26,8 +26,7 @@ _CLAUSE_ENDS = (Role.STOP, Role.COMMA, Role.AND, Role.COPULA, Role.THERE)
 def link(chunks: list[Chunk], speller: Speller) -> Discourse:
     clause, stop = Clause(speller), Chunk(Role.STOP, "", 0, 0)
     clause.found.is_request = is_phrase(chunks)
-    if not {"or", "nor"}.isdisjoint([chunk.text for chunk in chunks]):
-        clause.listed = _listed(chunks)
+    clause.chunks = chunks
     if clause.found.is_request:
         clause.is_list = (Role.AND, Role.THING) in pairwise([chunk.role for chunk in chunks])
         chunks = with_people_as_anchors(chunks)
@@ -66,7 +65,7 @@ def _on_pause(clause: Clause, chunk: Chunk) -> None:
 
 def _is_in_list(clause: Clause) -> bool:
     """Whether a comma is as in "red, blue or white"."""
-    return clause.before.role is Role.QUALITY and clause.before.end in clause.listed
+    return clause.before.role is Role.QUALITY and clause.before.end in _listed(clause.chunks)
 
 
 def _listed(chunks: list[Chunk]) -> set[int]:

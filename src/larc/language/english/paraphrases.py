@@ -38,12 +38,20 @@ no none forget : (none of|forget|no !(DET|,|wait|not)) <other> , [just|only] thi
     => <thing> , not <other>
 didnt not : i (didnt|did not) (ask for|say|want|mean) <other> [,|.] i (asked for|said|want|wanted|meant) <thing> END
     => <thing> , not <other>
-provided providing long sure : <thing> [,|but|and] [just] (provided|providing|(as|so) long as|make sure) [that]
-    IT_IS <rest> => <thing> that is <rest>
+provided providing long sure only : <thing> [,|but|and] [just] (only if|provided|providing|(as|so) long as|make sure)
+    [that] IT_IS <rest> => <thing> that is <rest>
 unless : <thing> [,] unless IT_IS <rest> => <thing> that is not <rest>
 must has needs : <thing> (,|.|but|and) [but] it ((has|needs) to|must) be <rest> => <thing> that is <rest>
 whichever : before=(...) whichever [one] rest=((is|has|was) ...) => <before> the one that <rest>
+whatever : before=(...) whatever !(I|you|it|is|was|has) {noun} rest=((is|has|was) ...)
+    => <before> whichever <noun> <rest>
 copy : before=(...) DET copy of <title> END => <before> the book called <title>
+
+stay keep steer : (stay|keep|steer) [well] (away from|off|out of|clear of) place=(DET ...) => dont go to <place>
+longer : i no longer <rest> => i dont <rest>
+need : [theres|there is] no need for <thing> => i dont need <thing>
+no neither none : GET [ME] (no !(wait|,|sorry|DET)|neither [of]|none of) thing=(!DET {noun}|DET {kind}) END
+    => dont <verb> <thing>
 
 where somewhere : before=(... (to|me|us)) (where|somewhere|the place where) use=(I (can|could) ...)
     => <before> somewhere <use>
@@ -58,6 +66,7 @@ where : before=(... (to|by|near|beside|behind)) where (im|I BE|I) [standing|sitt
     => <before> me
 imagine suppose pretend assume : (imagine|suppose|pretend|assume) [that] (I BE|im|you BE|youre) <rest>
     => if you are <rest>
+radius : <before> (in|inside|within) a <amount> radius (of|around|from) <rest> => <before> within <amount> of <rest>
 no : before=(... !(,|.|DET|NUMBER) {noun}) no [.] number=(NUMBER) END => <before> number <number>
 
 whered : whered <rest> => where did <rest>
@@ -82,7 +91,9 @@ class _Form(NamedTuple):
 
 _FORMS = [_Form.of(row) for row in _TABLE.replace("\n    ", " ").splitlines() if row]
 _ANY_CUE = frozenset[str]().union(*(cues for cues, _, _ in _FORMS))
-CUES = listed("provided providing unless somebody someone whichever ain't that'll")  # those that a description may hold
+# Those that a plain description may hold
+CUES = listed("provided providing unless somebody someone whichever ain't that'll radius")
+_CONTRACTED = {"aint": "is not", "thatll": "that will"}
 _WH = listed("what which how whose")
 _DISLOCATED = listed("in on onto into under")
 _POSSESSIVES = listed("his her")
@@ -90,14 +101,18 @@ _POSSESSIVES = listed("his her")
 
 def paraphrased(tokens: Tokens, nouns: Nouns, owners: Collection[str]) -> Tokens:
     """The same list if there is nothing to reword. `owners` are the names of the scene's people."""
-    if len(tokens) > _LONGEST:
+    if not 0 < len(tokens) <= _LONGEST:
         return tokens
-    spoken = [token._replace(word=".") if token.word == "!" else token for token in tokens]
-    plain = _with_ones(_with_owners(_uncontracted(spoken, nouns), owners), nouns)
-    said = _ANY_CUE.intersection(words_of(plain))
-    for cues, pattern, template in _FORMS if said else ():
+    plain, said = tokens, set(words_of(tokens))
+    if "!" in said:
+        plain = [token._replace(word=".") if token.word == "!" else token for token in tokens]
+    spoken = plain
+    if "'" in "".join(said) or not said.isdisjoint(_CONTRACTED):
+        plain = _uncontracted(plain, nouns)
+    plain = _with_one(_with_owners(plain, owners) if owners else plain, nouns)
+    for cues, pattern, template in () if said.isdisjoint(_ANY_CUE) else _FORMS:
         if not cues.isdisjoint(said) and (parts := match(pattern, plain)):
-            plain = _with_ones(_filled(template, parts), nouns)
+            plain = _with_one(_filled(template, parts), nouns)
     plain = _with_place_last(plain)
     return tokens if plain == spoken else plain
 
@@ -117,10 +132,8 @@ def _uncontracted(tokens: Tokens, nouns: Nouns) -> Tokens:
     plain: Tokens = []
     for index, token in enumerate(tokens):
         after, later = word_at(tokens, index + 1), word_at(tokens, index + 2)
-        if token.word == "aint":
-            plain += token.saying("is not")
-        elif token.word == "thatll":
-            plain += token.saying("that will")
+        if token.word in _CONTRACTED:
+            plain += token.saying(_CONTRACTED[token.word])
         elif token.word.endswith("'s") and after:
             word = token.word.removesuffix("'s")
             is_asked = not _WH.isdisjoint(words_of(tokens[max(index - 2, 0) : index]))
@@ -140,7 +153,7 @@ def _uncontracted(tokens: Tokens, nouns: Nouns) -> Tokens:
 def _with_owners(tokens: Tokens, owners: Collection[str]) -> Tokens:
     """With the last person named in the place of "his" and "her". "Tom wants his mug" asks for it."""
     plain, owner = Tokens(), ""
-    for index, token in enumerate(tokens if owners else ()):
+    for index, token in enumerate(tokens):
         if (name := token.word.removesuffix("'s")) in owners:
             owner = token.written[: len(name)]
         is_owning = token.word in _POSSESSIVES and word_at(tokens, index + 1) not in {"", *grammar.FUNCTION_WORDS}
@@ -150,22 +163,20 @@ def _with_owners(tokens: Tokens, owners: Collection[str]) -> Tokens:
     if owner and plain[0].word in owners and (parts := match("{name} (wants|needs) !to <thing> [.|?]", plain)):
         is_all = grammar.PAUSES.isdisjoint(words_of(parts["thing"])) and grammar.PRONOUNS.isdisjoint(words_of(plain))
         return _filled(["i", "want", "<thing>"], parts) if is_all else plain
-    return plain or tokens
-
-
-def _with_ones(tokens: Tokens, nouns: Nouns) -> Tokens:
-    """With "one" after "the blue" and "the dry"."""
-    plain: Tokens = []
-    for index, token in enumerate(tokens):
-        plain.append(token)
-        if index < 2 or tokens[index - 1].word != "the" or word_at(tokens, index + 1) not in ("", ".", "?"):
-            continue
-        word, before = token.word, tokens[index - 2].word
-        is_quality = grammar.is_colour(word) or (word not in lexicon.ROLES and grammar.is_modifier(word))
-        is_wanted = before in (",", "and", "not", "than", "me", "just") or verbs.is_common(before)
-        if is_quality and is_wanted and not (nouns.is_present(word) or word in lexicon.ALSO_NOUNS):
-            plain += token.saying("one")
     return plain
+
+
+def _with_one(tokens: Tokens, nouns: Nouns) -> Tokens:
+    """With "one" after a final "the blue" or "the dry"."""
+    last = len(tokens) - 1 - (tokens[-1].word in grammar.STOPS)
+    if last < 2 or tokens[last - 1].word != "the":
+        return tokens
+    word, before = tokens[last].word, tokens[last - 2].word
+    is_quality = grammar.is_colour(word) or (word not in lexicon.ROLES and grammar.is_modifier(word))
+    is_wanted = before in (",", "and", "not", "than", "me", "just") or verbs.is_common(before)
+    if not (is_quality and is_wanted) or nouns.is_present(word) or word in lexicon.ALSO_NOUNS:
+        return tokens
+    return [*tokens[: last + 1], *tokens[last].saying("one"), *tokens[last + 1 :]]
 
 
 def _with_place_last(tokens: Tokens) -> Tokens:

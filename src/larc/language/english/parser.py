@@ -20,7 +20,14 @@ from larc.language.english.people import SOMEONE, with_someone
 from larc.language.english.purposes import PURPOSE_CUES, with_purposes
 from larc.language.english.reading import Reading as Reading
 from larc.language.english.reading import Referent as Referent
-from larc.language.english.sets import BOUND_CUES, INDIFFERENCE_CUES, with_bar, with_bounds, with_indifference
+from larc.language.english.sets import (
+    BOUND_CUES,
+    EXCEPTING,
+    INDIFFERENCE_CUES,
+    with_bounds,
+    with_exceptions,
+    with_indifference,
+)
 from larc.language.english.states import STATE_CUES, with_contents, with_states
 from larc.language.lexicon import Role
 from larc.language.program.nodes import Everything, Filter, Noun, Program
@@ -90,8 +97,8 @@ def _with_phrases(words: list[Word], text: str, speller: Speller) -> list[Word]:
         words = with_indifference(words, text)
     if not said.isdisjoint(BOUND_CUES):
         words = with_bounds(words, text)
-    if "bar" in said:
-        words = with_bar(words)
+    if not said.isdisjoint(EXCEPTING):
+        words = with_exceptions(words)
     if not said.isdisjoint(SOMEONE):
         words = with_someone(words)
     return with_identifiers(words, text, speller)

@@ -100,6 +100,7 @@ def _signal_end(tokens: Tokens, start: int, nouns: Nouns) -> int:
             is_verb |= signals[0] in ("hang on", "cancel") and bool(after) and not is_set_off and not before
             is_verb |= signals[0] == "hang on" and grammar.opens_phrase(after) and not is_set_off
             is_verb |= signals[0] != "wait" and (before in grammar.JOINERS or before in grammar.RELATIVES)
+            opens_repair |= signals[0] == "make it" and before in grammar.PAUSES and grammar.is_colour(after)
             is_signal = not is_verb and (opens_repair or is_set_off or not after)
         case "actually" | "rather":
             is_after_phrase = not before or before in grammar.PAUSES or nouns.ends_phrase(before)
@@ -182,8 +183,8 @@ def _with_phrase(said: Tokens, repair: Tokens, nouns: Nouns) -> Tokens:
     if not phrases:
         return [*said, *repair]
     is_quality = len(repair) == 2 and (grammar.is_colour(repair[1].word) or repair[1].word in lexicon.PLACES)
-    if is_quality and not nouns.is_label(repair[1].word):
-        repair = [*repair, *repair[1].saying("one")]
+    if (is_quality and not nouns.is_label(repair[1].word)) or repair[-1].word.endswith("'s"):
+        repair = [*repair, *repair[-1].saying("one")]
     noun_end = 2 if word_at(repair, 1) in grammar.STAND_INS else head_noun(repair, nouns)[1]
     noun, has_more = word_at(repair, noun_end - 1), word_at(repair, noun_end) in grammar.PREPOSITIONS
     has_colour = any(grammar.is_colour(token.word) for token in repair[:noun_end])

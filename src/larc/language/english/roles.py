@@ -74,6 +74,7 @@ def _of_verb(words: list[Word], index: int, before: Role) -> Role | None:
         return Role.VERB if index or is_located else None
     is_done = earlier.text in ("i", "you", "we", "was", "were", "been", "person")
     is_done |= earlier.role in NAMING and after.text in ("on", "in", "under") and words[index + 2].text == "the"
+    is_done |= earlier.role is Role.NOUN and after.text in ("on", "open") and words[index + 2].role is Role.STOP
     if word.text == "left" and is_done and (is_located or after.role is Role.QUALITY):
         return Role.VERB  # "the book I left on the desk"
     if word.text in _POSTURES and is_located and _is_viewers_posture(words, index):

@@ -31,7 +31,7 @@ _INDIFFERENCE = pattern(
     r"|(?:[,.;]\s*)?\b(?:it |i )?(?:do(?:es)?(?:n['\u2019]?t| not)|no) (?:matter|care|mind) which(?: one)?)"
 )
 _ALL_OF_THEM = pattern(r"[,.;-]\s*(?:(?:all|both|each) of them|every last one(?: of them)?|the (?:whole )?lot)\W*$")
-BOUND_CUES = frozenset({"least", "most", "than", "fewest", "more"})
+BOUND_CUES = frozenset({"least", "most", "than", "fewest", "more", "but"})
 _MOST_COUNTED = 10  # that a predicate can hold
 _NUMBER = rf"\d{{1,4}}|{'|'.join(CARDINALS)}"
 # Each as a predicate's bound, and what it adds to the number
@@ -43,6 +43,8 @@ _BOUND = pattern(
     rf"\b(?:(?:at (?:least|most)|(?:no )?(?:more|fewer|less) than) (?P<number>{_NUMBER})|(?P<first>{_NUMBER}) or more"
     r"|(?:(?<=with\s)|(?<=has\s))(?:the )?(?:most|fewest|least|more))\b"
 )
+_ALL_BUT_SOME = pattern(rf"\ball but (?:{_NUMBER}) of\b")
+EXCEPTING = frozenset({"bar", "save", "minus"})
 _LONGEST_NOUN = 2  # words
 
 
@@ -55,12 +57,12 @@ def with_indifference(words: list[Word], text: str) -> list[Word]:
     return words
 
 
-def with_bar(words: list[Word]) -> list[Word]:
+def with_exceptions(words: list[Word]) -> list[Word]:
     """The words, with "except" for the "bar" of "all the chairs bar the red one"."""
     has_set = any(word.text in ("all", "every", "everything") for word in words)
     return [
         replace(word, text="except", role=Role.NOT)
-        if has_set and word.text == "bar" and word_at(words, index + 1).text == "the"
+        if has_set and word.text in EXCEPTING and word_at(words, index + 1).text == "the"
         else word
         for index, word in enumerate(words)
     ]
@@ -68,6 +70,8 @@ def with_bar(words: list[Word]) -> list[Word]:
 
 def with_bounds(words: list[Word], text: str) -> list[Word]:
     """The words, with "at least two" and "the most" each as one word, such as "at least 2"."""
+    for match in _ALL_BUT_SOME.finditer(text):
+        words = splice(words, *match.span(), Word("", Role.UNREAD, *match.span()))
     for match in _BOUND.finditer(text):
         if any(word.step for word in words if word.start < match.end() and word.end > match.start()):
             continue  # "more than one metre"

@@ -63,10 +63,15 @@ def _takes_number(tokens: Tokens, index: int, nouns: Nouns) -> bool:
     return noun in nouns.words and is_bare and grammar.UNNAMED.isdisjoint(words_of(tokens[:start]))
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=16)
+def _openings(label_words: frozenset[str]) -> frozenset[str]:
+    """What may be the first word of a label that is written as one."""
+    return frozenset(word[:end] for word in label_words for end in range(_LONGEST_STAMMER + 1, len(word)))
+
+
 def _compound_heard(first: str, second: str, label_words: frozenset[str]) -> str | None:
     """ "Board", of "white bored" in a room with a whiteboard."""
-    if len(first) <= _LONGEST_STAMMER or second in grammar.FUNCTION_WORDS:
+    if second in grammar.FUNCTION_WORDS:
         return None
     ends = (word.removeprefix(first) for word in sorted(label_words) if word.startswith(first) and word != first)
     return next((end for end in ends if end != second and _sound(end) == _sound(second)), None)
@@ -141,8 +146,8 @@ def _filler_length(tokens: Tokens, index: int) -> int:
     for aside in _ASIDES_BY_START.get(word, ()):
         if words_of(tokens[index : index + len(aside)]) == aside:
             return 0 if word == "you" and before in ("do", "if") else len(aside)
-    if (word, after) in (("what", "about"), ("how", "about")) and grammar.opens_phrase(word_at(tokens, index + 2)):
-        return 2
+    if (word, after) in (("what", "about"), ("how", "about")):
+        return 2 * bool(word_at(tokens, index + 2))
     if word == "like":
         is_stalling = before in grammar.ARTICLES or before in (",", "", "me") or bool(_NOISES.fullmatch(before))
         return is_stalling or after == "," or (before in verbs.FETCHING and grammar.opens_phrase(after))
@@ -232,11 +237,12 @@ def _without_false_starts(tokens: Tokens, nouns: Nouns) -> Tokens:
 
 
 def _as_meant(tokens: Tokens, nouns: Nouns) -> Tokens:
-    meant = list(tokens)
+    meant, openings = list(tokens), _openings(nouns.words)
     for index, token in enumerate(tokens):
         word = token.word
         is_suspect = word in _SUSPECTS or _sounds_like_label(word, nouns.words)
-        if index and (whole := _compound_heard(tokens[index - 1].word, word, nouns.words)):
+        before = tokens[index - 1].word if index else ""
+        if before in openings and (whole := _compound_heard(before, word, nouns.words)):
             [meant[index]] = token.saying(whole)
         elif word in _LETTERS and _is_coded(meant, index, nouns):
             [meant[index]] = token.saying(_LETTERS[word])

@@ -93,6 +93,8 @@ def opens_command(tokens: Tokens, index: int, nouns: Nouns, is_expected: bool) -
         return True
     if word in _NEVER or not word.isalpha() or (lexicon.ROLES.get(word) in _DESCRIBING and after != "the"):
         is_handling = takes_object(tokens, index) or after in nouns.words
+        if word == "touch" and after in grammar.PRONOUNS:
+            return True
         return word == "close" and after != "to" and (is_expected or is_handling)
     if not may_be_verb(word):
         is_new_word = not wordnet.usage(word) and word not in lexicon.ROLES and not nouns.is_thing(word)
