@@ -125,7 +125,7 @@ def test_a_preset_learns_and_answers(run, data_set, tmp_path, room_file, preset)
     assert larc.evaluate(*files, model=tmp_path / "run").accuracy > 0.4  # chance is 0.04
     model, scene = larc.load(tmp_path / "run"), larc.read_scene(room_file)
     answer = model.ground(scene, "the chair second closest to the window").to_dict()
-    assert (answer["object"]["label"], answer["ignored"]) == ("chair", ["closest"])
+    assert (answer["object"]["label"], answer["ignored"]) == ("chair", ["second closest"])
     assert model.ground(scene, "the piano").status == "not_found"
 
 

@@ -17,7 +17,7 @@ from larc.language.program import conditions
 from larc.language.program.nodes import Clause, Filter, Noun, Program
 from larc.scene.scene import ObjectId
 
-_LONG = 9  # words
+_LONG, _VERY_LONG = 9, 15  # words
 _COMPARING = ("than", "most", "fewest")
 _WORDLESS = (conditions.Speaker, conditions.Addressee, conditions.Quantified, conditions.Both)
 
@@ -39,7 +39,11 @@ class _Report:
         self.ignored = self._ignored()
         has_condition = any(map(self._may_be_false, self.unread)) or any(map(self._drops_a_condition, reading.unused))
         self.verdict = judge(
-            results, self.root, Doubts(bool(self.ignored), has_condition, self._is_long(), self._names_a_kind())
+            results,
+            self.root,
+            Doubts(
+                bool(self.ignored), has_condition, self._is_long(_LONG), self._is_long(_VERY_LONG), self._names_a_kind()
+            ),
         )
         self.is_refused = self.verdict.status == "not_found"
         if not self.is_refused and (unboxed := list(filter(self._has_absent_anchor, self.verdict.unmet))):
@@ -137,12 +141,12 @@ class _Report:
             return None
         return regions.as_object(regions.names[self.slot]) if regions.called(program.name) else None
 
-    def _is_long(self) -> bool:
+    def _is_long(self, words: int) -> bool:
         spans = [span for referent in self.reading.referents for span in referent.spans]
         spans += [*self.spans.values(), *self.reading.unused]
         start, end = min(spans, default=(0, 0))[0], max((end for _, end in spans), default=0)
         clauses = sum(isinstance(self.steps[number].program, Clause) for number in self.places)
-        return self.text.count(" ", start, end) + 1 >= _LONG and clauses + len(self.ignored) > 1
+        return self.text.count(" ", start, end) + 1 >= words and clauses + len(self.ignored) > 1
 
     def _is_unread(self, number: int) -> bool:
         step = self.steps[number]

@@ -34,6 +34,7 @@ class Doubts(NamedTuple):
     has_unread_words: bool  # which might tell the candidates apart
     has_unread_condition: bool  # which might be false of even a lone candidate
     is_long: bool
+    is_very_long: bool
     names_a_kind: bool  # it has no article, and so does not say how many are meant
 
 
@@ -98,7 +99,9 @@ def _judge_doubtful(results: Results, number: int, doubts: Doubts) -> Verdict:
         contenders = (truth >= max(_AS_TRUE * truth.max(), FALSE)) | (truth >= ACCEPTED)
         contenders[best] = True
         return Verdict("ambiguous", [best], _ordered(contenders, chances), unmet)
-    if doubts.is_long and doubts.has_unread_words:  # it may be the reading that is wrong
+    may_be_misread = doubts.is_very_long or (doubts.is_long and doubts.has_unread_words)
+    may_be_mislabelled = results.facts.label_doubt == 1 and noun in unmet and np.exp(results.values[noun, best]) > FALSE
+    if may_be_misread or may_be_mislabelled:
         return Verdict("ambiguous", [best], [best], unmet)
     if noun in unmet or not _may_be_a_slip(results, checks, unmet, doubts):
         return Verdict("not_found", [], [], unmet)
@@ -121,7 +124,9 @@ def _may_be_a_slip(results: Results, checks: list[tuple[int, Array]], unmet: lis
     placing = [
         step for step, _ in checks if step not in unmet and (steps[step].kind == "place" or len(steps[step].inputs) > 1)
     ]
-    return doubts.is_long or bool(placing)
+    lacks_anchors = all(any(results.absent[source] for source in steps[step].inputs[1:]) for step in unmet)
+    is_plain = steps[checks[0][0]].program.is_plain
+    return doubts.is_long or bool(placing) or (lacks_anchors and results.facts.is_scanned and not is_plain)
 
 
 def _judge_set(results: Results, number: int, said: Quantified, doubts: Doubts) -> Verdict:

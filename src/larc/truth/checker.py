@@ -27,6 +27,7 @@ _PARTS_OF_THINGS = frozenset(
     {"door", "drawer", "shelf", "frame", "screen", "panel", "pillow", "seat", "shade", "paper"}
 )
 _HOLDING = ("with", "at", "supporting")
+_OPENINGS = ("door", "doorway", "window")
 _LEAST_DOUBT = 0.01
 _UNSURE_ANCHOR = 0.15  # the least truth of a relation to something that has no label
 
@@ -209,7 +210,8 @@ class Checker:
         ):
             return False
         is_part = anchor in _PARTS_OF_THINGS or not self.plan.vocabulary.knows(anchor)
-        return anchor in lexicon.BACKDROPS or (step.perspective.concept == "with" and is_part)
+        is_in_a_wall = anchor in _OPENINGS and self.facts.is_scanned  # and so may have been taken for part of it
+        return anchor in lexicon.BACKDROPS or is_in_a_wall or (step.perspective.concept == "with" and is_part)
 
     def _from_a_person(self, step: Step, candidates: Array) -> Array | None:
         said, program = step.predicate, step.program

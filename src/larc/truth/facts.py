@@ -16,7 +16,7 @@ from larc.truth.attributes import Attributes
 from larc.truth.colors import Colors
 from larc.truth.degrees import CLEAR, DOUBTFUL, FALSE, NO
 from larc.truth.looks import Looks, is_material_or_pattern
-from larc.truth.naming import Naming
+from larc.truth.naming import WEAK_SCORE, Naming
 from larc.truth.regions import Regions
 
 _PAIRS_AT_ONCE = 30_000
@@ -81,6 +81,8 @@ class Facts:
     def label_doubt(self) -> float:
         """What being false by the labels leaves of an object's chance: much if they are poorly scored, else little."""
         unsureness = 1 - np.nan_to_num(self.labels.scores, nan=1).mean() if self.labels.are_scored else 0
+        if (self.labels.scores < WEAK_SCORE).any():
+            return 1.0  # a detector that gives even its long shots
         return float(min(unsureness / _POOR_LABELS, 1) ** 4)
 
     @cached_property
@@ -97,6 +99,12 @@ class Facts:
     @cached_property
     def colors(self) -> Colors:
         return Colors(self.labels.room.layout.color[0])
+
+    @cached_property
+    def is_scanned(self) -> bool:
+        """Whether the boxes were drawn on a scan of a whole room, which leaves some things out."""
+        has_centroids = not np.isnan(self.labels.room.layout.lean).all()
+        return has_centroids and "wall" in self.labels.names
 
     @cached_property
     def floor_level(self) -> float:

@@ -13,7 +13,7 @@ from larc.truth.attributes import Attributes
 from larc.truth.degrees import ACCEPTED, DOUBTFUL, FALSE, LESSER, LESSER_KIND, NO
 from larc.truth.regions import Regions, is_room_word
 
-_WEAK_SCORE = 0.35  # a label scored below this is only a hint, and shape has its say
+WEAK_SCORE = 0.35  # a label scored below this is only a hint, and shape has its say
 # Beside a thing that is labelled with a noun, the belief that another needs: the less alike in size, the more.
 _SIZE_RATIOS, _BELIEFS_NEEDED = (1.3, 1.6), (0.4, 0.9)
 _SIZE_SLACK = 0.1  # metres, so that thin sides do not decide
@@ -26,7 +26,7 @@ class Naming:
     def __init__(self, labels: Labels, attributes: Attributes, regions: Regions, constants: Constants) -> None:
         self._labels, self._attributes, self._regions = labels, attributes, regions
         self._beliefs = [0, constants.doubtful_noun, constants.accepted_noun, 1]
-        self._is_strong = ~(labels.scores < _WEAK_SCORE)
+        self._is_strong = ~(labels.scores < WEAK_SCORE)
         self.is_labelled = np.zeros(len(labels.room), bool)
         self.is_labelled[labels.slots[self._is_strong]] = True
         self.all_labelled = bool(self.is_labelled.all())
