@@ -60,6 +60,12 @@ def rows(table):
     go to the white bored => board
     open locker for => locker_4
     close locker 2 => locker_2
+    One of the lamps is on. Switch it off. => lamp_on
+    one of the mugs is dirty, so wash it => mug_red
+    somebody left the lamp on, turn it off => lamp_on
+    the lamp that is taller than the one in the kitchen => lamp_on
+    To keep milk cold, put it in this. => fridge
+    the door with "B2" written on it => door
     clean whatever mug is on the desk => mug_blue
     get a book, make it green => book_top
     get the mug, sorry, Tom's => mug_blue

@@ -59,6 +59,11 @@ whatever what : before=(GET [ME]) (whatever|what) (I|you) [would] (need|use) use
     => <before> something <use>
 this these : (if|when) you (want|wanted|need|needed) to <use> [,] you [would|can|could|will] use (this|these)
     [{noun}] END => the thing used to <use>
+this these : to <use> , (use|put (it|them) (in|on)) (this|these) [{noun}] END => the thing used to <use>
+this these : [if <case> ,] you (could|can|would) <use> with (this|these) END => the thing used to <use> with
+where : this is where you [would|can|could] <use> END => the thing used to <use>
+let lets allow allows : (this|these) {noun} ((let|lets) you|(allow|allows) you to) <use> END
+    => the <noun> used to <use>
 
 somebody someone : before=(... the) <thing> [that] (somebody|someone) [has|had] (left|put|dropped)
     rest=((on|in|under|by|near) [DET ...]) END => <before> <thing> that is <rest>
@@ -66,6 +71,7 @@ where : before=(... (to|by|near|beside|behind)) where (im|I BE|I) [standing|sitt
     => <before> me
 imagine suppose pretend assume : (imagine|suppose|pretend|assume) [that] (I BE|im|you BE|youre) <rest>
     => if you are <rest>
+written printed : <before> with ("|') <text> ("|') (written|printed) on it END => <before> called <text>
 radius : <before> (in|inside|within) a <amount> radius (of|around|from) <rest> => <before> within <amount> of <rest>
 no : before=(... !(,|.|DET|NUMBER) {noun}) no [.] number=(NUMBER) END => <before> number <number>
 
@@ -92,7 +98,7 @@ class _Form(NamedTuple):
 _FORMS = [_Form.of(row) for row in _TABLE.replace("\n    ", " ").splitlines() if row]
 _ANY_CUE = frozenset[str]().union(*(cues for cues, _, _ in _FORMS))
 # Those that a plain description may hold
-CUES = listed("provided providing unless somebody someone whichever ain't that'll radius")
+CUES = listed("provided providing unless somebody someone whichever ain't that'll radius written printed")
 _CONTRACTED = {"aint": "is not", "thatll": "that will"}
 _WH = listed("what which how whose")
 _DISLOCATED = listed("in on onto into under")

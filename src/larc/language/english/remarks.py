@@ -16,6 +16,7 @@ from larc.language.lexicon import Role
 _WHEREABOUTS = listed("is are was were be should must might probably somewhere left put sitting lying it them i just")
 _OF_THE_SPEAKER = listed("im ive ill were weve")
 _DESCRIBING = listed("find locate face imagine")
+_UNSETTLED = listed("one which whichever")
 _WANTS = listed("needs wants left dropped forgot lost")
 _POSTURES = listed("hang sit stand rest lean lay fit stick run go")
 _SEEKING = verbs.WANTING | verbs.DECLINING | verbs.FINDING | verbs.FETCHING | verbs.MOVING | (verbs.PLACING - {"sit"})
@@ -233,7 +234,12 @@ def subject_matter(words: Tokens, nouns: Nouns) -> Tokens:
         starts = [start for start in starts if start >= head_noun(words, nouns)[1]]  # "the kids left a ball"
     if not starts:
         return []
-    is_condition, words = words[0].word == "if", _without_contraction(words[starts[0] :], nouns)
+    # In "one of the lamps is on", as after "if", only the rest of the clause says which.
+    is_condition = words[0].word == "if" or not _UNSETTLED.isdisjoint(words_of(words[: starts[0] + 1]))
+    is_left = word_at(words, starts[0] - 1) == "left" and words[-1].word in ("on", "off", "open")
+    words = _without_contraction(words[starts[0] :], nouns)
+    if is_left:
+        return [*words[:-1], *words[-1].saying("that is"), words[-1]]
     for index in range(head_noun(words, nouns)[1], len(words)):
         word, after = words[index].word, word_at(words, index + 1)
         is_relative = words[index - 1].word in grammar.RELATIVES

@@ -90,6 +90,8 @@ class Steps:
             if subject and (readings := self._resolver.readings(subject, self._topic)):
                 program = readings[0].program
                 self._turn_to(Topic(noun_of(program) or ANY_OBJECT, readings[0], among=unquantified(program)))
+                rest = [token for token in words if token.start >= span_of(subject)[1]]
+                self._unread += [span_of(rest)] if rest else []
                 return
         self._unread.append(span_of(words))
 

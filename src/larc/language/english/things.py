@@ -12,6 +12,7 @@ from larc.language.lexicon import Role
 from larc.language.program.conditions import Compared, Level
 from larc.language.words import singular
 
+_DESCRIBING = (Role.PREPOSITION, Role.RELATION, Role.RELATIVE, Role.CONDITION, Role.VERB)
 _ONE_AT_A_TIME = ("on", "in", "")  # a thing is not on two things, or in two rooms
 
 
@@ -115,7 +116,8 @@ def _without_relation(clause: Clause, chunk: Chunk, cue: Role | None) -> None:
 def _is_among_rivals(clause: Clause, chunk: Chunk, relation: Chunk) -> bool:
     """Whether a comparison is as in "taller than the other chair", which says no more than "taller"."""
     is_bare = not (chunk.modifiers or chunk.tags) and bool(clause.host and clause.host.noun)
-    is_graded = lexicon.ROLES.get(relation.text) is Role.QUALITY
+    # "Smaller than the one in the kitchen" says where the other is, and not the one meant.
+    is_graded = lexicon.ROLES.get(relation.text) is Role.QUALITY and clause.after.role not in _DESCRIBING
     return is_graded and bool(clause.host) and (is_bare or says_other(chunk)) and _is_kind_of_host(clause, chunk, None)
 
 
