@@ -149,3 +149,10 @@ def test_a_question_does_not_need_the_model():
     del model
     gc.collect()
     assert (alive(), "red one" in answer.question) == (None, True)
+
+
+def test_a_whole_description_of_another_object_is_no_reply(model):
+    scene, text = larc.generate_room(2), "the chair closest to the window"
+    talk = model.conversation(scene)
+    assert talk.ground("the chair near the door").status == "ambiguous"
+    assert talk.ground(text).ids == model.ground(scene, text).ids == [4]

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from larc.answers.answer import Answer
+from larc.errors import LarcError
 from larc.execution.frames import Viewpoint
 from larc.language.english.acts import Context, Topic, Utterance
 from larc.language.english.parser import Reading
@@ -34,7 +36,13 @@ class Conversation:
         """As `Model.ground`, with the same options. A sentence that cannot be read changes nothing."""
         last = self._last
         context = self._context(last) if last else None
-        answer, utterance = self._respond(self.scene, text, Viewpoint.checked(**options), context)
+        viewpoint = Viewpoint.checked(**options)
+        answer, utterance = self._respond(self.scene, text, viewpoint, context)
+        if not answer.action and isinstance(answer._steps[-1].program.head, Objects):
+            with suppress(LarcError):
+                alone = self._respond(self.scene, text, viewpoint, None)
+                if _is_new_request(alone[0], answer):
+                    answer, utterance = alone
         if utterance.follows_up and last:
             answer = _with_other_steps(answer, last)
             self._rejected += [its for its in last.ids if last.status == "found" and its not in answer.ids]
@@ -75,6 +83,13 @@ class Conversation:
         present = {str(item.id) for item in self.scene.objects} if ids else set()
         kept = tuple(str(its) for its in ids if str(its) in present)
         return Objects(kept) if kept else None
+
+
+def _is_new_request(alone: Answer, as_reply: Answer) -> bool:
+    """People try one description after another. A whole one that is sure of another object is no reply."""
+    if alone.status != "found" or (as_reply.status, as_reply.ids) == ("found", alone.ids):
+        return False
+    return not alone.ignored and alone.nouns[0][0] != ANY_OBJECT
 
 
 def _noun(answer: Answer) -> str:

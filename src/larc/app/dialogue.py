@@ -12,7 +12,6 @@ from larc.answers.answer import Answer
 from larc.app.corrected import CorrectedModel
 from larc.errors import LarcError
 from larc.language.program.conditions import Objects
-from larc.language.taxonomy import ANY_OBJECT
 from larc.pages.answers import answer_data, value_text
 from larc.scene.geometry import Array
 from larc.scene.objects import Coordinate
@@ -95,9 +94,6 @@ class Dialogue:
         answer, alone = self._talk.ground(turn.text, **options), self._alone(turn.text, options)
         if alone is None:
             return _Said(turn, answer)
-        if _is_new_request(answer, alone):
-            self._talk = self.model.conversation(self.scene)
-            answer = self._talk.ground(turn.text, **options)
         return _Said(turn, answer, (alone.program, alone.destination) == (answer.program, answer.destination))
 
     def options(self, turn: Turn) -> dict[str, Any]:
@@ -118,13 +114,6 @@ class Dialogue:
             return self.model.ground(self.scene, text, **options)
         except LarcError:
             return None
-
-
-def _is_new_request(answer: Answer, alone: Answer) -> bool:
-    """People try one description after another. A whole one that by itself is sure of another object is no reply."""
-    is_reply = isinstance(answer._steps[-1].program.head, Objects) and not answer.action
-    is_whole = alone.status == "found" and not alone.ignored and alone.nouns[0][0] != ANY_OBJECT
-    return is_reply and is_whole and (answer.status, answer.ids) != ("found", alone.ids)
 
 
 def _shown(answer: Answer) -> dict[str, Any]:
