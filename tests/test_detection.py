@@ -250,5 +250,5 @@ def test_the_floors_on_the_val_scans(data):
     figures = scans.scan_to_answer(data, models=("natural",))
     assert figures["detector"]["recall@0.25"] >= 0.77
     assert figures["detector"]["recall@0.5"] >= 0.57
-    assert figures["natural, scan to answer"]["acc@0.25"] >= 0.46
-    assert figures["natural, scan to answer"]["paper"] >= 0.47
+    assert figures["natural, scan to answer"]["acc@0.25"] >= 0.47
+    assert figures["natural, scan to answer"]["paper"] >= 0.48
