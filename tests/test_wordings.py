@@ -60,6 +60,10 @@ def rows(table):
     go to the white bored => board
     open locker for => locker_4
     close locker 2 => locker_2
+    some of the mugs are clean, put them away => mug_blue mug_white
+    A mug is dirty. Wash it. => mug_red
+    wash all the mugs if they're dirty => mug_red
+    dust the lamps, ignore the Anglepoise => lamp_off
     One of the lamps is on. Switch it off. => lamp_on
     one of the mugs is dirty, so wash it => mug_red
     somebody left the lamp on, turn it off => lamp_on
@@ -106,6 +110,7 @@ def test_a_false_condition_is_told_in_plain_words(model, text, reason):
         "the banana with the same shape as the ball",
         "the desk with more than twenty mugs",
         "bring all but one of the mugs",
+        "I hate dirty things, so get me a mug",
         "I am in a hurry, so get me something",
     ],
 )

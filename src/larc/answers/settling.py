@@ -108,9 +108,20 @@ def _may_narrow(answer: Answer, talk: list[str], has_other_steps: bool) -> bool:
     """Whether words outside the description may be what says which object is meant."""
     said = {word for words in talk for word in bare_words(words).split()}
     is_unnamed = unquantified(answer._steps[-1].program) == ANYTHING.program
-    if isinstance(answer._steps[-1].program, Quantified) and not lexicon.COLORS.isdisjoint(said):
+    if (
+        said
+        and isinstance(answer._steps[-1].program, Quantified)
+        and said & (lexicon.COLORS | _attributes_of_kind(answer))
+    ):
         return True
     return (is_unnamed and bool(said or has_other_steps)) or not _NARROWING.isdisjoint(said)
+
+
+def _attributes_of_kind(answer: Answer) -> set[str]:
+    """The words, such as "dirty", that the scene says of things with the answer's label."""
+    label = answer.object and answer.object["label"]
+    kind = (item for item in answer.scene.objects if item.label == label)
+    return {value.lower() for item in kind for value in item.attributes.values() if isinstance(value, str)}
 
 
 def _unsure(answer: Answer) -> Answer:

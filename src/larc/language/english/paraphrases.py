@@ -40,8 +40,11 @@ didnt not : i (didnt|did not) (ask for|say|want|mean) <other> [,|.] i (asked for
     => <thing> , not <other>
 provided providing long sure only : <thing> [,|but|and] [just] (only if|provided|providing|(as|so) long as|make sure)
     [that] IT_IS <rest> => <thing> that is <rest>
+if : <thing> [,] if IT_IS !(possible|ok|okay|alright|fine|convenient|easier|there|here|around) {state} END
+    => <thing> that is <state>
 unless : <thing> [,] unless IT_IS <rest> => <thing> that is not <rest>
-must has needs : <thing> (,|.|but|and) [but] it ((has|needs) to|must) be <rest> => <thing> that is <rest>
+must has have needs need : <thing> (,|.|but|and) [but] (it|they) ((has|have|needs|need) to|must) be <rest>
+    => <thing> that is <rest>
 whichever : before=(...) whichever [one] rest=((is|has|was) ...) => <before> the one that <rest>
 whatever : before=(...) whatever !(I|you|it|is|was|has) {noun} rest=((is|has|was) ...)
     => <before> whichever <noun> <rest>

@@ -16,7 +16,7 @@ from larc.language.lexicon import Role
 _WHEREABOUTS = listed("is are was were be should must might probably somewhere left put sitting lying it them i just")
 _OF_THE_SPEAKER = listed("im ive ill were weve")
 _DESCRIBING = listed("find locate face imagine")
-_UNSETTLED = listed("one which whichever")
+_UNSETTLED = listed("which whichever")
 _WANTS = listed("needs wants left dropped forgot lost")
 _POSTURES = listed("hang sit stand rest lean lay fit stick run go")
 _SEEKING = verbs.WANTING | verbs.DECLINING | verbs.FINDING | verbs.FETCHING | verbs.MOVING | (verbs.PLACING - {"sit"})
@@ -236,8 +236,11 @@ def subject_matter(words: Tokens, nouns: Nouns) -> Tokens:
         return []
     # In "one of the lamps is on", as after "if", only the rest of the clause says which.
     is_condition = words[0].word == "if" or not _UNSETTLED.isdisjoint(words_of(words[: starts[0] + 1]))
+    is_condition |= words[starts[0]].word in grammar.INDEFINITE
     is_left = word_at(words, starts[0] - 1) == "left" and words[-1].word in ("on", "off", "open")
     words = _without_contraction(words[starts[0] :], nouns)
+    if words_of(words[:2]) == ["some", "of"] and not grammar.COPULAS.isdisjoint(words_of(words)):
+        words = words[2:]  # "some of the mugs are dirty" speaks of all that are
     if is_left:
         return [*words[:-1], *words[-1].saying("that is"), words[-1]]
     for index in range(head_noun(words, nouns)[1], len(words)):

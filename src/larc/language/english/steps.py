@@ -115,10 +115,17 @@ class Steps:
             among = self._topic.among if self._topic and points_back(words, self._nouns) else None
             self._turn_to(Topic(noun_of(readings[-1].program) or ANY_OBJECT, readings[0], among=among))
         # "Don't put it there" and "don't drop it" do not say that the thing itself is unwanted.
-        is_particular = not isinstance(program, Noun) and word_at(words, 0) not in grammar.PRONOUNS
+        is_particular = (not isinstance(program, Noun) or self._is_attribute(program)) and word_at(
+            words, 0
+        ) not in grammar.PRONOUNS
         if is_unwanted and is_particular:
             self._unwanted.append(unquantified(program))
             self._acts = [self._restricted(act) for act in self._acts]
+
+    def _is_attribute(self, program: Program) -> bool:
+        """Whether a thing goes by its title or its brand, which says nothing of its kind."""
+        name = program.head.concept
+        return name in self._resolver.speller.scene.values and not self._nouns.is_present(name)
 
     def _turn_to(self, topic: Topic, act: int | None = None) -> None:
         self._topic, self._topic_act = topic, act
@@ -129,7 +136,11 @@ class Steps:
     def _wanted(self, reading: Reading) -> Reading:
         """Without what the speaker has said not to take."""
         noun, said = noun_of(reading.program), unquantified(reading.program)
-        alike = (its for its in self._unwanted if not noun or self._nouns.are_same_kind(noun_of(its) or noun, noun))
+        alike = (
+            its
+            for its in self._unwanted
+            if not noun or self._is_attribute(its) or self._nouns.are_same_kind(noun_of(its) or noun, noun)
+        )
         return without(reading, *(its for its in alike if its != said))
 
     def _add(self, command: Command, order: str = "") -> None:
