@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 
 import larc
+from larc.language.program.conditions import Quantified
 from larc.language.program.nodes import Noun
 
 Rows = list[dict[str, Any]]
@@ -51,6 +52,7 @@ def share(outcomes: Iterable[bool]) -> dict[str, float]:
 def parses_right(row: dict[str, Any]) -> bool:
     """Whether an Sr3D sentence gives the benchmark's target noun, relation and anchor nouns."""
     program, anchors = larc.parse(row["utterance"]), ast.literal_eval(row["anchors_types"])
+    program = program.source if isinstance(program, Quantified) else program  # a plural
     nouns = [source.concept if isinstance(source, Noun) else None for source in program.inputs]
     relations = RELATIONS.get(row["reference_type"], {row["reference_type"]})
     return program.concept in relations and nouns[:1] == [row["instance_type"]] and set(nouns[1:]) == set(anchors)

@@ -156,6 +156,12 @@ def test_sets(model, scene, text, ids):
     assert (answer.status, set(answer.ids)) == ("found", ids), answer.program
 
 
+def test_a_plural_label_or_a_thing_that_was_left_is_no_set(model):
+    scene = larc.Scene.from_dict({"objects": [thing(at, "scissors", at, 0, MUG) for at in range(2)]})
+    assert [model.ground(scene, text).status for text in ("the scissors", "all the scissors")] == ["ambiguous", "found"]
+    assert [model.ground(FLAT, f"{verb} a mug").status for verb in ("I left", "fetch")] == ["ambiguous", "found"]
+
+
 def test_a_set_must_have_the_size_that_is_said(model):
     statuses = [model.ground(FLAT, text).status for text in ("both chairs", "the three mugs", "any chair")]
     assert statuses == ["ambiguous", "not_found", "found"]

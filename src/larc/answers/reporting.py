@@ -9,16 +9,18 @@ from larc.answers.answer import Answer, Phrase, StepRecord
 from larc.answers.reasons import reason
 from larc.answers.results import Results
 from larc.answers.verdict import Doubts, judge
-from larc.language import lexicon
+from larc.language import lexicon, wordnet
 from larc.language.english.discourse import Span
 from larc.language.english.parser import Reading
 from larc.language.lexicon import Role
 from larc.language.program import conditions
 from larc.language.program.nodes import Clause, Filter, Noun, Program
+from larc.language.words import singular
 from larc.scene.scene import ObjectId
 
 _LONG, _VERY_LONG = 9, 15  # words
 _COMPARING = ("than", "most", "fewest")
+_SAYS_ALL = re.compile(r"\b(all|every|each|both)\b", re.I)
 _WORDLESS = (conditions.Speaker, conditions.Addressee, conditions.Quantified, conditions.Both)
 
 
@@ -38,13 +40,10 @@ class _Report:
         self.unread = [number for number in self.places if self._is_unread(number)]
         self.ignored = self._ignored()
         has_condition = any(map(self._may_be_false, self.unread)) or any(map(self._drops_a_condition, reading.unused))
-        self.verdict = judge(
-            results,
-            self.root,
-            Doubts(
-                bool(self.ignored), has_condition, self._is_long(_LONG), self._is_long(_VERY_LONG), self._names_a_kind()
-            ),
-        )
+        lengths = self._is_long(_LONG), self._is_long(_VERY_LONG)
+        doubts = Doubts(bool(self.ignored), has_condition, *lengths, self._names_a_kind())
+        self.means_one = self._means_one()
+        self.verdict = judge(results, self.steps[self.root].inputs[0] if self.means_one else self.root, doubts)
         self.is_refused = self.verdict.status == "not_found"
         if not self.is_refused and (unboxed := list(filter(self._has_absent_anchor, self.verdict.unmet))):
             self.unread += unboxed
@@ -132,7 +131,21 @@ class _Report:
         )
 
     def _takes_any(self) -> bool:
-        return isinstance(self.reading.program, conditions.Quantified | conditions.Region)
+        return isinstance(self.reading.program, conditions.Quantified | conditions.Region) and not self.means_one
+
+    def _means_one(self) -> bool:
+        """Whether what reads as a set is one thing: "the kitchen cabinets" of one box, or "I left a mug"."""
+        program, referents = self.reading.program, self.reading.referents
+        if not (isinstance(program, conditions.Quantified) and not program.count and referents and referents[0].spans):
+            return False
+        if program.quantifier == "all":
+            name = program.head.concept
+            return name in self.results.labels.names and singular(name) != name and not _SAYS_ALL.search(self.text)
+        start, end = referents[0].spans[0]
+        before = ["", *self.text[:start].lower().split()][-1]
+        is_past = not before.endswith(("ing", "s")) and wordnet.verb_base(before) not in (None, before, "get", "do")
+        is_told = is_past or before.endswith(("'s", "\u2019s")) or before in ("is", "theres")
+        return is_told and self.text[start:end].lower().startswith(("a ", "an "))
 
     def _region(self) -> dict[str, Any] | None:
         """A room that is itself meant, and has no box."""

@@ -14,6 +14,7 @@ from larc.truth.degrees import ACCEPTED, CLEAR, DOUBTFUL
 _TO_CONES = np.array([[0.41222, 0.53633, 0.05145], [0.21190, 0.68070, 0.10740], [0.08830, 0.28172, 0.62998]])
 _TO_LAB = np.array([[0.21045, 0.79362, -0.00407], [1.97800, -2.42859, 0.45059], [0.02590, 0.78277, -0.80867]])
 _MUTED = 0.005, 0.06  # the chroma of most mean colours in a scan, where shadow and light are mixed in
+_PURE = 0.17, 0.12  # a chroma at which a measured colour is as good as a typed one, and one at which it is not
 _MUTED_SHARE = 0.45
 _SAME_COLOR = 0.2, 0.08  # a distance in OKLab, with the opponent axes doubled
 _LIGHTING = 0.7  # how much of a measured difference in lightness is the objects' own
@@ -133,6 +134,7 @@ class Colors:
         if named not in _WOODS:  # the commonest tints in a room, which lie next to red, orange and yellow
             is_wood = np.maximum(*map(self._as_stated, _WOODS)) > np.maximum(2 * self._as_stated(named), CLEAR)
             tinted = np.where(is_wood, np.minimum(tinted, DOUBTFUL), tinted)
+        tinted = np.minimum(tinted, np.maximum(self._as_stated(named), ramp(self._chroma, *_PURE)))
         return np.maximum(tinted * lightness * not_too_vivid, hidden)
 
     def _hue_miss(self, named: _Range) -> Array:
