@@ -16,6 +16,7 @@ test: .venv/installed
 # Needs LARC_DATA; see docs/training.md.
 models: .venv/installed
 	$(BIN)/python scripts/rebuild_models.py natural default objects
+	$(BIN)/python scripts/rebuild_namers.py natural default
 
 .venv/plain: pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv

@@ -16,8 +16,8 @@ from larc.points.storeys import storey_numbers
 from larc.points.upright import heading, upright_points
 from larc.scene.axes import Axes
 from larc.scene.cloud import Cloud, column_ends
-from larc.scene.geometry import Boxes
-from larc.scene.instances import boxed_scene, instance_boxes, instance_scene, owners_by_box
+from larc.scene.geometry import Array, Boxes
+from larc.scene.instances import boxed_scene, instance_boxes, instance_scene, is_sheet, owner_means, owners_by_box
 from larc.scene.scene import MAX_OBJECTS, Scene
 
 _BOXES_PER_ROOM = 64
@@ -26,6 +26,7 @@ _BOXES_PER_AREA = 8  # for each square metre beyond that: more than a crowded ro
 _FLOOR_CELL = 0.5  # metres
 _FEWEST_VOXELS = 100
 _SCORE_DECIMALS = 3
+_SURE = 0.3  # objectness
 MAX_VOXELS = 1_000_000
 
 
@@ -71,9 +72,21 @@ def scene_from_cloud(
     objectness = entry["scores"].astype(float).round(_SCORE_DECIMALS)
     owned = replace(lined_up, owner=owners_by_box(boxes, lined_up.xyz, objectness))
     scene = boxed_scene(scene_id, range(len(boxes)), boxes, owned, axes, angle)
-    scored = zip(scene.objects, objectness.tolist(), strict=True)
-    objects = tuple(msgspec.structs.replace(item, objectness=score) for item, score in scored)
+    colors = _colors_of_sure_boxes(boxes, objectness, lined_up)
+    objects = tuple(
+        msgspec.structs.replace(item, objectness=score, color=colors.get(index, item.color))
+        for index, (item, score) in enumerate(zip(scene.objects, objectness.tolist(), strict=True))
+    )
     return replace(scene, objects=objects, points=points)
+
+
+def _colors_of_sure_boxes(boxes: Boxes, objectness: Array, points: Cloud) -> dict[int, tuple[float, ...]]:
+    """Measured without the doubtful boxes, which may hold a whole side of a sure one. Any wall keeps its points."""
+    sure = np.flatnonzero((objectness >= _SURE) | is_sheet(boxes))
+    if points.rgb is None or not len(sure):
+        return {}
+    means = owner_means(owners_by_box(boxes[sure], points.xyz), points.rgb, len(sure)).round()
+    return {int(index): tuple(mean.tolist()) for index, mean in zip(sure, means, strict=True) if np.isfinite(mean[0])}
 
 
 def _storey_by_storey(detector: Detector, points: Cloud) -> Proposals:
