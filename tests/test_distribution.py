@@ -1,5 +1,6 @@
 """What a newcomer meets: the wheel, the examples, and the commands in the docs."""
 
+import json
 import os
 import re
 import runpy
@@ -10,6 +11,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import results
 
 from larc.app import cli
 
@@ -88,3 +90,10 @@ def test_the_docs_name_real_commands_options_and_files(page, monkeypatch):
             assert cli.main(shlex.split(line, comments=True)) == 0, line
     for link in re.findall(r"\]\(([^):#]+)[)#]", text):
         assert (page.parent / link).exists(), link
+
+
+def test_the_generated_pages_are_current():
+    page = (ROOT / "docs/results.md").read_text("utf-8")
+    assert results.page(page, json.loads((ROOT / "docs/results.json").read_bytes())) == page
+    assert page.count("<!-- table: ") == page.count("\n|---")
+    assert runpy.run_path(str(ROOT / "scripts/api_reference.py"))["page"]() == (ROOT / "docs/api.md").read_text("utf-8")
