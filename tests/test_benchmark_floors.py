@@ -1,8 +1,10 @@
 """The bundled models on the real benchmarks. These skip without LARC_DATA."""
 
+import commands
 import english
 import pytest
 import questions
+import truth
 
 import larc
 
@@ -12,12 +14,12 @@ SR3D, NR3D, SCANREFER = "referit3d/sr3d_test.csv", "referit3d/nr3d_dev.csv", "sc
 @pytest.mark.parametrize(
     ("utterances", "name", "labels", "floor"),
     [
-        (SR3D, "natural", "hidden", 0.63),
-        (SR3D, "default", "hidden", 0.68),
-        (SR3D, "default", "given", 0.985),
-        (NR3D, "default", "given", 0.65),
-        (NR3D, "natural", "hidden", 0.36),
-        (SCANREFER, "default", "given", 0.66),
+        (SR3D, "natural", "hidden", 0.635),
+        (SR3D, "default", "hidden", 0.69),
+        (SR3D, "default", "given", 0.99),
+        (NR3D, "default", "given", 0.735),
+        (NR3D, "natural", "hidden", 0.54),
+        (SCANREFER, "default", "given", 0.68),
     ],
 )
 def test_accuracy(data, utterances, name, labels, floor):
@@ -29,7 +31,7 @@ def test_accuracy(data, utterances, name, labels, floor):
     ("rooms", "detections", "name", "labels", "floor"),
     [
         ("predicted_labels", None, "default", "given", 0.72),
-        ("layouts", "detections", "natural", "hidden", 0.48),
+        ("layouts", "detections", "natural", "hidden", 0.5),
         ("layouts", "detections", "default", "given", 0.58),
     ],
 )
@@ -44,4 +46,16 @@ def test_sr3d_parses(data):
 
 def test_sqa3d(data, model):
     outcomes = questions.score(model, data, slice(1, None, 2))
-    assert sum(outcome.is_right for outcome in outcomes) / len(outcomes) >= 0.42
+    assert sum(outcome.is_right for outcome in outcomes) / len(outcomes) >= 0.43
+
+
+def test_commands(data, model):
+    outcomes = commands.score(model, data / "commands")
+    assert sum(outcome.is_right for outcome in outcomes) / len(outcomes) >= 0.98
+    assert not any(outcome.is_confidently_wrong for outcome in outcomes)
+
+
+def test_false_clauses_are_seldom_found(data, model):
+    for figures in truth.clauses(data, model, "val").values():
+        assert figures["true"]["found"] >= 97
+        assert max(figures[kind]["found"] for kind in ("colour", "relation", "distance")) <= 2.4

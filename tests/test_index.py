@@ -132,8 +132,11 @@ def test_a_released_index_finds_what_it_found(tmp_path):
     joint.load("objects").save(tmp_path / "index/space")
     index = joint.Index(tmp_path / "index")
     for text, hits in json.loads((released / "index-1-hits.json").read_text()).items():
-        close = [hit | {key: pytest.approx(hit[key], abs=0.05) for key in ("score", "probability")} for hit in hits]
-        assert index.search(text, 3) == close
+        close = [hit | {"score": pytest.approx(hit["score"], abs=1e-3)} for hit in hits]
+        assert index.search(text, 3, rerank=False) == close
+    # Reranking runs today's model on the rooms that were stored.
+    for text, meant in {"a chair next to a window": 4, "the picture above the couch": 8}.items():
+        assert [(hit["scan_id"], hit["object_id"]) for hit in index.search(text, 1)] == [("room2", meant)]
     assert index.add_rooms([larc.read_scene(released.parents[1] / "examples/room.json")]).added == 0
 
 

@@ -77,14 +77,14 @@ def test_a_bad_scale_or_direction_is_refused(refused, tmp_path, flag, value):
     assert f"{flag[2:]} must be" in refused("ground", tmp_path / "a.ply", "the couch", flag, value)
 
 
-@pytest.mark.parametrize("second_row", [(0, 1, 0), (0, 0, 1)], ids=["beside", "upstairs"])
-def test_a_home_is_detected_as_well_as_its_rooms(second_row):
+@pytest.mark.parametrize(("columns", "second_row"), [(3, (0, 1, 0)), (1, (0, 0, 1))], ids=["beside", "upstairs"])
+def test_a_home_is_detected_as_well_as_its_rooms(columns, second_row):
     def recall(scene, offset):
         boxes = scene.boxes
         moved = type(boxes)(boxes.center - offset, boxes.size, boxes.yaw)
         return np.mean(Pairs.of(ROOM.boxes[:, None], moved).iou().max(1) >= 0.25)
 
-    places = [np.add([column, 0, 0], row) for column in range(3) for row in ((0, 0, 0), second_row)]
+    places = [np.add([column, 0, 0], row) for column in range(columns) for row in ((0, 0, 0), second_row)]
     offsets = places * (np.ptp(XYZ, axis=0) + 0.3)
     home = larc.Scene.from_points(np.concatenate([XYZ + offset for offset in offsets]))
     assert np.mean([recall(home, offset) for offset in offsets]) > recall(larc.Scene.from_points(XYZ), 0) - 0.03

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -92,7 +93,9 @@ class SelectingMerger(PatchMerger):
 
     def detect(self, cloud: Cloud, most: int) -> Proposals:
         views = VIEWS if len(cloud) <= _MOST_POINTS else VIEWS[:1]
-        return without_pieces_of_floor(fused([self._seen_in(view, cloud, most) for view in views], most))
+        with ThreadPoolExecutor(_MOST_POINTS // (len(cloud) + 1) or 1) as pool:
+            seen = list(pool.map(lambda view: self._seen_in(view, cloud, most), views))
+        return without_pieces_of_floor(fused(seen, most))
 
     def _seen_in(self, view: View, cloud: Cloud, most: int) -> tuple[Array, Array]:
         patches = Patches.of(view.of(cloud))
