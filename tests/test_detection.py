@@ -82,6 +82,18 @@ def test_a_box_that_the_detector_doubts_is_no_rival(detected, name):
     assert chance_of_fragment(0.9) > 1.5 * chance_of_fragment(0.02)
 
 
+@pytest.mark.parametrize(("large", "meant"), [({"objectness": 0.01}, 1), ({"objectness": 0.9}, 0), ({}, 0)])
+@pytest.mark.parametrize("label", [{}, {"label": "box"}])
+def test_a_box_that_the_detector_doubts_is_not_an_object(model, large, meant, label):
+    boxes = [
+        {"center": [0, 0, 1], "size": [2, 2, 2]} | large,
+        {"center": [3, 0, 0.5], "size": [1, 1, 1], "objectness": 0.9},
+        {"center": [3, 2, 0.2], "size": [0.4, 0.4, 0.4], "objectness": 0.9} | label,
+    ]
+    answer = model.ground(larc.Scene.from_dict({"objects": boxes}), "the largest object")
+    assert (answer.status, answer.ids) == ("found", [meant])
+
+
 def test_a_namer_learns_the_boxes_that_it_is_shown(model, detected):
     true = true_room(RoomExamples(room := Room(ROOM), False, lambda: None), model.network, model.vocabulary)
     shown = detected_room(detected, ROOM.boxes, true.classes[room.slots], model.network)

@@ -36,7 +36,18 @@ class Naming:
 
         `beliefs` are the model's own probabilities [N] that the noun names each slot.
         """
-        labels, by_shape = self._labels, np.interp(beliefs, self._beliefs, [0, FALSE, ACCEPTED, 1]).astype(np.float32)
+        truth, is_told = self._truth(noun, beliefs)
+        if noun != ANY_OBJECT or not (layout := self._labels.room.layout).has_detections:
+            return truth, is_told
+        # Any shape is an "object", but a box that the detector doubts may hold none.
+        chances = np.where(self.is_labelled, 1, np.nan_to_num(layout.objectness[0], nan=1))
+        return np.minimum(truth, self._as_truth(chances)), True
+
+    def _as_truth(self, beliefs: Array) -> Array:
+        return np.interp(beliefs, self._beliefs, [0, FALSE, ACCEPTED, 1]).astype(np.float32)
+
+    def _truth(self, noun: str, beliefs: Array) -> tuple[Array, bool]:
+        labels, by_shape = self._labels, self._as_truth(beliefs)
         if not (labels.names and labels.speak_of(noun)):
             kind = self._attributes.kind(noun)
             return (kind, True) if kind.any() else (by_shape, False)
