@@ -78,19 +78,17 @@ def linked_anchors(model: larc.Model, scenes: dict[str, larc.Scene], rows: Rows,
                     yield any(str(phrase["id"]) in ids for phrase in on_it)
 
 
-def refused_absent_nouns(
-    model: larc.Model, scenes: Iterable[larc.Scene], nouns: list[str], as_anchor: bool
-) -> Iterable[bool]:
+def absent_nouns(model: larc.Model, scenes: Iterable[larc.Scene], nouns: list[str], as_anchor: bool) -> Iterable[str]:
     """Ask each room for each noun that shares no word with its labels. A synonym in the room counts against larc."""
     for scene in scenes:
         present = {word.rstrip("s") for item in scene.objects for word in str(item.label).split()}
         absent = [noun for noun in nouns if not present & {word.rstrip("s") for word in noun.split()}]
         commonest = common_labels([scene], 1)[0]
         texts = [f"the {commonest} closest to the {noun}" if as_anchor else f"the {noun}" for noun in absent]
-        yield from (answer.status == "not_found" for answer in model.ground_many(scene, texts))
+        yield from (answer.status for answer in model.ground_many(scene, texts))
 
 
-def refused_false_relations(model: larc.Model, scenes: Iterable[larc.Scene]) -> Iterable[bool]:
+def false_relations(model: larc.Model, scenes: Iterable[larc.Scene]) -> Iterable[str]:
     """Ask for "the X on the Y" wherever Y is alone in its class and no X's footprint meets it."""
     for scene in scenes:
         boxes, labels = scene.boxes, np.array([item.label for item in scene.objects])
@@ -101,7 +99,7 @@ def refused_false_relations(model: larc.Model, scenes: Iterable[larc.Scene]) -> 
             for support in sorted(set(labels) & SUPPORTS)
             if (labels == support).sum() == 1 and not meets[np.ix_(labels == small, labels == support)].any()
         ]
-        yield from (answer.status == "not_found" for answer in model.ground_many(scene, texts))
+        yield from (answer.status for answer in model.ground_many(scene, texts))
 
 
 def common_labels(scenes: Iterable[larc.Scene], count: int = 100) -> list[str]:
@@ -137,10 +135,14 @@ def measure(model: larc.Model, data: Path) -> dict[str, dict[str, float]]:
         "Sr3D test, parsed right": share(map(parses_right, sr3d)),
         "ScanRefer dev, anchor phrases linked": share(linked_anchors(model, scenes, scanrefer, with_rooms=True)),
         "the same, without words for the room": share(linked_anchors(model, scenes, scanrefer, with_rooms=False)),
-        "absent target nouns refused": share(refused_absent_nouns(model, scenes.values(), nouns, as_anchor=False)),
-        "false relations refused": share(refused_false_relations(model, scenes.values())),
-        "absent anchor nouns refused": share(refused_absent_nouns(model, scenes.values(), nouns, as_anchor=True)),
     }
+    for title, statuses in {
+        "absent target nouns": [*absent_nouns(model, scenes.values(), nouns, as_anchor=False)],
+        "absent anchor nouns": [*absent_nouns(model, scenes.values(), nouns, as_anchor=True)],
+        "false relations": [*false_relations(model, scenes.values())],
+    }.items():
+        for status in ("not_found", "found"):
+            figures[f"{title}, {status}"] = share(its == status for its in statuses)
     for pose, rooms in (("lined up", scenes), ("turned", askew)):
         hidden = {scan_id: scene.without_labels() for scan_id, scene in rooms.items()}
         figures[f"Nr3D dev, labels given, {pose}"] = share(right_answers(model, rooms, nr3d))

@@ -250,3 +250,20 @@ def test_a_crowd_gets_the_answers_of_a_room(model):
     scene = larc.Scene.from_dict({"objects": objects})
     assert model.ground(scene, "the chair against a desk").best == "chair 77"
     assert model.ground(scene, "the chair on a desk").status == "not_found"
+
+
+@pytest.mark.parametrize(
+    ("label", "noun", "status"),
+    [
+        ("table", "coffee table", "found"),
+        ("refrigerator", "mini fridge", "found"),
+        ("bin", "trash can", "found"),
+        ("table", "kitchen counter", "ambiguous"),
+        ("machine", "range hood", "ambiguous"),
+        ("furniture", "file cabinet", "ambiguous"),
+    ],
+)
+def test_a_broader_label_will_do_only_as_the_nouns_last_word(model, label, noun, status):
+    scene = larc.Scene.from_dict({"objects": [thing(0, label, 1, 1, CHAIR), thing(1, "plant", 3, 3, CHAIR)]})
+    answer = model.ground(scene, f"the {noun}")
+    assert (answer.status, answer.ids) == (status, [0])

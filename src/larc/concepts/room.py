@@ -42,9 +42,9 @@ class Room:
         merged = _Given(*(_by_slot(values[order], slots, len(self)) for values in given))
         self.points: Cloud | None = None  # each owned by a slot
         if scene.points:
-            xyz = scene.points.xyz - self.origin
+            xyz = np.subtract(scene.points.xyz, self.origin, order="F")  # each axis is read by itself
             owner = owners_by_box(Boxes(merged.center, merged.size, merged.yaw), xyz, merged.objectness)
-            self.points = Cloud(xyz.astype(np.float32), None, owner)
+            self.points = Cloud(xyz.astype(np.float32, order="C"), None, owner)
             _fill(merged.lean, lambda: owner_means(owner, xyz, len(self)) - merged.center)
             if (rgb := scene.points.rgb) is not None:
                 _fill(merged.color, lambda: owner_means(owner, rgb, len(self)) / 255)

@@ -37,9 +37,10 @@ def instance_boxes(cloud: Cloud) -> Boxes:
 
 def owner_means(owner: Array, values: Array, count: int) -> Array:
     """Each owner's mean [count, 3]; NaN for one with no points."""
-    sums = np.stack([np.bincount(owner + 1, column, count + 1) for column in values.T], 1)
+    bins = owner + 1
+    sums = np.stack([np.bincount(bins, column, count + 1) for column in values.T], 1)
     with np.errstate(invalid="ignore"):
-        return (sums / np.bincount(owner + 1, minlength=count + 1)[:, None])[1:]
+        return (sums / np.bincount(bins, minlength=count + 1)[:, None])[1:]
 
 
 def is_sheet(boxes: Boxes) -> Array:
@@ -55,7 +56,7 @@ def owners_by_box(boxes: Boxes, xyz: Array, objectness: Array | float = 1.0) -> 
     volumes = (boxes.size + 0.05).prod(1) / np.maximum(np.where(np.isnan(objectness), 1, objectness), _LEAST_OBJECTNESS)
     sheets = np.append(is_sheet(boxes), False)  # the last is for points with no owner
     order = xyz[:, 0].argsort()
-    x, y, z = np.ascontiguousarray(xyz[order].T)
+    x, y, z = (column.take(order) for column in xyz.T)
     reach_x, reach_y = (reach + 2 * _SLACK for reach in boxes.reach(np.zeros(())))
     starts, ends = (x.searchsorted(boxes.center[:, 0] + sign * reach_x) for sign in (-1, 1))
     owner = np.full(len(xyz), -1)
@@ -64,7 +65,7 @@ def owners_by_box(boxes: Boxes, xyz: Array, objectness: Array | float = 1.0) -> 
         is_near = (np.abs(y[slab] - at_y) <= reach_y[index]) & (np.abs(z[slab] - at_z) <= half[2] + _SLACK)
         near = slab.start + np.flatnonzero(is_near)
         along, across = turn(np.stack([x[near] - at_x, y[near] - at_y]).T, -boxes.yaw[index])
-        depth = (half[:, None] - np.abs([along, across, z[near] - at_z])).min(0)
+        depth = np.minimum(np.minimum(half[0] - abs(along), half[1] - abs(across)), half[2] - abs(z[near] - at_z))
         yields = sheets[owner[near]] & (boxes.size[index].min() > _SHEET)
         owner[near[depth >= np.where(yields, 3 * _SLACK, -_SLACK)]] = index
     owner[order] = owner.copy()

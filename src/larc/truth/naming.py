@@ -124,9 +124,15 @@ class Naming:
 
     def _as_broader(self, noun: str) -> float:
         """The label says less than the noun. A chair will do for "office chair"; a bottle not for "pill bottle"."""
-        first = noun.rpartition(" ")[0]
+        first, _, last = noun.rpartition(" ")
         if not first:  # "armchair" is plainly a chair, where a table may well be no desk
             return LESSER if any(noun.endswith(name) for name in self._labels.names) else DOUBTFUL
+        labels, match = self._labels, self._labels.vocabulary.taxonomy.match
+        # A bin will do for "trash can", which is a trash bin; a table not for "kitchen counter".
+        if labels.closest_match(last) < Match.SAME and all(
+            match(noun, f"{first} {name}") < Match.SAME for name in labels.names
+        ):
+            return DOUBTFUL
         names_a_kind = wordnet.is_physical_thing(first) and first not in lexicon.QUALITIES
         return DOUBTFUL if names_a_kind and not (self._is_usual(noun) or is_room_word(first)) else LESSER
 
