@@ -146,7 +146,6 @@ PARTS = _words("""
     stripe border trim finish material rectangle circle cylinder cube prism triangle feet pane level tier section
     style edge dot label writing word text sticker cover liner height length width body hole angle front part portion
 """)
-CATCH_ALLS = _words("appliance machine seat bin screen light computer")
 BACKDROPS = _words("wall floor ground ceiling")
 
 NOUNS = _words("""

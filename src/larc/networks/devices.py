@@ -3,16 +3,10 @@
 from __future__ import annotations
 
 import os
-import threading
-from collections.abc import Callable
-from typing import Any
 
 import torch
-from torch import Tensor, nn
 
 from larc.errors import LarcError
-
-_BORROWING = threading.Lock()
 
 
 def choose_device(name: str | None) -> torch.device:
@@ -35,20 +29,3 @@ def quickest_type(device: torch.device) -> torch.dtype:
     else:
         is_native = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
     return torch.bfloat16 if is_native else torch.float32
-
-
-def map_leaves(function: Callable[[Any], Any], value: Any) -> Any:
-    """The same nest of tuples, with `function` applied to everything in it but None."""
-    if not isinstance(value, tuple):
-        return None if value is None else function(value)
-    parts = [map_leaves(function, part) for part in value]
-    return value._make(parts) if hasattr(value, "_make") else tuple(parts)
-
-
-def run_on(device: torch.device | None, module: nn.Module, *inputs: Any) -> Tensor:
-    """Run a module whose weights and inputs stay on the CPU, with the executor, whose work is too fine for a GPU."""
-    if device is None:
-        return module(*inputs)
-    with _BORROWING:
-        weights = {name: weight.to(device) for name, weight in module.named_parameters()}
-        return torch.func.functional_call(module, weights, map_leaves(lambda part: part.to(device), inputs)).cpu()
