@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import typer
 
-from larc.app.commands import asking, grounding, joint, learning, retrieval, scans, serving
+from larc.app.commands import asking, grounding, joint, learning, retrieval, rules, scans, serving
 from larc.app.options import BAD_INPUT, command_group, complain
 from larc.errors import LarcError, missing_torch
 
@@ -23,7 +23,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "index": retrieval.index, "search": retrieval.search, "caption": retrieval.caption, "ask": asking.ask,
     "serve": serving.serve, "mcp": serving.mcp,
 }  # fmt: skip
-_GROUPS = {"rules": learning.rules_group, "joint": joint.joint_group}
+_GROUPS = {"rules": rules.rules_group, "joint": joint.joint_group}
 
 
 def _application(wanted: str) -> typer.Typer:

@@ -1,4 +1,4 @@
-"""Training, scoring, rules and the paper's tables."""
+"""Training, scoring and the paper's tables."""
 
 import json
 import os
@@ -31,12 +31,9 @@ from larc.app.options import (
     Up,
     Utterances,
     chosen_llm,
-    command_group,
     settings_from,
 )
-from larc.app.printing import printable, report_text
-
-rules_group = command_group("Make a rules file with an LLM, or check one.")
+from larc.app.printing import report_text
 
 
 def train(
@@ -149,31 +146,3 @@ def reproduce(
         rules=rules, settings=settings_from(changes), workers=workers or (1 if quick else min(os.cpu_count() or 1, 4)),
     )  # fmt: skip
     print(out / "tables.md")
-
-
-@rules_group.command()
-def distill(
-    utterances: Utterances,
-    out: Annotated[Path, typer.Option(help="The rules file to write.")],
-    compose: Annotated[list[str] | None, typer.Option(help="A further relation to define. May be repeated.")] = None,
-    llm_url: LlmUrl = None,
-    llm_model: LlmModel = None,
-    llm_timeout: LlmTimeout = 60,
-    overwrite: Overwrite = False,
-) -> None:
-    """Ask an LLM about the utterances' words, and write the rules."""
-    llm = larc.LLM(llm_url, llm_model, timeout=llm_timeout)
-    larc.distill_rules(utterances, out, llm, compose=compose or (), overwrite=overwrite)
-    print(out)
-
-
-@rules_group.command()
-def check(
-    rules: Annotated[Path | None, typer.Argument(help="A rules file. [default: the bundled one]")] = None,
-    scenes: Annotated[list[Path] | None, typer.Option(help="Labelled rooms to check against.")] = None,
-    utterances: Annotated[list[Path] | None, typer.Option(help="Their sentences.")] = None,
-) -> None:
-    """Report rules that contradict each other or the data. Exits with 1 if there are any."""
-    found = larc.check_rules(rules, scenes=scenes, utterances=utterances)
-    print("\n".join(map(printable, found)) or "no contradiction was found")
-    raise typer.Exit(bool(found))
