@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import csv
+import io
 import json
 import os
 import re
 import shutil
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import islice
@@ -191,6 +192,20 @@ def as_json_lines(records: Iterable[Any]) -> bytes:
 
 def write_json_lines(path: Path, records: Iterable[Any]) -> None:
     write_whole(path, as_json_lines(records))
+
+
+def as_csv(records: Sequence[Mapping[str, Any]]) -> bytes:
+    """A column for each key. Text that a spreadsheet would run as a formula gets a quote before it."""
+
+    def cell(value: Any) -> Any:
+        is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+        return f"'{value}" if is_formula and not re.fullmatch(r"-[0-9.]+", value) else value
+
+    keys = dict.fromkeys(key for record in records for key in record)
+    text = io.StringIO()
+    rows = ([record.get(key) for key in keys] for record in records)
+    csv.writer(text).writerows(map(cell, row) for row in (keys, *rows))
+    return text.getvalue().encode(errors="backslashreplace")
 
 
 def cache_folder() -> Path:

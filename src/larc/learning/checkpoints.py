@@ -19,8 +19,8 @@ _OVERWRITING = ".overwriting"  # while it is there, the rules and the card are t
 Record = TypeVar("Record")
 
 
-def check_folder(folder: Path, resume: bool, overwrite: bool, extras: Mapping[str, bytes]) -> None:
-    """Refuse to replace anything unasked. `extras` are the further files that the run will write."""
+def check_folder(folder: Path, resume: bool, overwrite: bool, extras: Mapping[str, bytes | None]) -> None:
+    """Refuse to replace anything unasked. `extras` are the run's further files, with their content if it is known."""
     if resume and overwrite:
         raise LarcError("--resume goes on with a run and --overwrite starts again; pass only one")
     if folder.exists() and not folder.is_dir():

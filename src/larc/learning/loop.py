@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import gc
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
@@ -19,6 +20,7 @@ from larc.errors import LarcError
 from larc.learning.processes import Team
 
 Net = TypeVar("Net", bound=nn.Module)
+Terms = dict[str, Tensor]  # the named parts of a loss, which is their sum
 
 _AVERAGED_SHARE = 0.08  # the network that is kept is a moving average over about this share of the run
 _LIGHT_DECAY = 0.01
@@ -42,7 +44,7 @@ class Task(Protocol[Net]):
     def batches(self, random: np.random.Generator) -> Iterable[Any]:
         """One epoch's batches. Each is a sequence, which several processes share out."""
 
-    def loss(self, network: Net, batch: Any, random: np.random.Generator) -> Tensor:
+    def loss(self, network: Net, batch: Any, random: np.random.Generator) -> Tensor | Terms:
         """The mean over a batch."""
 
 
@@ -53,8 +55,12 @@ class _Objective(nn.Module):
         super().__init__()
         self.task, self.network = task, network
 
-    def forward(self, batch: Any, random: np.random.Generator) -> Tensor:
-        return self.task.loss(self.network, batch, random)
+    def forward(self, batch: Any, random: np.random.Generator) -> tuple[Tensor, dict[str, float]]:
+        loss = self.task.loss(self.network, batch, random)
+        if isinstance(loss, Tensor):
+            return loss, {}
+        terms = torch.stack(list(loss.values()))
+        return terms.sum(), dict(zip(loss, terms.tolist(), strict=True))
 
 
 class Trainer(Generic[Net]):
@@ -62,6 +68,7 @@ class Trainer(Generic[Net]):
 
     def __init__(self, task: Task[Net], schedule: Schedule) -> None:
         self.task, self.schedule, self.team = task, schedule, Team.joined()
+        self.terms: defaultdict[str, float] = defaultdict(float)  # each one's mean over the latest epoch
         with torch.random.fork_rng([]):
             torch.manual_seed(schedule.seed)
             self.network = task.new_network()
@@ -86,6 +93,7 @@ class Trainer(Generic[Net]):
             done = bar.add_task("training", total=epochs * batches, completed=first_epoch * batches)
             for epoch in range(first_epoch, epochs):
                 losses = []
+                self.terms.clear()
                 for loss in self._epoch(epoch, objective):
                     losses.append(loss)
                     bar.advance(done)
@@ -108,7 +116,9 @@ class Trainer(Generic[Net]):
                     group["lr"] = schedule.learning_rate * min(step / steps / 0.04, 1, (1.02 - step / steps) / 0.7)
                 self.optimizer.zero_grad()
                 share = batch[team.rank :: team.size]
-                loss = objective(share if len(share) else batch[:1], random)
+                loss, terms = objective(share if len(share) else batch[:1], random)
+                for name, term in terms.items():
+                    self.terms[name] += term / task.batches_per_epoch
                 (loss * (team.size * len(share) / len(batch))).backward()
                 nn.utils.clip_grad_norm_(weights, 2.0, foreach=True)
                 self.optimizer.step()

@@ -27,6 +27,7 @@ from larc.language.rules import Rules
 from larc.language.taxonomy import ANY_OBJECT
 from larc.learning.augmentation import disturbed, disturbed_points, with_synonym
 from larc.learning.dataset import Example, RoomExamples
+from larc.learning.loop import Terms
 from larc.learning.regularisers import exclusivity_loss, sparsity_loss, symmetry_loss
 from larc.learning.settings import LossWeights, Settings
 from larc.networks.trainable import Trainable
@@ -91,7 +92,7 @@ class GroundingTask:
         for index in random.permutation(len(batches)):
             yield [self.rooms[position] for position in random.permutation(batches[index])]
 
-    def loss(self, network: Trainable[Network], batch: list[RoomTargets], random: np.random.Generator) -> Tensor:
+    def loss(self, network: Trainable[Network], batch: list[RoomTargets], random: np.random.Generator) -> Terms:
         settings = self.settings
         true = Layout.stack([its.room.layout for its in batch])
         shows_labels = random.random(len(batch)) < settings.labelled_share
@@ -102,12 +103,12 @@ class GroundingTask:
         scores = ConceptScores(network.network, self.vocabulary, encoding, labels)
         return (
             self._sentence_losses(scores, batch, random)
-            + self.noun_losses(scores, batch)
-            + self._rule_losses(network.network, encoding, random)
-            + settings.weights.front * _front_loss(encoding, true)
+            | self.noun_losses(scores, batch)
+            | self._rule_losses(network.network, encoding, random)
+            | {"front": settings.weights.front * _front_loss(encoding, true)}
         )
 
-    def _sentence_losses(self, scores: ConceptScores, batch: list[RoomTargets], random: np.random.Generator) -> Tensor:
+    def _sentence_losses(self, scores: ConceptScores, batch: list[RoomTargets], random: np.random.Generator) -> Terms:
         settings = self.settings
         plan = Plan(scores)
         drawn = [(room, example) for room, its in enumerate(batch) for example in self._draw(its, random)]
@@ -116,8 +117,8 @@ class GroundingTask:
         execution = execute(plan, AnchorSampling(settings.anchors_per_clause, random))
         chances = execution.values[roots].log_softmax(1)[range(len(roots)), targets]
         prediction = -chances.logaddexp(torch.tensor(settings.wrong_row_chance).log()).sum()
-        total = prediction + self._truth_losses(plan, execution, roots, targets)
-        return total / (len(batch) * settings.sentences_per_room)
+        terms = {"prediction": prediction, "truth": self._truth_losses(plan, execution, roots, targets)}
+        return divided(terms, len(batch) * settings.sentences_per_room)
 
     def _draw(self, its: RoomTargets, random: np.random.Generator) -> Iterator[Example]:
         adds = self.settings.synonyms == "add"
@@ -143,7 +144,7 @@ class GroundingTask:
         true_of_others = -((torch.log1p(-0.99 * truths) * present).sum(1) / present.sum(1)).sum()
         return self.settings.weights.truth * (false_of_answer + 3 * true_of_others)
 
-    def noun_losses(self, scores: ConceptScores, batch: list[RoomTargets]) -> Tensor:
+    def noun_losses(self, scores: ConceptScores, batch: list[RoomTargets]) -> Terms:
         weights, classes = self.settings.weights, scores.nouns.classes
         room = _room_of([its.names for its in batch])
         slots = np.concatenate([its.named for its in batch])
@@ -159,32 +160,41 @@ class GroundingTask:
         passed_over = np.zeros(scores.layout.present.shape, np.float32)
         passed_over[scores.layout.present] = np.concatenate([its.unnamed for its in batch])
         unnamed = -((classes @ self.backdrop + 0.02).log() * torch.from_numpy(passed_over)).sum()
-        total = naming + weights.naming * (weights.existence * existence + weights.unnamed * unnamed)
-        return total / (len(batch) * _OBJECTS_PER_ROOM)
+        terms = {
+            "naming": naming,
+            "existence": weights.naming * weights.existence * existence,
+            "unnamed": weights.naming * weights.unnamed * unnamed,
+        }
+        return divided(terms, len(batch) * _OBJECTS_PER_ROOM)
 
-    def _rule_losses(self, network: Network, rooms: Encoding, random: np.random.Generator) -> Tensor:
+    def _rule_losses(self, network: Network, rooms: Encoding, random: np.random.Generator) -> Terms:
         """The paper's regularisers, on the matrices of a few objects from each of a few rooms."""
-        settings, weights, total = self.settings, self.settings.weights, torch.zeros(())
+        settings, weights = self.settings, self.settings.weights
+        terms = {name: torch.zeros(()) for name in ("symmetry", "exclusivity", "sparsity")}
         if not (weights.symmetry or weights.exclusivity or weights.sparsity):
-            return total
+            return terms
         as_matrices, most = OPERATORS[network.config.shape.operators].as_matrices, settings.regularised_objects
         sizes = rooms.layout.present.sum(1)[: settings.regularised_rooms]
         for room, size in enumerate(sizes):
             sample = random.permutation(size)[:most]
             binary = network.relate(rooms, np.full(len(sample), room), sample)[:, sample, :-1]
             binary = as_matrices(binary.permute(2, 1, 0))
-            for weight, loss, prob in (
-                (weights.symmetry, symmetry_loss, binary[self.symmetric]),
-                (weights.exclusivity, exclusivity_loss, binary[self.exclusive]),
-                (weights.sparsity, sparsity_loss, binary),
+            for name, weight, loss, prob in (
+                ("symmetry", weights.symmetry, symmetry_loss, binary[self.symmetric]),
+                ("exclusivity", weights.exclusivity, exclusivity_loss, binary[self.exclusive]),
+                ("sparsity", weights.sparsity, sparsity_loss, binary),
             ):
-                total = total + weight * loss(prob) / (max(len(prob), 1) * most**2)
+                terms[name] += weight * loss(prob) / (max(len(prob), 1) * most**2)
             if weights.sparsity and self.vocabulary.concepts.ternary_relations:
                 first, second = sample[np.indices((len(sample),) * 2).reshape(2, -1)]
                 ternary = network.relate_triples(rooms, np.full(len(first), room), first, second)[:, sample, :-1]
                 prob = as_matrices(ternary.unflatten(0, (len(sample),) * 2).permute(3, 2, 0, 1))
-                total = total + weights.sparsity * sparsity_loss(prob, arity=3) / (len(prob) * most**3)
-        return total / len(sizes)
+                terms["sparsity"] += weights.sparsity * sparsity_loss(prob, arity=3) / (len(prob) * most**3)
+        return divided(terms, len(sizes))
+
+
+def divided(terms: Terms, count: float) -> Terms:
+    return {name: term / count for name, term in terms.items()}
 
 
 def _room_of(lists: list[list[str]]) -> Array:

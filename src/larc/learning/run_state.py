@@ -17,6 +17,8 @@ from larc.networks.folders import weights_bytes
 class EpochFigures(msgspec.Struct):
     loss: float
     validation: float | None  # accuracy on the held-out rooms, labels hidden
+    validation_loss: float | None = None  # minus the mean log-probability of their answers
+    terms: dict[str, float] = {}  # of the loss, as weighted
 
 
 class RunState(msgspec.Struct):

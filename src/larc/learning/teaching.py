@@ -35,7 +35,8 @@ from larc.language.rules import Rules
 from larc.language.words import RelationWords, speller_for
 from larc.learning.augmentation import reworded
 from larc.learning.dataset import Example, RoomExamples, find_concepts
-from larc.learning.objective import GroundingTask, RoomTargets
+from larc.learning.loop import Terms
+from larc.learning.objective import GroundingTask, RoomTargets, divided
 from larc.learning.settings import Settings
 from larc.model import Model
 from larc.networks.arrays import softmax, top_indices, unit
@@ -132,19 +133,21 @@ class TeachingTask(GroundingTask):
                 self.pulls[name] = torch.where(is_new[name], _LIGHT_PULLS.get(name.partition(".")[0], _PULL), _PULL)
         return network
 
-    def loss(self, network: Trainable[Network], batch: list[RoomTargets], random: np.random.Generator) -> Tensor:
+    def loss(self, network: Trainable[Network], batch: list[RoomTargets], random: np.random.Generator) -> Terms:
         drift = sum(
             (pulls * (network.get_parameter(name) - self.starts[name]).square()).sum()
             for name, pulls in self.pulls.items()
         )
         # The task's loss is for a full draw of sentences from every room, where these rooms may have one each.
         drawn = np.mean([min(len(its.examples) / self.settings.sentences_per_room, 1) for its in batch])
-        return super().loss(network, batch, random) / float(drawn) + drift / self.rows
+        return divided(super().loss(network, batch, random), float(drawn)) | {
+            "drift": torch.as_tensor(drift) / self.rows
+        }
 
-    def noun_losses(self, scores: ConceptScores, batch: list[RoomTargets]) -> Tensor:
+    def noun_losses(self, scores: ConceptScores, batch: list[RoomTargets]) -> Terms:
         taught = scores.nouns.logits[..., self.first_new_class :]
         others = torch.nn.functional.softplus(taught).clamp_max(3).sum(-1)[torch.from_numpy(scores.layout.present)]
-        return super().noun_losses(scores, batch) + _OTHERS_ARE_NOT * others.mean()
+        return super().noun_losses(scores, batch) | {"taught_nouns": _OTHERS_ARE_NOT * others.mean()}
 
 
 def lessons(inputs: Inputs) -> Inputs:

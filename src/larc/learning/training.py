@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, get_args
 
@@ -28,6 +29,7 @@ from larc.learning.checkpoints import (
     write_checkpoint,
 )
 from larc.learning.dataset import RoomExamples, examples_by_room, find_concepts, held_out
+from larc.learning.log import LOG, log_rows, write_log
 from larc.learning.loop import Trainer
 from larc.learning.objective import GroundingTask
 from larc.learning.point_store import PointStore
@@ -62,6 +64,7 @@ def train(
     overwrite: bool = False,
     quiet: bool = False,
     settings: dict[str, Any] | None = None,
+    callback: Callable[[dict[str, Any], Model], object] | None = None,
 ) -> Model:
     """Learn a model from (room, sentence, answer) triples.
 
@@ -85,12 +88,13 @@ def train(
         overwrite: start again in a folder that holds a run.
         quiet: print nothing.
         settings: changes to the rest of the recipe, `learning.settings.Settings`.
+        callback: is called after each epoch, with that epoch's row of `log.csv` and the model so far.
     """
     folder, place, team = Path(out), accelerator(device), Team.joined()
     base = None if init is None else storage.loaded(init)
     known_rules = base.vocabulary.rules if base and not rules else read_rules(rules)
     with at(folder):
-        check_folder(folder, resume, overwrite, {storage.RULES: known_rules.text.encode()})
+        check_folder(folder, resume, overwrite, {storage.RULES: known_rules.text.encode(), LOG: None})
         if base and storage.model_folder(base.name).resolve() == folder.resolve():
             raise LarcError("this is the model to be taught; choose another --out, so that it is kept")
     earlier, tensors = read_checkpoint(folder, RunState) if resume else (None, {})
@@ -125,11 +129,17 @@ def train(
     with at(folder):
         if earlier:
             trainer.restore(tensors)
+    if earlier and team.leads:
+        write_log(folder, state.history)
 
     def after_epoch(loss: float) -> str:
-        accuracy = judge.accuracy(trainer.average.frozen())
-        state.history.append(EpochFigures(loss, accuracy))
+        so_far = trainer.average.frozen()
+        accuracy, held_out_loss = judge.figures(so_far)
+        state.history.append(EpochFigures(loss, accuracy, held_out_loss, dict(trainer.terms)))
         write_checkpoint(folder, state, trainer.state())
+        write_log(folder, state.history)
+        if callback:
+            callback(log_rows(state.history)[-1], Model(str(out), so_far, task.vocabulary))
         return "no room held out" if accuracy is None else f"validation accuracy {accuracy:.1%}"
 
     trainer.run(after_epoch, len(state.history), quiet)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -31,9 +31,12 @@ class Validation:
         self.rooms, self.vocabulary = rooms, vocabulary
         self.sample = [replace(its, examples=its.examples[::stride]) for its in rooms]
 
-    def accuracy(self, network: Network) -> float | None:
-        right = [values.argmax(1) == targets for values, targets in self._run(network, self.sample)]
-        return float(np.concatenate(right).mean()) if right else None
+    def figures(self, network: Network) -> tuple[float | None, float | None]:
+        """The accuracy, and minus the mean log-probability of the answers; None if no room is held out."""
+        if not (runs := list(self._run(network, self.sample))):
+            return None, None
+        right = np.concatenate([values.argmax(1) == targets for values, targets in runs])
+        return float(right.mean()), -_likelihood(runs) / len(right)
 
     def calibrated(self, network: Network) -> Network:
         """A copy that is only as sure of its nouns as rooms that it has not seen bear out."""
@@ -48,7 +51,7 @@ class Validation:
                 name: array / temperature for name, array in network.arrays.items() if name.startswith("nouns.")
             }
             candidate = frozen_network(network.config, network.arrays | softened, network.device)
-            if (likelihood := self._likelihood(candidate)) < its_likelihood:
+            if (likelihood := _likelihood(self._run(candidate, self.sample))) < its_likelihood:
                 break
             best, its_likelihood = candidate, likelihood
         return best
@@ -65,10 +68,6 @@ class Validation:
             _SHARPNESSES, key=lambda power: abs(sum(softmax(power * its).max(1).sum() for its, _ in runs) - right)
         )
 
-    def _likelihood(self, network: Network) -> float:
-        chances = (pick(softmax(values), targets[:, None]) for values, targets in self._run(network, self.sample))
-        return sum(float(np.log(its + _WRONG_ROW_CHANCE).sum()) for its in chances)
-
     def _run(self, network: Network, rooms: list[RoomExamples]) -> Iterator[tuple[Array, Array]]:
         """For each room, its sentences' values [S, N] and targets [S]."""
         for its in rooms:
@@ -77,6 +76,11 @@ class Validation:
             plan = Plan(ConceptScores(network, self.vocabulary, encoding))
             roots = [plan.add(0, example.program) for example in its.examples]
             yield execute(plan).values[roots], np.array([example.target for example in its.examples])
+
+
+def _likelihood(runs: Iterable[tuple[Array, Array]]) -> float:
+    chances = (pick(softmax(values), targets[:, None]) for values, targets in runs)
+    return sum(float(np.log(its + _WRONG_ROW_CHANCE).sum()) for its in chances)
 
 
 def _count(rooms: list[RoomExamples]) -> int:
