@@ -6,6 +6,7 @@ from larc.lazy import lazy_names
 
 if TYPE_CHECKING:
     from larc import joint as joint
+    from larc import toolkit as toolkit
     from larc.answers.answer import Answer as Answer
     from larc.constructors import Scene as Scene
     from larc.errors import LarcError as LarcError
@@ -48,6 +49,7 @@ _HOMES = {
     "parse": "language.english.utterance",
     "read_scene": "formats.readers",
     "read_scenes": "formats.box_files",
+    "toolkit": "toolkit",
     "train": "learning.training",
 }
 __all__ = list(_HOMES)

@@ -89,7 +89,7 @@ def _is_new_request(alone: Answer, as_reply: Answer) -> bool:
     """People try one description after another. A whole one that is sure of another object is no reply."""
     if alone.status != "found" or (as_reply.status, as_reply.ids) == ("found", alone.ids):
         return False
-    return not alone.ignored and alone.nouns[0][0] != ANY_OBJECT
+    return not alone.ignores_words and alone.nouns[0][0] != ANY_OBJECT
 
 
 def _noun(answer: Answer) -> str:

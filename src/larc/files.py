@@ -80,6 +80,17 @@ def typed_id(cell: str) -> int | str:
     return int(whole[1]) if whole else cell
 
 
+def written_numbers(cell: str) -> tuple[float, ...] | None:
+    """From "1,2.5", "[1, 2.5]", "1 2.5" or, with decimal commas, "1; 2,5". None if the cell holds anything else."""
+    text = cell.strip(" []()").replace("\N{MINUS SIGN}", "-")
+    spaced = re.split(r"\s*,\s+|\s*;\s*|\s+", text)
+    parts = [part.replace(",", ".") for part in spaced] if len(spaced) > 1 else text.split(",")
+    try:
+        return tuple(map(float, parts))
+    except ValueError:
+        return None
+
+
 def table_rows(
     text: str, names: Mapping[str, str], missing: Callable[[Collection[str]], list[str]], keep_others: bool = False
 ) -> Iterator[tuple[str, dict[str, str]]]:

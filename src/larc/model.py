@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
-from larc.answers.answer import Answer
+from larc.answers.answer import UNREAD_FEATURES, Answer
 from larc.answers.appearance import Appearance, appearance_of, volumes_of
 from larc.answers.description import describe
 from larc.answers.emptiness import answer_in_empty
@@ -22,6 +23,7 @@ from larc.concepts.vocabulary import Vocabulary
 from larc.conversation import Conversation
 from larc.errors import LarcError
 from larc.execution.frames import Convention, Frame, Viewpoint
+from larc.execution.matrices import noun_table, relation_table
 from larc.execution.plan import Plan
 from larc.language.english.acts import Context, Utterance
 from larc.language.english.grammar import Nouns
@@ -131,6 +133,37 @@ class Model:
         """By id, the likeliest `name` of each object that has no label, with its `probability`."""
         return dict(self.encoded(_checked(scene)).facts.guesses)
 
+    @property
+    def nouns(self) -> list[str]:
+        """The nouns that it has learned."""
+        return list(self.vocabulary.noun_classes)
+
+    @property
+    def relations(self) -> list[str]:
+        """The relations that it has learned."""
+        return list(dict.fromkeys([*self.config.concepts.relations, *self.config.concepts.ternary_relations]))
+
+    def noun_scores(self, scene: Scene, nouns: Sequence[str] | None = None) -> Array:
+        """The chance [objects, nouns] that each noun names each of `scene.objects`, by all the evidence.
+
+        Args:
+            scene: the room.
+            nouns: any nouns, in place of `model.nouns`. A broader word covers its kinds.
+        """
+        labels, scores, *_ = self.encoded(_with_objects(scene))
+        return noun_table(scores, labels, self.nouns if nouns is None else nouns)
+
+    def relation_matrix(self, scene: Scene, relation: str, *, viewer: Sequence[float] | None = None) -> Array:
+        """From 0 to 1, how well "object i is `relation` object j" fits: [i, j], or [i, j, k] for "between".
+
+        Args:
+            scene: the room. The indices are those of `scene.objects`.
+            relation: one of `model.relations`, another way to say one, or one that the rules define.
+            viewer: where left, right, front and behind are seen from.
+        """
+        labels, scores, *_ = self.encoded(_with_objects(scene))
+        return relation_table(scores, labels.room.slots, relation, Viewpoint.checked(viewer=viewer).within(labels.room))
+
     def describe(self, scene: Scene, object_id: ObjectId) -> str:
         """The shortest sentence that is true of the object with that id alone, and that grounds back to it."""
         _checked(scene).position(object_id)
@@ -179,7 +212,10 @@ class Model:
 
         asked, appearance = planned.utterance.asked, self.encoded(scene).appearance
         answer = settle(planned.text, planned.utterance, answer_to, appearance)
-        return answered(asked, answer, results, answer_to, appearance) if asked else answer
+        answer = answered(asked, answer, results, answer_to, appearance) if asked else answer
+        if scene.feature_length and not self.config.added.features:
+            return replace(answer, ignored=[*answer.ignored, UNREAD_FEATURES])
+        return answer
 
     def _run(
         self,
@@ -237,6 +273,12 @@ def _added(plan: Plan, reading: Reading) -> list[int]:
 
 def _written(text: str | Program) -> str:
     return str(text) if isinstance(text, Program) else as_text(text)
+
+
+def _with_objects(scene: Scene) -> Scene:
+    if not _checked(scene).objects:
+        raise LarcError("the room has no objects")
+    return scene
 
 
 def _checked(scene: Scene) -> Scene:

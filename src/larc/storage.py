@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from larc.concepts.config import ModelConfig
 from larc.concepts.designs import frozen_network
+from larc.concepts.parts import Parts
 from larc.concepts.vocabulary import Vocabulary
 from larc.errors import LarcError
+from larc.execution.operators import OPERATORS
+from larc.execution.operators.own import OwnOperators, check_operators
 from larc.files import PathLike, at
 from larc.language.rules import read_rules
 from larc.model import Model
 from larc.networks.folders import CARD, fitting, read_folder, write_folder
 from larc.networks.placement import accelerator
+
+if TYPE_CHECKING:
+    from torch import nn
 
 RULES = "rules.toml"
 BUNDLED = {name: Path(__file__).parent / "bundled" / name for name in ("default", "natural")}
@@ -23,13 +29,22 @@ def model_folder(model: PathLike) -> Path:
     return BUNDLED.get(model, Path(model)) if isinstance(model, str) else Path(model)
 
 
-def load(model: PathLike = "default", *, rules: PathLike | None = None, device: str = "cpu") -> Model:
+def load(
+    model: PathLike = "default",
+    *,
+    rules: PathLike | None = None,
+    device: str = "cpu",
+    encoder: nn.Module | None = None,
+    operators: OwnOperators | None = None,
+) -> Model:
     """Load a grounding model.
 
     Args:
         model: "default", "natural", or a folder that `train` wrote.
         rules: a rules file to add to the model's own.
         device: where the encoders run. "cuda" and "mps" need torch.
+        encoder: a module like the one that `train` was given, if it was. The folder has its weights.
+        operators: those that `train` was given, if any; or others to try.
     """
     folder, place = model_folder(model), accelerator(device)
     with at(model):
@@ -38,8 +53,12 @@ def load(model: PathLike = "default", *, rules: PathLike | None = None, device: 
     config, weights = read_folder(folder, "grounding", ModelConfig, _with_preset)
     known = read_rules(folder / RULES)
     known = read_rules(rules, added_to=known) if rules else known
-    with fitting(folder):
-        return Model(str(model), frozen_network(config, weights, place), Vocabulary(config, known))
+    parts = Parts(encoder, operators or {})
+    with fitting(folder), at(model):
+        check_operators(OPERATORS[config.shape.operators], parts.operators)
+        parts.require(config)
+        config = parts.named_in(config, config.added.features)
+        return Model(str(model), frozen_network(config, weights, place, parts), Vocabulary(config, known))
 
 
 def loaded(model: Model | PathLike, rules: PathLike | None = None, device: str = "cpu") -> Model:

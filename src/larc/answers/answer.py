@@ -19,6 +19,8 @@ from larc.scene.scene import ObjectId, Scene
 
 Status = Literal["found", "ambiguous", "not_found"]
 
+UNREAD_FEATURES = "the objects' features"  # is `ignored` by a model that was trained without any
+
 _FIELDS = (
     *("status", "object", "probability", "ranking", "program", "phrases", "ignored", "contenders", "anchors"),
     *("frame", "reason", "trace", "ids", "unmet"),
@@ -133,6 +135,10 @@ class Answer:
     def question(self) -> str | None:
         """If the object is ambiguous, or else the destination, what to ask the speaker."""
         return self._clarification.question if self._clarification else None
+
+    @property
+    def ignores_words(self) -> bool:
+        return any(its != UNREAD_FEATURES for its in self.ignored)
 
     @property
     def program(self) -> str:

@@ -38,7 +38,7 @@ def describe(
     sentences = describer.hedged_sentences(describer.room.members[slots[target]][0])
     while texts := list(islice(sentences, _TRIED_AT_ONCE)):
         for text, answer in zip(texts, ground(texts), strict=True):
-            if isinstance(answer, LarcError) or answer.status != "found" or answer.ignored:
+            if isinstance(answer, LarcError) or answer.status != "found" or answer.ignores_words:
                 continue
             if slots[scene.position(answer.best)] == slots[target]:
                 return text

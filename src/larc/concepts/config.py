@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 Preset = Literal["probabilistic", "larc", "ns3d"]
 _Share = Annotated[float, Meta(gt=0, le=1)]
@@ -58,9 +58,25 @@ class Constants(Struct, frozen=True, forbid_unknown_fields=True):
     conceivable_contender: _Share = 0.1
 
 
+class Extensions(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """What a researcher added. The names only tell whoever loads the model what to pass."""
+
+    features: Annotated[int, Meta(ge=0)] = 0  # the length of an object's `features`
+    encoder: str = ""
+    operators: dict[str, str] = {}  # by kind of step
+
+
 class ModelConfig(Struct, frozen=True):
     preset: Preset
     shape: Architecture
     concepts: Concepts
     sharpness: Annotated[float, Meta(gt=0, le=10)] = 1.0  # calibrates plain sentences about bare boxes
     constants: Constants = Constants()
+    extensions: Extensions | UnsetType = UNSET  # an ordinary model's file leaves it out
+
+    @property
+    def added(self) -> Extensions:
+        return _NOTHING if self.extensions is UNSET else self.extensions
+
+
+_NOTHING = Extensions()

@@ -9,6 +9,7 @@ from larc.concepts.config import ModelConfig
 from larc.concepts.geometric_network import GeometricNetwork
 from larc.concepts.network import Network
 from larc.concepts.paper_network import PaperNetwork
+from larc.concepts.parts import NO_PARTS, Parts
 from larc.networks.weights import build_from
 from larc.scene.geometry import Array
 
@@ -18,6 +19,10 @@ if TYPE_CHECKING:
 DESIGNS: dict[str, type[Network]] = {"geometric": GeometricNetwork, "paper": PaperNetwork}
 
 
-def frozen_network(config: ModelConfig, arrays: Mapping[str, Array], device: torch.device | None = None) -> Network:
+def frozen_network(
+    config: ModelConfig, arrays: Mapping[str, Array], device: torch.device | None = None, parts: Parts = NO_PARTS
+) -> Network:
     """The network that answers with these weights."""
-    return build_from(lambda weights: DESIGNS[config.shape.encoders](weights, config, device=device), arrays)
+    return build_from(
+        lambda weights: DESIGNS[config.shape.encoders](weights, config, device=device, parts=parts), arrays
+    )

@@ -39,7 +39,12 @@ class ObjectEncoder:
         self.norm = LayerNorm(weights / "norm", width)
 
     def __call__(
-        self, objects: Tensor, context: Tensor | PairEmbeddings, present: Tensor, from_points: Tensor | None
+        self,
+        objects: Tensor,
+        context: Tensor | PairEmbeddings,
+        present: Tensor,
+        from_points: Tensor | None,
+        from_features: Tensor | None = None,
     ) -> Tensor:
         """Embeddings [R, N, width] for R rooms of N slots.
 
@@ -49,6 +54,7 @@ class ObjectEncoder:
                 padding, what `pair_layers` made of that.
             present: [R, N], false in the padding.
             from_points: what each object's points add [R, N, width]; zeros for an object that has none.
+            from_features: what its `features` add, likewise.
         """
         xp = namespace(objects)
         phases = (objects[..., None] * self.frequencies).reshape(*objects.shape[:2], -1)
@@ -57,6 +63,8 @@ class ObjectEncoder:
             if self.points_alone:
                 state = masked(state, xp.any(from_points != 0, axis=-1, keepdims=True), 0)
             state = state + from_points
+        if from_features is not None:
+            state = state + from_features
         if not self.layers:
             return self.norm(state)
         if isinstance(context, PairEmbeddings):

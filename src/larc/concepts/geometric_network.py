@@ -43,13 +43,13 @@ class GeometricNetwork(Network):
         return self.relations.tables()
 
     def _encode_whole(self, layout: Layout, points: ObjectPoints | None) -> Encoding:
-        keeps_pairs = self.is_frozen and self.device is None and self.config.shape.layers
+        keeps_pairs = self.is_frozen and self.device is None and self.config.shape.layers and not self.own_encoder
         if not keeps_pairs or layout.present.size < _FEWEST_TO_KEEP_PAIRS or layout.has_detections:
             return self.encode(layout, [points])
         traits = Traits.of(layout)
         with self._recent_pairs.tables_for(traits) as (pairs, embeddings):
             features = gather_features(layout, traits, pairs)
-            return self._encode_measured(layout, [points], features, layout.present, embeddings)
+            return self._encode_measured(layout, [points], features, layout, embeddings)
 
     def _encode_afresh(self, tile: Tile) -> Encoding:
         return self._encode_whole(tile.layout, tile.points)

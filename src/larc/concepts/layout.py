@@ -1,4 +1,4 @@
-"""What the network may see of rooms: boxes and colours, as padded arrays. No ids and no labels."""
+"""What the network may see of rooms: boxes, colours and features, as padded arrays. No ids and no labels."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from larc.errors import LarcError
 from larc.scene.geometry import Array, Boxes, Pairs
 
 
@@ -23,6 +24,7 @@ class Layout:
     front: Array  # [R, N], radians
     objectness: Array  # [R, N], from a detector
     present: Array  # [R, N], False in the padding
+    features: Array  # [R, N, F], the user's own; F is 0 if no object has any
 
     @cached_property
     def boxes(self) -> Boxes:
@@ -44,9 +46,19 @@ class Layout:
         """`rooms` [R, 1] says which lose them."""
         return replace(self, front=np.where(rooms, np.float32("nan"), self.front))
 
+    def features_of_length(self, length: int) -> Array:
+        """`features`, also for rooms that have none."""
+        if self.features.shape[-1] == length:
+            return self.features
+        if self.features.size:
+            raise LarcError(f"the objects have {self.features.shape[-1]} features each, but the model takes {length}")
+        return np.full((*self.present.shape, length), np.nan, np.float32)
+
     @classmethod
     def stack(cls, layouts: Sequence[Layout]) -> Layout:
         """Several single rooms as one batch. The padding repeats each room's first object, so it is never NaN."""
+        if length := max(layout.features.shape[-1] for layout in layouts):
+            layouts = [replace(layout, features=layout.features_of_length(length)) for layout in layouts]
         counts = np.array([layout.present.shape[1] for layout in layouts])
         places = np.arange(counts.max())
         present = places < counts[:, None]

@@ -13,11 +13,13 @@ from larc.concepts.config import Architecture, ModelConfig
 from larc.concepts.detection_namer import DetectionNamer, objectness_odds, without_doubtful_context
 from larc.concepts.encoder import ObjectEncoder, PairEmbeddings
 from larc.concepts.encoding import Encoding
+from larc.concepts.feature_embedding import FeatureEmbedding
 from larc.concepts.features import OBJECT_FEATURES, Features, mean_over, measure
 from larc.concepts.fronts import FrontGuesser
 from larc.concepts.layout import Layout
 from larc.concepts.memory import Memory
 from larc.concepts.object_points import ObjectPoints, sample_points
+from larc.concepts.parts import NO_PARTS, Parts
 from larc.concepts.qualities import Qualities
 from larc.concepts.relations import BinaryRelations
 from larc.concepts.room import Room
@@ -32,6 +34,8 @@ from larc.scene.geometry import Array, Boxes, Pairs
 if TYPE_CHECKING:
     import torch
 
+    from larc.concepts.own_encoder import OwnEncoder
+
 _RIVAL_FEATURES = 12
 
 
@@ -41,18 +45,28 @@ class Network(ABC):
     points_size: ClassVar[Literal["light", "paper"]]  # of the point encoder, unless the architecture says
     reads_points_alone: ClassVar[bool]  # whether an object's points take the place of its box, for relations too
     relations: BinaryRelations
+    encoder: Placed[ObjectEncoder]  # unless there is an `own_encoder`
+    own_encoder: OwnEncoder | None = None
+    feature_embedding: FeatureEmbedding | None = None
 
     def __init__(
-        self, weights: Weights, config: ModelConfig, dropout: float = 0.0, device: torch.device | None = None
+        self,
+        weights: Weights,
+        config: ModelConfig,
+        dropout: float = 0.0,
+        device: torch.device | None = None,
+        parts: Parts = NO_PARTS,
     ) -> None:
         """The encoders run on `device`, if there is one."""
-        self.config, self.arrays, self.device = config, weights.arrays, device
+        parts.require(config)
+        self.config, self.arrays, self.device, self.parts = config, weights.arrays, device, parts
         shape, concepts = config.shape, config.concepts
         width, classes = shape.width, len(concepts.nouns) + 1
         encoder = partial(
             ObjectEncoder, width=width, layers=shape.layers, dropout=dropout, points_alone=self.reads_points_alone
         )
-        self.encoder = Placed(encoder, weights / "encoder", device)
+        if parts.encoder is None:
+            self.encoder = Placed(encoder, weights / "encoder", device)
         self.nouns = Linear(weights / "nouns", width, classes)
         namer = partial(DetectionNamer, shape=shape, classes=classes, dropout=dropout)
         self.detection_namer = Placed(namer, weights / "detection_namer", device) if shape.detection_namer else None
@@ -60,13 +74,15 @@ class Network(ABC):
         self.rival_features = Linear(weights / "looks", OBJECT_FEATURES, _RIVAL_FEATURES, has_bias=False)
         self.qualities = Qualities(weights / "qualities", len(concepts.qualities) + 1)
         self.speaker = Speaker(weights, concepts)
-        self.point_embedding = _PointEmbedding(weights, shape, dropout, device) if shape.points else None
+        embeds_points = shape.points and parts.encoder is None
+        self.point_embedding = _PointEmbedding(weights, shape, dropout, device) if embeds_points else None
         taught, remembered = len(concepts.taught_nouns), concepts.remembered
         traits = width + OBJECT_FEATURES + classes
         self.taught_nouns = Linear(weights / "taught_nouns", traits, taught) if taught else None
         self.memory = Memory(weights / "memory", remembered, width, classes) if remembered else None
         self.is_frozen = isinstance(self.nouns.weight, np.ndarray)
         self._build_relations(weights)
+        self._build_extensions(weights / "encoder", dropout)
 
     @classmethod
     def sample_points(cls, shape: Architecture, room: Room) -> ObjectPoints | None:
@@ -77,22 +93,29 @@ class Network(ABC):
         seen = seen or layout
         if self.detection_namer and layout.has_detections:
             seen = without_doubtful_context(seen)
-        return self._encode_measured(layout, points, measure(seen), seen.present)
+        return self._encode_measured(layout, points, measure(seen), seen)
 
     def _encode_measured(
         self,
         layout: Layout,
         points: Sequence[ObjectPoints | None],
         features: Features,
-        present: Array,
+        seen: Layout,
         pairs: PairEmbeddings | None = None,
     ) -> Encoding:
         weight = self.nouns.weight
-        objects, context, present = (like(part, weight) for part in (features.objects, features.context, present))
+        objects, context, present = (like(part, weight) for part in (features.objects, features.context, seen.present))
         from_points = None
         if self.point_embedding and any(points):
             from_points = namespace(weight).stack([self.point_embedding(its, present.shape[1]) for its in points])
-        embeddings = self.encoder(objects, pairs or context, present, from_points)
+        qualities, standardised, from_features = self.qualities(layout, features), None, None
+        if self.feature_embedding:
+            standardised, from_features, their_qualities = self.feature_embedding(seen)
+            qualities = qualities + their_qualities
+        if self.own_encoder:
+            embeddings: Tensor = self.own_encoder(seen, features, standardised, points)
+        else:
+            embeddings = self.encoder(objects, pairs or context, present, from_points, from_features)
         class_logits = self.nouns(embeddings)
         if self.detection_namer and layout.has_detections:
             odds, is_detected = objectness_odds(layout.objectness, weight), np.isfinite(layout.objectness[..., None])
@@ -104,7 +127,7 @@ class Network(ABC):
             class_logits=class_logits + self.memory(embeddings) if self.memory else class_logits,
             guessed_fronts=self.fronts(features, embeddings),
             rival_features=self.rival_features(objects),
-            qualities=self.qualities(layout, features),
+            qualities=qualities,
             middles=np.broadcast_to(mean_over(layout.center, layout.present), layout.center.shape).astype(np.float32),
         )
 
@@ -162,6 +185,15 @@ class Network(ABC):
 
     @abstractmethod
     def _build_relations(self, weights: Weights) -> None: ...
+
+    def _build_extensions(self, weights: Weights, dropout: float) -> None:
+        width, qualities = self.config.shape.width, len(self.config.concepts.qualities) + 1
+        if length := self.config.added.features:
+            self.feature_embedding = FeatureEmbedding(weights / "features", length, width, qualities, dropout)
+        if self.parts.encoder is not None:
+            from larc.concepts.own_encoder import OwnEncoder  # it needs torch
+
+            self.own_encoder = OwnEncoder(self.parts.encoder, weights / "own", width, self.device)
 
     def _confusions(self) -> Array:
         # Any classifier is taken to confuse the classes that this one finds alike.

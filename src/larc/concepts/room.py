@@ -49,7 +49,8 @@ class Room:
             if (rgb := scene.points.rgb) is not None:
                 _fill(merged.color, lambda: owner_means(owner, rgb, len(self)) / 255)
         self._centers = scene.boxes.center[order[np.unique(firsts)]]  # for each slot, with no rounding
-        self.layout = Layout(*(values[None] for values in (*merged, np.ones(len(self), bool))))
+        features = _features_by_slot(scene, self.slots, len(self))
+        self.layout = Layout(*(values[None] for values in (*merged, np.ones(len(self), bool), features)))
 
     def part(self, slots: Array) -> tuple[Layout, Array]:
         """Some slots as a room by itself, which owes nothing to where the others are; and its origin in the layout."""
@@ -100,6 +101,17 @@ def _by_slot(values: Array, slots: Array, count: int) -> Array:
     merged = np.full((count, *values.shape[1:]), np.nan, np.float32)
     merged[slots[known]] = values[known]
     return merged
+
+
+def _features_by_slot(scene: Scene, slots: Array, count: int) -> Array:
+    """The mean over each slot's twins; NaN where none has any."""
+    sums = np.zeros((count, scene.feature_length), np.float32)
+    if not sums.size:
+        return sums
+    known = slots[[bool(item.features) for item in scene.objects]]
+    np.add.at(sums, known, np.array([item.features for item in scene.objects if item.features], np.float32))
+    twins = np.bincount(known, minlength=count)[:, None]
+    return sums / np.where(twins, twins, np.nan).astype(np.float32)
 
 
 def _fill(values: Array, measure: Callable[[], Array]) -> None:

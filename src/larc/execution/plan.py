@@ -11,6 +11,7 @@ from larc.concepts.scores import ConceptScores
 from larc.execution.batch import Kind, Step
 from larc.execution.frames import Perspective, Viewpoint
 from larc.execution.operators import OPERATORS
+from larc.execution.operators.own import overlaid
 from larc.language import lexicon
 from larc.language.formulas import Formula
 from larc.language.names import quality_name, relation_name
@@ -37,6 +38,8 @@ class Plan:
         self.scores, self.vocabulary, self.viewpoint = scores, scores.vocabulary, viewpoint
         shape = scores.network.config.shape
         self.operators, self._composes = OPERATORS[shape.operators], shape.composes
+        if own := scores.network.parts.operators:
+            self.operators = overlaid(self.operators, own)
         self.steps: list[Step] = []
         self._numbers: dict[tuple[int, Program], int] = {}
 

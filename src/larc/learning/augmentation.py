@@ -83,6 +83,7 @@ def disturbed(layout: Layout, settings: Settings, random: np.random.Generator) -
         color=np.where(sometimes()[..., None], np.float32("nan"), color),
         lean=np.where(sometimes()[..., None], np.float32("nan"), lean),
         present=np.where(present.any(1, keepdims=True), present, layout.present),
+        features=np.where(layout.features.size and sometimes()[..., None], np.float32("nan"), layout.features),
     )
 
 

@@ -46,6 +46,10 @@ def write_card(
         for option, names in inputs.file_names.items()
         if names
     ]
+    if length := max(its.room.scene.feature_length for its in training):
+        files.append(f"- Features: {length} numbers an object. Whatever they were made from reached the learner too.")
+    if state.own_code:
+        files.append(f"- Own code, which is not stored: {', '.join(f'`{name}`' for name in state.own_code)}")
     accuracy = state.history[-1].validation
     held_out = f"{size(validation)}; {accuracy:.1%} right with labels hidden" if accuracy is not None else "nothing"
     lines = "\n".join(files)

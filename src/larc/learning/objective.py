@@ -17,6 +17,7 @@ from larc.concepts.features import QUARTER_TURNS
 from larc.concepts.labels import Labels
 from larc.concepts.layout import Layout
 from larc.concepts.network import Network
+from larc.concepts.parts import NO_PARTS, Parts
 from larc.concepts.scores import ConceptScores
 from larc.concepts.vocabulary import Vocabulary
 from larc.execution.anchors import AnchorSampling
@@ -27,7 +28,9 @@ from larc.language.rules import Rules
 from larc.language.taxonomy import ANY_OBJECT
 from larc.learning.augmentation import disturbed, disturbed_points, with_synonym
 from larc.learning.dataset import Example, RoomExamples
+from larc.learning.extensions import standardise
 from larc.learning.loop import Terms
+from larc.learning.own_losses import OwnLosses, TrainingBatch, own_terms
 from larc.learning.regularisers import exclusivity_loss, sparsity_loss, symmetry_loss
 from larc.learning.settings import LossWeights, Settings
 from larc.networks.trainable import Trainable
@@ -66,7 +69,10 @@ class GroundingTask:
         rules: Rules,
         settings: Settings,
         device: torch.device | None,
+        parts: Parts = NO_PARTS,
+        losses: OwnLosses | None = None,
     ) -> None:
+        self.parts, self.own_losses = parts, losses or {}
         self.config, self.settings, self.device = config, settings, device
         self.vocabulary = vocabulary = Vocabulary(config, rules)
         # An epoch visits each room once, or a few rooms several times over to get through their sentences.
@@ -83,7 +89,10 @@ class GroundingTask:
 
     def new_network(self) -> Trainable[Network]:
         design = DESIGNS[self.config.shape.encoders]
-        return Trainable(partial(design, config=self.config, dropout=self.settings.dropout, device=self.device))
+        build = partial(design, config=self.config, dropout=self.settings.dropout, device=self.device, parts=self.parts)
+        network = Trainable(build)
+        standardise(network.network, (its.room for its in self.rooms))
+        return network
 
     def batches(self, random: np.random.Generator) -> Iterator[list[RoomTargets]]:
         # Rooms of like size go together, which keeps the padding small.
@@ -101,24 +110,29 @@ class GroundingTask:
         points = [disturbed_points(its.points(), settings, random) for its in batch]
         encoding = network.network.encode(layout, points, disturbed(layout, settings, random))
         scores = ConceptScores(network.network, self.vocabulary, encoding, labels)
+        executed = self._executed(scores, batch, random)
         return (
-            self._sentence_losses(scores, batch, random)
+            self._sentence_losses(executed)
             | self.noun_losses(scores, batch)
             | self._rule_losses(network.network, encoding, random)
             | {"front": settings.weights.front * _front_loss(encoding, true)}
+            | own_terms(self.own_losses, executed)
         )
 
-    def _sentence_losses(self, scores: ConceptScores, batch: list[RoomTargets], random: np.random.Generator) -> Terms:
-        settings = self.settings
+    def _executed(self, scores: ConceptScores, batch: list[RoomTargets], random: np.random.Generator) -> TrainingBatch:
         plan = Plan(scores)
         drawn = [(room, example) for room, its in enumerate(batch) for example in self._draw(its, random)]
         roots = [plan.add(room, example.program) for room, example in drawn]
-        targets = [example.target for _, example in drawn]
-        execution = execute(plan, AnchorSampling(settings.anchors_per_clause, random))
-        chances = execution.values[roots].log_softmax(1)[range(len(roots)), targets]
+        execution = execute(plan, AnchorSampling(self.settings.anchors_per_clause, random))
+        return TrainingBatch(plan, execution, roots, torch.tensor([example.target for _, example in drawn]))
+
+    def _sentence_losses(self, batch: TrainingBatch) -> Terms:
+        settings, plan, execution = self.settings, batch.plan, batch.execution
+        roots, targets = batch.roots, batch.targets.tolist()
+        chances = batch.log_probabilities[range(len(roots)), targets]
         prediction = -chances.logaddexp(torch.tensor(settings.wrong_row_chance).log()).sum()
         terms = {"prediction": prediction, "truth": self._truth_losses(plan, execution, roots, targets)}
-        return divided(terms, len(batch) * settings.sentences_per_room)
+        return divided(terms, len(batch.present) * settings.sentences_per_room)
 
     def _draw(self, its: RoomTargets, random: np.random.Generator) -> Iterator[Example]:
         adds = self.settings.synonyms == "add"

@@ -7,6 +7,7 @@ from dataclasses import fields
 
 import msgspec
 
+from larc.errors import LarcError
 from larc.language.rules import Rules
 from larc.learning.dataset import RoomExamples
 from larc.learning.settings import Settings
@@ -25,6 +26,14 @@ class RunState(msgspec.Struct):
     settings: Settings
     fingerprint: str  # of the data, the rules and any model that is being taught
     history: list[EpochFigures]
+    own_code: list[str] = []  # the names of a researcher's encoder, operators and losses
+
+    def require_same_start(self, earlier: RunState) -> None:
+        if earlier.own_code != self.own_code:
+            began, given = (", ".join(its.own_code) or "no code of your own" for its in (earlier, self))
+            raise LarcError(f"this run began with {began}, not {given}; pass the same again")
+        if earlier.fingerprint != self.fingerprint:
+            raise LarcError("this run began with other data or rules; give the same files, or another --out")
 
 
 def fingerprint(rooms: list[RoomExamples], rules: Rules, base: Model | None) -> str:

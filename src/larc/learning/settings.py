@@ -38,6 +38,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     shape: Architecture = msgspec.field(default_factory=Architecture)
     weights: LossWeights = msgspec.field(default_factory=LossWeights)
     true_boxes_too: bool = False  # with detections, learn from both; then not every room needs detections
+    features: bool = True  # whether to learn from the objects' `features`, where they have any
     rooms_per_batch: _Count = 8
     sentences_per_room: _Count = 12
     anchors_per_clause: _Count = 4

@@ -37,6 +37,7 @@ from larc.learning.augmentation import reworded
 from larc.learning.dataset import Example, RoomExamples, find_concepts
 from larc.learning.loop import Terms
 from larc.learning.objective import GroundingTask, RoomTargets, divided
+from larc.learning.own_losses import OwnLosses
 from larc.learning.settings import Settings
 from larc.model import Model
 from larc.networks.arrays import softmax, top_indices, unit
@@ -80,7 +81,13 @@ def relation_words_in(texts: Iterable[str], known: RelationWords) -> RelationWor
 
 class TeachingTask(GroundingTask):
     def __init__(
-        self, rooms: list[RoomExamples], base: Model, rules: Rules, settings: Settings, device: torch.device | None
+        self,
+        rooms: list[RoomExamples],
+        base: Model,
+        rules: Rules,
+        settings: Settings,
+        device: torch.device | None,
+        losses: OwnLosses | None = None,
     ) -> None:
         self.base, self.rows = base.network, sum(len(its.examples) for its in rooms)
         known = Vocabulary(base.config, rules)
@@ -109,7 +116,8 @@ class TeachingTask(GroundingTask):
             relations=old.relations + relations,
             distances=old.distances + [name for name in relations if self.likeness[name] in old.distances],
         )
-        super().__init__(rooms, msgspec.structs.replace(base.config, concepts=concepts), rules, settings, device)
+        config = msgspec.structs.replace(base.config, concepts=concepts)
+        super().__init__(rooms, config, rules, settings, device, self.base.parts, losses)
         self.rooms *= math.ceil(_FEWEST_BATCHES / self.batches_per_epoch)
         self.batches_per_epoch *= math.ceil(_FEWEST_BATCHES / self.batches_per_epoch)
         self.first_new_class = known.class_count
@@ -120,6 +128,9 @@ class TeachingTask(GroundingTask):
         network = super().new_network()
         old = {name: torch.tensor(array) for name, array in self.base.arrays.items()}
         is_new = {name: _grow(name, weight.data, old.get(name)) for name, weight in network.named_parameters()}
+        for name, buffer in network.named_buffers():
+            if name.startswith("encoder."):
+                buffer.copy_(old[name])
         if memory := network.network.memory:
             memory.objects.copy_(torch.from_numpy(np.concatenate(self.objects)))
         for name, alike in self.likeness.items():

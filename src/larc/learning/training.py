@@ -8,12 +8,16 @@ from pathlib import Path
 from typing import Any, get_args
 
 import msgspec
+from torch import nn
 
 from larc import storage
 from larc.concepts.config import ModelConfig, Preset
 from larc.concepts.designs import DESIGNS, frozen_network
+from larc.concepts.parts import Parts
 from larc.concepts.vocabulary import Vocabulary
 from larc.errors import LarcError
+from larc.execution.operators import OPERATORS
+from larc.execution.operators.own import OwnOperators, check_operators
 from larc.files import PathLike, at
 from larc.formats.datasets import Inputs, Paths
 from larc.language.llm import LLM
@@ -29,9 +33,11 @@ from larc.learning.checkpoints import (
     write_checkpoint,
 )
 from larc.learning.dataset import RoomExamples, examples_by_room, find_concepts, held_out
+from larc.learning.extensions import feature_length, own_code, without_features
 from larc.learning.log import LOG, log_rows, write_log
 from larc.learning.loop import Trainer
 from larc.learning.objective import GroundingTask
+from larc.learning.own_losses import OwnLosses, check_losses
 from larc.learning.point_store import PointStore
 from larc.learning.processes import Team
 from larc.learning.run_state import EpochFigures, RunState, fingerprint
@@ -64,6 +70,9 @@ def train(
     overwrite: bool = False,
     quiet: bool = False,
     settings: dict[str, Any] | None = None,
+    losses: OwnLosses | None = None,
+    operators: OwnOperators | None = None,
+    encoder: nn.Module | None = None,
     callback: Callable[[dict[str, Any], Model], object] | None = None,
 ) -> Model:
     """Learn a model from (room, sentence, answer) triples.
@@ -88,10 +97,17 @@ def train(
         overwrite: start again in a folder that holds a run.
         quiet: print nothing.
         settings: changes to the rest of the recipe, `learning.settings.Settings`.
+        losses: your own terms of the loss, by name. docs/research.md describes this and the next two.
+        operators: your own operators, by kind of step. `load` needs them again.
+        encoder: your own object encoder, a torch module. `load` needs one like it.
         callback: is called after each epoch, with that epoch's row of `log.csv` and the model so far.
     """
     folder, place, team = Path(out), accelerator(device), Team.joined()
     base = None if init is None else storage.loaded(init)
+    if base and (operators or encoder is not None):
+        raise LarcError("init keeps the model's own encoder and operators; give them to larc.load")
+    parts, losses = base.network.parts if base else Parts(encoder, operators or {}), losses or {}
+    check_losses(losses)
     known_rules = base.vocabulary.rules if base and not rules else read_rules(rules)
     with at(folder):
         check_folder(folder, resume, overwrite, {storage.RULES: known_rules.text.encode(), LOG: None})
@@ -105,24 +121,23 @@ def train(
     chosen = {"supervision": supervision, "preset": preset, "epochs": epochs, "seed": seed}
     changes = (settings or {}) | {key: value for key, value in chosen.items() if value is not None}
     recipe = _recipe(changes, earlier, base, inputs)
+    check_operators(OPERATORS[recipe.shape.operators], parts.operators)
+    inputs = inputs if recipe.features else without_features(inputs)
     inputs = inputs.parsed_by(parser) if parser else inputs
     rooms = _examples(inputs, recipe, known_rules, base, PointStore(recipe.shape, folder))
     apart = held_out((its.room.scene.id for its in rooms), recipe.validation_share)
     training, validation = ([its for its in rooms if (its.room.scene.id in apart) == held] for held in (False, True))
-    task = (
-        TeachingTask(training, base, known_rules, recipe, place)
-        if base
-        else GroundingTask(
-            training,
-            ModelConfig(recipe.preset, recipe.shape, find_concepts(training, known_rules)),
-            known_rules,
-            recipe,
-            place,
-        )
-    )
-    state = RunState(recipe, fingerprint(rooms, known_rules, base), earlier.history if earlier else [])
-    if earlier and earlier.fingerprint != state.fingerprint:
-        raise LarcError(f"{folder}: this run began with other data or rules; give the same files, or another --out")
+    features = feature_length(inputs, training, validation, base)
+    if base:
+        task: GroundingTask = TeachingTask(training, base, known_rules, recipe, place, losses)
+    else:
+        config = ModelConfig(recipe.preset, recipe.shape, find_concepts(training, known_rules))
+        task = GroundingTask(training, parts.named_in(config, features), known_rules, recipe, place, parts, losses)
+    history = earlier.history if earlier else []
+    state = RunState(recipe, fingerprint(rooms, known_rules, base), history, own_code(parts, losses))
+    if earlier:
+        with at(folder):
+            state.require_same_start(earlier)
 
     trainer, judge = Trainer(task, recipe.schedule()), Validation(validation, task.vocabulary)
     begin_run(folder, overwrite)
@@ -147,7 +162,7 @@ def train(
     if not base:
         network = judge.calibrated(network)
         config = msgspec.structs.replace(task.config, sharpness=judge.sharpness(network))
-        network = frozen_network(config, network.arrays, place)
+        network = frozen_network(config, network.arrays, place, parts)
     edited_rules = kept_file(folder, storage.RULES)
     vocabulary = Vocabulary(task.config, read_rules(edited_rules)) if edited_rules else task.vocabulary
     model = Model(str(out), network, vocabulary)

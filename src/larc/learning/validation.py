@@ -50,7 +50,7 @@ class Validation:
             softened = {
                 name: array / temperature for name, array in network.arrays.items() if name.startswith("nouns.")
             }
-            candidate = frozen_network(network.config, network.arrays | softened, network.device)
+            candidate = frozen_network(network.config, network.arrays | softened, network.device, network.parts)
             if (likelihood := _likelihood(self._run(candidate, self.sample))) < its_likelihood:
                 break
             best, its_likelihood = candidate, likelihood

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import msgspec
 
 MAX_LABEL_LENGTH = 200
+MAX_FEATURES = 4_096
 
 ObjectId = int | str
 AttributeValue = str | int | float | bool
@@ -63,6 +64,7 @@ class SceneObject(msgspec.Struct, frozen=True, omit_defaults=True, cache_hash=Tr
     region: Name | None = None
     objectness: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None
     attributes: Attributes = NO_ATTRIBUTES
+    features: Annotated[tuple[Coordinate, ...], msgspec.Meta(min_length=1, max_length=MAX_FEATURES)] | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The object as a scene file holds it, with its attributes beside its other fields."""

@@ -12,8 +12,8 @@ import msgspec
 from msgspec.structs import replace
 
 from larc.errors import LarcError
-from larc.files import field_name
-from larc.scene.objects import MAX_LABEL_LENGTH, Attributes, SceneObject
+from larc.files import field_name, written_numbers
+from larc.scene.objects import MAX_FEATURES, MAX_LABEL_LENGTH, Attributes, SceneObject
 from larc.scene.rotations import NAME_THE_PARTS, angle_about_up, checked_parts, upright_box
 
 LEVEL_SIZES = ("length", "width", "depth")  # in the order in which they take the two level axes
@@ -34,6 +34,7 @@ _EXPECTED = {
     "centroid": "3 finite numbers",
     "front": "2 or 3 finite numbers",
     "region": f"text of at most {MAX_LABEL_LENGTH} characters",
+    "features": f"a list of 1 to {MAX_FEATURES:,} finite numbers",
 }
 _spelling = lru_cache(1_024)(field_name)
 
@@ -66,6 +67,8 @@ def read_object(record: Any, position: int, up: str) -> ReadObject:
     has_named_height = isinstance(fields["size"], Mapping) and "height" in plain_fields(fields["size"])
     _list_named_parts(fields, up)
     _tidy_texts(fields, others)
+    if "features" in fields:
+        _tidy_features(fields, others)
     if not others:
         return ReadObject(_checked(fields), True, has_named_height)
     _take_label(fields, others)
@@ -132,6 +135,19 @@ def _tidy_texts(fields: dict[str, Any], others: dict[str, Any]) -> None:
             others["color"] = fields.pop("color")
 
 
+def _tidy_features(fields: dict[str, Any], others: dict[str, Any]) -> None:
+    """A table holds the numbers in one cell. Words, such as "wheels", and a single value are an attribute."""
+    given = fields["features"]
+    if isinstance(given, str) and re.match(r"\s*\[\s*[-.\d]", given):  # even if numpy cut it short
+        fields["features"] = written_numbers(given) or given
+    elif isinstance(given, str) and len(numbers := written_numbers(given) or ()) > 1:
+        fields["features"] = numbers
+    elif isinstance(given, str | int | float):
+        others["features"] = fields.pop("features")
+    elif isinstance(given, list) and all(_is_word(part) and not written_numbers(part) for part in given):
+        others["features"] = ", ".join(fields.pop("features"))
+
+
 def _is_word(value: Any) -> bool:
     return isinstance(value, str) and any(map(str.isalpha, value))
 
@@ -195,7 +211,7 @@ def _attributes(others: dict[str, Any]) -> dict[str, Any]:
     """The fields that hold text, a finite number or a boolean; also from within one that is called `attributes`."""
     if isinstance(others.get("attributes"), Mapping):
         inner = plain_fields(others["attributes"])
-        others = {key: value for key, value in inner.items() if key not in _EXPECTED} | others
+        others = {key: value for key, value in inner.items() if key not in _EXPECTED or key == "features"} | others
     tidied = {key: value.strip() if isinstance(value, str) else value for key, value in others.items() if key}
     return {
         key: value

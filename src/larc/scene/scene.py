@@ -151,6 +151,8 @@ class Scene:
             raise LarcError(TOO_MANY_OBJECTS)
         embeddings = self.embeddings and self.embeddings.only_of(item.id for item in items)
         scene = replace(self, objects=tuple(items), embeddings=embeddings)
+        if any(its.item.features for its in read):
+            _feature_length(items)
         if not gone and len(scene) == len(self):
             scene._inherit(self, [position for position in positions.values() if position is not None])
         return scene
@@ -171,6 +173,9 @@ class Scene:
         unsaid = {"label": None, "score": None, "front": None, "attributes": NO_ATTRIBUTES}
         return replace(self, objects=tuple(msgspec.structs.replace(item, **unsaid) for item in self.objects))
 
+    def without_features(self) -> Scene:
+        return replace(self, objects=tuple(msgspec.structs.replace(item, features=None) for item in self.objects))
+
     def position(self, object_id: ObjectId, *spellings: ObjectId) -> int:
         """Where the object is in `objects`. 7 and "7" are one id."""
         for spelling in map(str, (object_id, *spellings)):
@@ -182,6 +187,11 @@ class Scene:
     def looks(self) -> bool:
         """Whether the objects' pictures have a say."""
         return bool(self.embeddings and self.embeddings.is_used)
+
+    @cached_property
+    def feature_length(self) -> int:
+        """How many numbers an object's `features` has; 0 if none has any."""
+        return _feature_length(self.objects)
 
     @cached_property
     def boxes(self) -> Boxes:
@@ -270,7 +280,17 @@ def _read_objects(records: Records, axes: Axes) -> list[ReadObject]:
             read.append(its := read_object(record, len(read), axes.up))
             if (first := places.setdefault(str(its.item.id), place)) != place:
                 raise LarcError(f"duplicate id {its.item.id!r}, already used at {first}")
+    _feature_length(its.item for its in read)
     return read
+
+
+def _feature_length(objects: Iterable[SceneObject]) -> int:
+    """Which the objects that have features must share."""
+    holders = {len(item.features): item.id for item in objects if item.features}
+    if len(holders) > 1:
+        (one, first), (other, second), *_ = holders.items()
+        raise LarcError(f"features differ in length: object {first!r:.80} has {one}, and {second!r:.80} has {other}")
+    return max(holders, default=0)
 
 
 def _advice(name: str, likelier: str, usual: str) -> str:

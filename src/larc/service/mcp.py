@@ -26,7 +26,7 @@ _INSTRUCTIONS = (
 _MOST_IDS, _MOST_OBJECTS, _MOST_LABELS = 30, 5, 20  # in one reply
 _MOST_CHARACTERS = 300  # of one text
 _DECIMALS = 3
-_UNSHOWN = ("centroid", "front")
+_UNSHOWN = ("centroid", "front", "features")
 
 SceneId = Annotated[str | None, Field(description="The scene's id. It may be left out if only one is loaded.")]
 Talk = Annotated[str | None, Field(description='Any name. Calls that share it may say "it", or answer a question.')]

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Meta
 
 from larc.answers.answer import CommandStep, Destination, Phrase, Ranked, Status, TraceStep
-from larc.scene.objects import Coordinate, Name, ObjectId
+from larc.scene.objects import MAX_FEATURES, Coordinate, Name, ObjectId
 from larc.scene.regions import Region
 from larc.scene.scene import MAX_OBJECTS
 from larc.service.messages import Position, Query, Summary
@@ -47,6 +47,7 @@ class _Details(TypedDict, total=False):
     color: Color | str | None
     front: Position | None
     region: Name | None
+    features: Annotated[list[Coordinate], Meta(max_length=MAX_FEATURES)] | str | None
 
 
 class Box(_Details):

@@ -13,6 +13,8 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
+import msgspec
+
 from larc.answers.answer import Answer
 from larc.conversation import Conversation
 from larc.errors import LarcError
@@ -32,7 +34,7 @@ class Limits:
     scenes: int = 100
     conversations: int = 1_000  # past it, the one that has been silent longest is forgotten
     body_bytes: int = 8_000_000
-    object_bytes: int = 10_000  # as JSON, or attributes could grow without end
+    object_bytes: int = 10_000  # as JSON, or attributes could grow without end; features have their own limit
 
 
 class Service:
@@ -176,7 +178,8 @@ class Service:
 
     def _require_small(self, objects: Iterable[SceneObject]) -> None:
         for item in objects:
-            if len(encode_object(item)) > self.limits.object_bytes:
+            unlimited = msgspec.structs.replace(item, features=None) if item.features else item
+            if len(encode_object(unlimited)) > self.limits.object_bytes:
                 raise LarcError(f"object {item.id!r:.80} is over the limit of {self.limits.object_bytes:,} bytes")
 
 
