@@ -13,7 +13,9 @@ PAGE = Path(__file__).parents[1] / "docs" / "api.md"
 SECTIONS = {
     "Scenes": "read_scene read_scenes Scene.from_dict Scene.from_points Scene.from_frames Scene.updated Scene.to_dict",
     "Answering": "load Model.ground Model.ground_many Model.conversation Model.describe Model.guesses parse",
-    "Training and scoring": "train evaluate train_detector load_detector generate_room generate_sentences reproduce",
+    "Training and scoring": (
+        "train evaluate predict train_detector load_detector generate_room generate_sentences reproduce"
+    ),
     "Arrays": "Model.noun_scores Model.relation_matrix",
     "Rules and LLMs": "check_rules distill_rules LLM LLM.parse",
 }

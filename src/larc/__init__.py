@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from larc.errors import LarcError as LarcError
     from larc.evaluation.accuracy import Report as Report
     from larc.evaluation.accuracy import evaluate as evaluate
+    from larc.evaluation.predictions import predict as predict
     from larc.formats.box_files import read_scenes as read_scenes
     from larc.formats.readers import read_scene as read_scene
     from larc.language.english.utterance import parse as parse
@@ -47,6 +48,7 @@ _HOMES = {
     "generate_sentences": "synthetic.sentences",
     "load": "storage",
     "parse": "language.english.utterance",
+    "predict": "evaluation.predictions",
     "read_scene": "formats.readers",
     "read_scenes": "formats.box_files",
     "toolkit": "toolkit",

@@ -158,18 +158,35 @@ def read_records(
 
     def cells(record: Any) -> dict[str, str]:
         fields = record.items() if isinstance(record, dict) else ()
-        usable = ((key_of(name), str(value).strip()) for name, value in fields if isinstance(value, str | int | float))
-        return {key: value for key, value in usable if key and value}
+        return {key: cell for name, value in fields if (key := key_of(name)) and (cell := _as_cell(value))}
 
+    if is_table(path):
+        return table_rows(read_text(path), names, missing)
+    return ((place, cells(record)) for place, record in json_records(path))
+
+
+def _as_cell(value: Any) -> str:
+    """A vector is written out. Anything else that is nested is left empty."""
+    if isinstance(value, dict):
+        value = [value[axis] for axis in "xyz" if axis in value]
+    if isinstance(value, list):
+        return str(value) if len(value) > 1 and all(isinstance(part, int | float) for part in value) else ""
+    return "" if value is None else str(value).strip()
+
+
+def is_table(path: Path) -> bool:
+    return path.suffix.lower() in (".csv", ".tsv")
+
+
+def json_records(path: Path) -> Iterator[tuple[str, Any]]:
+    """Each record of a JSON or JSON Lines file, with its place."""
     match path.suffix.lower():
-        case ".csv" | ".tsv":
-            return table_rows(read_text(path), names, missing)
         case ".jsonl" | ".ndjson":
-            return ((place, cells(record)) for place, record in json_lines(read_text(path)))
+            return json_lines(read_text(path))
         case ".json":
             records = parse_json(read_text(path))
             listed = records if isinstance(records, list) else [records]
-            return ((f"item {index}", cells(record)) for index, record in enumerate(listed))
+            return ((f"item {index}", record) for index, record in enumerate(listed))
     raise LarcError("the file must be .csv, .json or .jsonl")
 
 

@@ -21,7 +21,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "parse": grounding.parse, "detect": scans.detect, "import": scans.import_scans, "train": learning.train,
     "eval": learning.evaluate, "generate": learning.generate, "reproduce": learning.reproduce,
     "index": retrieval.index, "search": retrieval.search, "caption": retrieval.caption, "ask": asking.ask,
-    "serve": serving.serve, "mcp": serving.mcp,
+    "predict": learning.predict, "serve": serving.serve, "mcp": serving.mcp,
 }  # fmt: skip
 _GROUPS = {"rules": rules.rules_group, "joint": joint.joint_group}
 

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
-from dataclasses import asdict, dataclass, replace
+from collections import Counter
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from larc.answers.answer import Answer
 from larc.errors import LarcError
+from larc.evaluation.answering import LabelUse, answered_rooms, check_label_use
 from larc.evaluation.failures import Failures
+from larc.evaluation.predictions import ROW_SUFFIXES, Predictions, require_output
+from larc.evaluation.submissions import write_referit3d
 from larc.files import PathLike, write_whole
-from larc.formats.datasets import Inputs, Paths
+from larc.formats.datasets import Inputs, Paths, listed
+from larc.formats.utterances import read_own_fields
 from larc.language.llm import LLM
 from larc.model import Model
 from larc.pages.document import require_page_path
@@ -22,8 +25,6 @@ from larc.scene.axes import Units, Up
 from larc.scene.geometry import Array, Pairs
 from larc.scene.scene import Scene
 from larc.storage import loaded
-
-LabelUse = Literal["hidden", "given"]
 
 _RESAMPLES = 2_000
 _CONFIDENCE_BINS = 15
@@ -76,12 +77,15 @@ def evaluate(
     report: PathLike | None = None,
     device: str = "cpu",
     look: bool = False,
+    predictions: PathLike | None = None,
+    referit3d: PathLike | None = None,
+    overwrite: bool = False,
 ) -> Report:
     """Score the top of each answer's ranking.
 
     Args:
         scenes: one or more files of rooms.
-        utterances: one or more files of `scan_id`, `utterance` and `target_id`.
+        utterances: one or more files of `scan_id`, `utterance` and `target_id`; and perhaps `viewer` and `heading`.
         detections: boxes to answer on, in place of the true ones.
         points: a folder of the rooms' scans.
         up: the up axis, if not what the files of rooms say.
@@ -93,34 +97,32 @@ def evaluate(
         report: an HTML file to list the failures in.
         device: where the encoders run.
         look: let the embeddings that were saved with the boxes count.
-
+        predictions: a .jsonl, .json or .csv file for each row's answer, and whether it is right.
+        referit3d: a .csv file for the figures that ReferIt3D's leaderboard takes.
+        overwrite: replace those two files if they are there.
     """
-    if labels not in get_args(LabelUse):
-        raise LarcError(f"labels must be hidden or given, not {labels!r}")
+    check_label_use(labels)
     if report:
         require_page_path(Path(report))
-    model = loaded(model, rules, device)
+    if referit3d and detections:
+        raise LarcError("ReferIt3D's leaderboard is on true boxes; leave out --detections")
+    require_output(predictions, ROW_SUFFIXES, overwrite)
+    require_output(referit3d, (".csv",), overwrite)
+    model, files = loaded(model, rules, device), listed(utterances)
     failures = Failures(model.vocabulary.taxonomy)
-    inputs = Inputs.read(scenes, utterances, detections, points, up, units)
+    inputs = Inputs.read(scenes, files, detections, points, up, units)
     inputs.require_detections()
-    rows_by_room = defaultdict(list)
-    for row, triple in enumerate(inputs.triples):
-        rows_by_room[triple.scan_id].append(row)
+    predicted = Predictions(read_own_fields(files)) if predictions else None
 
-    verdicts, scanned = [_Verdict()] * len(inputs.triples), 0
+    verdicts, rooms, scanned = [_Verdict()] * len(inputs.triples), 0, 0
     looks: set[str] = set()
     names = ("acc@0.25", "acc@0.5", "paper") if inputs.detections else ("accuracy",)
     right, room_of = np.zeros((len(verdicts), len(names)), bool), np.zeros(len(verdicts), int)
-    for room, (scan_id, rows) in enumerate(rows_by_room.items()):
-        shown = inputs.shown(scan_id, labels == "given")
-        if look:
-            if not shown.embeddings:
-                raise LarcError(f"room {scan_id!r} has no embeddings; larc detect --look saves them with the boxes")
+    for room in answered_rooms(model, inputs, labels, parser, look):
+        scan_id, shown, rows, answers = room
+        if look and shown.embeddings:
             looks.add(f"{shown.embeddings.model}, on {shown.embeddings.source}")
-            shown = replace(shown, embeddings=replace(shown.embeddings, is_used=True))
         scanned += shown.points is not None
-        texts = [inputs.triples[row].text for row in rows]
-        answers = _answers(model, shown, texts, parser)
         for row, answer in zip(rows, answers, strict=True):
             if not isinstance(answer, LarcError):
                 verdicts[row] = _Verdict(shown.position(answer.best), answer.probability, answer.status == "not_found")
@@ -130,20 +132,23 @@ def evaluate(
             if inputs.detections
             else (chosen == targets)[:, None]
         )
-        right[rows], room_of[rows] = judged & (chosen >= 0)[:, None], room
+        right[rows], room_of[rows] = judged & (chosen >= 0)[:, None], rooms
+        rooms += 1
+        if predicted:
+            predicted.add(room)
         if report:
             wrong = [
-                (text, inputs.notes[row].relation or "", inputs.triples[row].target, answer)
-                for row, text, answer in zip(rows, texts, answers, strict=True)
+                (inputs.triples[row].text, inputs.notes[row].relation or "", inputs.triples[row].target, answer)
+                for row, answer in zip(rows, answers, strict=True)
                 if not right[row, 0]
             ]
             failures.add(inputs.scenes[scan_id], inputs.detections[scan_id] if inputs.detections else None, wrong)
 
-    score = _Scorer(room_of)
+    score, breakdowns = _Scorer(room_of), _breakdowns(inputs)
     every = np.ones(len(verdicts), bool)
     overall = score(right[:, 0], every)
     scores = Report(
-        protocol=_protocol(model, inputs, labels, len(rows_by_room))
+        protocol=_protocol(model, inputs, labels, rooms)
         | ({"rooms_with_points": scanned} if points else {})
         | ({"look": sorted(looks)} if look else {})
         | ({"parser": parser.model} if parser else {}),
@@ -156,19 +161,20 @@ def evaluate(
         measures={name: score(column, every) for name, column in zip(names, right.T, strict=True) if inputs.detections},
         by={
             breakdown: {group: score(right[:, 0], np.array(groups) == group) for group in sorted(set(groups) - {""})}
-            for breakdown, groups in _breakdowns(inputs).items()
+            for breakdown, groups in breakdowns.items()
         },
     )
     if report:
         title = f"{len(failures.found):,} failures in {scores.rows:,} rows; {scores.accuracy:.1%} right"
         write_whole(Path(report), failures.page(title, "; ".join(scores.protocol_lines())).encode())
+    if predictions and predicted:
+        for fields, judgements in zip(predicted.rows, right.tolist(), strict=True):
+            fields |= {"right": judgements[0]} | (dict(zip(names, judgements, strict=True)) if detections else {})
+        predicted.write(Path(predictions))
+    if referit3d:
+        counted = np.array([notes.passes_filters for notes in inputs.notes])
+        write_referit3d(Path(referit3d), right[:, 0], counted, breakdowns, "; ".join(scores.protocol_lines()))
     return scores
-
-
-def _answers(model: Model, scene: Scene, texts: list[str], parser: LLM | None) -> list[Answer | LarcError]:
-    if parser is None:
-        return model.attempt(scene, texts)
-    return [its if isinstance(its, LarcError) else model.attempt(scene, [its])[0] for its in parser.parse_each(texts)]
 
 
 def _by_overlap(detected: Scene, true: Scene, chosen: Array, targets: Array) -> Array:
@@ -213,12 +219,22 @@ def _breakdowns(inputs: Inputs) -> dict[str, list[str]]:
 
 
 def _protocol(model: Model, inputs: Inputs, labels: LabelUse, rooms: int) -> dict[str, Any]:
+    viewed = sum(notes.viewer is not None for notes in inputs.notes)
     return {
         "model": model.name,
         "boxes": "detected" if inputs.detections else "true",
         "labels": labels,
         "measure": "Acc@0.25" if inputs.detections else "the top-ranked object is the target",
-        "input": "the sentence's text",
+        "input": "the sentence's text" + (f", and the speaker's viewpoint in {viewed:,} rows" if viewed else ""),
         "interval": f"95%, {_RESAMPLES} bootstrap resamples of {rooms} rooms",
         **{option: names for option, names in inputs.file_names.items() if names},
+        **_use_of_features(model, inputs),
     }
+
+
+def _use_of_features(model: Model, inputs: Inputs) -> dict[str, str]:
+    asked = {triple.scan_id for triple in inputs.triples}
+    having = sum((inputs.detections or inputs.scenes)[scan_id].feature_length > 0 for scan_id in asked)
+    if model.config.added.features:
+        return {"features": f"given in {having:,} of {len(asked):,} rooms"}
+    return {"features": "ignored, as the model was trained without any"} if having else {}

@@ -37,13 +37,14 @@ class Inputs:
         points: PathLike | None,
         up: Up | None = None,
         units: Units | None = None,
+        with_targets: bool = True,
     ) -> Inputs:
         files = {"scenes": listed(scenes), "utterances": listed(utterances), "detections": listed(detections or ())}
         for option in ("scenes", "utterances"):
             if not files[option]:
                 raise LarcError(f"{option}: no file was given")
         rooms = read_scenes(*files["scenes"], up=up, units=units)
-        triples, notes = read_utterances(files["utterances"], rooms)
+        triples, notes = read_utterances(files["utterances"], rooms, with_targets)
         detected = read_scenes(detections, up=up, units=units) if detections else None
         if points:
             with at(points):

@@ -31,9 +31,12 @@ from larc.app.options import (
     Up,
     Utterances,
     chosen_llm,
+    complain,
     settings_from,
 )
 from larc.app.printing import report_text
+
+SavedLooks = Annotated[bool, typer.Option("--look", help="Use the embeddings that were saved with the boxes.")]
 
 
 def train(
@@ -93,15 +96,64 @@ def evaluate(
     llm_model: LlmModel = None,
     llm_timeout: LlmTimeout = 60,
     device: Device = None,
-    look: Annotated[bool, typer.Option("--look", help="Use the embeddings that were saved with the boxes.")] = False,
+    look: SavedLooks = False,
+    predictions: Annotated[Path | None, typer.Option(help="Write each row's answer: .jsonl, .json or .csv.")] = None,
+    referit3d: Annotated[Path | None, typer.Option(help="Write ReferIt3D's leaderboard figures: .csv.")] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Score a model on sentences whose answers are known."""
     scores = larc.evaluate(
         scenes, utterances, detections=detections, points=points, model=model, rules=rules, labels=labels,
         report=report, parser=chosen_llm(parser, llm_url, llm_model, llm_timeout), device=device or "cpu",
-        up=up, units=units, look=look,
+        up=up, units=units, look=look, predictions=predictions, referit3d=referit3d, overwrite=overwrite,
     )  # fmt: skip
     print(json.dumps(scores.to_dict()) if as_json else report_text(scores))
+
+
+def predict(
+    scenes: Scenes,
+    utterances: Utterances,
+    out: Annotated[Path, typer.Option(help="The file to write: .jsonl, .json or .csv; .zip or .json for ScanRefer.")],
+    format: Annotated[
+        Literal["rows", "scanrefer"],
+        typer.Option(help="Each row with its answer, or a ScanRefer submission. For ReferIt3D, see eval --referit3d."),
+    ] = "rows",
+    label_map: Annotated[Path | None, typer.Option(help="scannetv2-labels.combined.tsv, for ScanRefer.")] = None,
+    points: PointsFolder = None,
+    up: Up = None,
+    units: Units = None,
+    model: ModelName = "default",
+    rules: AddedRules = None,
+    labels: LabelUse = "hidden",
+    parser: Parser = "builtin",
+    llm_url: LlmUrl = None,
+    llm_model: LlmModel = None,
+    llm_timeout: LlmTimeout = 60,
+    device: Device = None,
+    look: SavedLooks = False,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write a model's answer to each sentence. No target is needed."""
+    rows = larc.predict(
+        scenes,
+        utterances,
+        out,
+        format=format,
+        label_map=label_map,
+        points=points,
+        up=up,
+        units=units,
+        model=model,
+        rules=rules,
+        labels=labels,
+        parser=chosen_llm(parser, llm_url, llm_model, llm_timeout),
+        device=device or "cpu",
+        look=look,
+        overwrite=overwrite,
+    )
+    if format == "scanrefer" and not label_map:
+        complain("without --label-map, the rows' split into unique and multiple is only near ScanRefer's own")
+    print(f"{out}: {len(rows):,} rows")
 
 
 def generate(
