@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from larc.evaluation.accuracy import evaluate as evaluate
     from larc.evaluation.predictions import predict as predict
     from larc.formats.box_files import read_scenes as read_scenes
+    from larc.formats.photos.reader import read_photo as read_photo
     from larc.formats.readers import read_scene as read_scene
     from larc.language.english.utterance import parse as parse
     from larc.language.llm import LLM as LLM
@@ -49,6 +50,7 @@ _HOMES = {
     "load": "storage",
     "parse": "language.english.utterance",
     "predict": "evaluation.predictions",
+    "read_photo": "formats.photos.reader",
     "read_scene": "formats.readers",
     "read_scenes": "formats.box_files",
     "toolkit": "toolkit",

@@ -30,6 +30,10 @@ from larc.language.english.grammar import Nouns
 from larc.language.english.parser import Reading, as_text
 from larc.language.english.utterance import interpret
 from larc.language.program.nodes import Program
+from larc.photos.facts import PhotoFacts
+from larc.photos.plan import PhotoPlan
+from larc.photos.results import PhotoResults
+from larc.photos.wording import without_the_photo
 from larc.scene.geometry import Array
 from larc.scene.names import Guess
 from larc.scene.scene import ObjectId, Scene
@@ -83,7 +87,7 @@ class Model:
         """The object that a sentence means.
 
         Args:
-            scene: the room.
+            scene: the room, or a photo from `larc.read_photo`.
             text: an English sentence, or a program.
             frame: whose left and right are meant: "viewer", "addressee" or "intrinsic". "auto" follows the sentence.
             convention: how a person's own sides carry over to a thing: "reflected", "translated" or "rotated".
@@ -167,6 +171,8 @@ class Model:
     def describe(self, scene: Scene, object_id: ObjectId) -> str:
         """The shortest sentence that is true of the object with that id alone, and that grounds back to it."""
         _checked(scene).position(object_id)
+        if scene.photo:
+            raise LarcError("describe needs a room, and this is a photo")
         labels, scores, *_ = self.encoded(scene)
         return describe(object_id, labels, scores.nouns.beliefs[0], partial(self.attempt, scene))
 
@@ -228,9 +234,9 @@ class Model:
         """Read, plan and execute the texts, many at a time. Those that cannot be read go into `errors`."""
         labels, scores, facts, *_ = self.encoded(scene)
         in_room, waiting = viewpoint.within(labels.room), list(dict.fromkeys(texts))
-        sharpness = 1.0 if labels.names or scene.points else self.config.sharpness
+        sharpness = 1.0 if labels.names or scene.points or scene.photo else self.config.sharpness
         while waiting:
-            plan, planned = Plan(scores, in_room), []
+            plan, planned = (PhotoPlan if scene.photo else Plan)(scores, in_room), []
             while waiting and len(plan.steps) * scores.slots < _SCORES_AT_ONCE:
                 text = waiting.pop()
                 try:
@@ -243,19 +249,23 @@ class Model:
                     continue
                 planned.append(_Planned(text, utterance, {id(its): _added(plan, its) for its in readings}))
             if planned:
-                results = Results(plan, facts, sharpness)
+                results = (PhotoResults if scene.photo else Results)(plan, facts, sharpness)
                 yield from ((its, results) for its in planned)
 
     def _interpret(self, scene: Scene, text: str, viewpoint: Viewpoint, context: Context | None) -> Utterance:
         """The viewer's model puts its user's corrections in here."""
         encoded = self.encoded(scene)
+        text = without_the_photo(text, encoded.labels.names) if scene.photo else text
         return interpret(text, encoded.labels.speller, encoded.nouns, context)
 
     def _encode(self, scene: Scene) -> EncodedScene:
         labels, network = Labels(Room(scene), self.vocabulary), self.network
+        nouns = Nouns(labels.names, labels.speller.regions, lru_cache(_NOUNS_KEPT)(partial(volumes_of, labels)))
+        if scene.photo:
+            facts = PhotoFacts(labels, network)
+            return EncodedScene(labels, facts.scores, facts, nouns, cache(facts.appearance))
         encoding = network.encode_room(labels.room, network.sample_points(self.config.shape, labels.room))
         scores = ConceptScores(network, self.vocabulary, encoding, [labels])
-        nouns = Nouns(labels.names, labels.speller.regions, lru_cache(_NOUNS_KEPT)(partial(volumes_of, labels)))
         return EncodedScene(labels, scores, Facts(labels, scores), nouns, cache(partial(appearance_of, labels, scores)))
 
 

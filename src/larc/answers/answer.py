@@ -15,6 +15,7 @@ from larc.language.program.questions import Question
 from larc.pages.answers import answer_page
 from larc.scene.geometry import Array
 from larc.scene.names import Guesses, guess_field
+from larc.scene.photo import Box, box_of, plane_fields
 from larc.scene.scene import ObjectId, Scene
 
 Status = Literal["found", "ambiguous", "not_found"]
@@ -37,6 +38,7 @@ class Phrase(TypedDict):
     text: str
     span: list[int]  # its start and end, in characters
     id: ObjectId | None
+    box: NotRequired[Box | None]  # in a photo
 
 
 class Score(TypedDict):
@@ -115,7 +117,7 @@ class Answer:
 
     def to_dict(self) -> dict[str, Any]:
         """The fields that `larc ground --json` prints."""
-        return {name: getattr(self, name) for name in _FIELDS}
+        return {name: getattr(self, name) for name in _FIELDS} | ({"boxes": self.boxes} if self.scene.photo else {})
 
     def to_html(self) -> str:
         """One self-contained page with the room and the trace."""
@@ -129,7 +131,14 @@ class Answer:
         if self.status == "not_found":
             return None
         item = self.scene.objects[self.scene.position(self.best)]
-        return {"id": item.id, "label": item.label} | item.to_dict() | guess_field(item, self.guesses)
+        more = plane_fields(item) if self.scene.photo else guess_field(item, self.guesses)
+        return {"id": item.id, "label": item.label} | item.to_dict() | more
+
+    @cached_property
+    def boxes(self) -> list[dict[str, Any]]:
+        """In a photo, each object's `id`, `label`, `score` and `box`. A room has none."""
+        items = self.scene.objects if self.scene.photo else ()
+        return [{"id": item.id, "label": item.label, "score": item.score, "box": box_of(item)} for item in items]
 
     @cached_property
     def question(self) -> str | None:

@@ -22,6 +22,7 @@ _NEXT_TO, _NEAR = 0.3, 1.5  # metres
 _CLEAR_MARGIN, _NARROW_MARGIN = 0.2, 0.02
 _RESTING = 0.15  # metres between a thing's bottom and its support's top
 _LARGER = 1.25
+_COLUMN = 2  # how much farther things in a photo must spread down than across, to be told apart by height
 _NAMING_FIELDS = ("name", "number")
 
 
@@ -75,6 +76,8 @@ class _Contrast:
         self.gaps = self.pairs.gap()
 
     def phrases(self) -> list[str]:
+        if self.scene.photo:
+            return self._in_a_photo()
         if len(self.group) == 1:
             name = Trait(self.color(self.group[0]) or "", noun=self.names[self.group[0]] or "one")
             return [name.joined(self._supports()[0] or Trait()).phrase()]
@@ -86,6 +89,23 @@ class _Contrast:
         return [
             (next(filter(None, traits), None) or self._by_distance(index)).phrase()
             for index, traits in zip(range(MOST_CHOICES), choices, strict=False)
+        ]
+
+    def _in_a_photo(self) -> list[str]:
+        """By what the file says of each, if that tells them all apart; or else by their order across the picture."""
+        if len(self.group) == 1:
+            return [Trait(noun=self.names[self.group[0]] or "one").phrase()]
+        if traits := next((its for its in self._own_traits() if all(_unique(its))), None):
+            return [trait.phrase() for trait in traits if trait]
+        across, down = np.array([item.center[:2] for item in self.items]).T
+        is_column = np.ptp(down) > _COLUMN * np.ptp(across)
+        first, last = ("at the top", "at the bottom") if is_column else ("on the left", "on the right")
+        places = [first, *(f"that is {its} from the {first.split()[-1]}" for its in lexicon.ORDINAL_NAMES[1:])]
+        places = [first, "in the middle"] if len(across) == 3 else places[: len(across) - 1]
+        named = dict(enumerate(places)) | {len(across) - 1: last}
+        ranks = (down if is_column else across).argsort(kind="stable").argsort().tolist()
+        return [
+            f"the one {named.get(rank, f'with id {item.id}')}" for rank, item in zip(ranks, self.items, strict=True)
         ]
 
     def _is_landmark(self, position: int) -> bool:

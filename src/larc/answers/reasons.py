@@ -68,6 +68,8 @@ def _lacking(results: Results, number: int) -> str:
         return "the object that was spoken of is not in the scene"
     if isinstance(program, conditions.Region):
         return f"the scene has no {program.name}"
+    if results.labels.room.scene.photo:
+        return f"the photo has no {_noun(program)} among its boxes"
     nouns = [step.name for step in program.steps() if isinstance(step, nodes.Noun)]
     if results.labels.names or results.labels.room.scene.looks or any(map(results.plan.vocabulary.knows, nouns)):
         return f"the room has no {_noun(program)}"

@@ -16,6 +16,7 @@ from larc.language.lexicon import Role
 from larc.language.program import conditions
 from larc.language.program.nodes import Clause, Filter, Noun, Program
 from larc.language.words import singular
+from larc.scene.photo import box_of
 from larc.scene.scene import ObjectId
 
 _LONG, _VERY_LONG = 9, 15  # words
@@ -111,7 +112,14 @@ class _Report:
             named += [(span, None if is_missing else results.ids(number)[slot]) for span in referent.spans]
         named += [(span, results.labels.floor) for span in self.reading.rooms]
         named.sort(key=lambda phrase: phrase[0])
-        return [{"text": self.text[start:end], "span": [start, end], "id": its} for (start, end), its in named]
+        return [self._phrase(*span, its) for span, its in named]
+
+    def _phrase(self, start: int, end: int, object_id: ObjectId | None) -> Phrase:
+        scene = self.results.labels.room.scene
+        phrase: Phrase = {"text": self.text[start:end], "span": [start, end], "id": object_id}
+        if scene.photo:
+            phrase["box"] = None if object_id is None else box_of(scene.objects[scene.position(object_id)])
+        return phrase
 
     def _names_a_kind(self) -> bool:
         """Whether the text is a phrase with no article, such as "box on the desk"."""

@@ -24,9 +24,11 @@ _LOOSE = 0.05
 class Results:
     """One run of the executor on one room. Arrays are by step, and then by slot."""
 
+    checker: type[Checker] = Checker
+
     def __init__(self, plan: Plan, facts: Facts, sharpness: float) -> None:
         self.plan, self.facts, self.labels, self.constants = plan, facts, facts.labels, plan.scores.constants
-        checker = Checker(plan, facts)
+        checker = self.checker(plan, facts)
         self.values, self.learned_truths, self.tried = execute(plan, check=checker)
         self.own, self.truth = checker.own, checker.whole
         values = self.values.astype(float)

@@ -1,4 +1,4 @@
-"""A picture of the room with the answer marked: from above, and in perspective."""
+"""A picture with the answer marked: of a room from above and in perspective, or of a photo with its boxes."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from matplotlib import colormaps
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
+from matplotlib.patches import Patch, Rectangle
 from matplotlib.patheffects import withStroke
 
 from larc.app.printing import value_text
@@ -22,13 +22,15 @@ from larc.language.lexicon import BACKDROPS
 from larc.scene.cloud import Cloud
 from larc.scene.geometry import Array, turn
 from larc.scene.names import NO_GUESSES, Guesses, caption
+from larc.scene.photo import Photo, box_of
 from larc.scene.scene import Scene
 
 if TYPE_CHECKING:
-    from larc.answers.answer import Answer
+    from larc.answers.answer import Answer, Phrase
 
 _FORMATS = ("png", "jpg", "jpeg", "svg", "pdf")
 _COLORS = {"target": "#009e73", "contender": "#e69f00", "anchor": "#0072b2", "other": "#8a8a8a"}
+_ROOM_INCHES, _PHOTO_INCHES = (12, 6.4), (12, 9)
 _MOST_CAPTIONS = 64
 _MOST_POINTS = 150_000
 _FACES = [[0, 1, 5, 4], [1, 2, 6, 5], [2, 3, 7, 6], [3, 0, 4, 7], [4, 5, 6, 7]]
@@ -45,7 +47,8 @@ def draw(scene: Scene, answer: Answer | None, path: Path, guesses: Guesses = NO_
     marked, title = {}, f"{scene.id}: {len(scene)} objects"
     if answer:
         guesses = answer.guesses
-        marked = dict.fromkeys(answer.anchors, "anchor") | dict.fromkeys(answer.contenders, "contender")
+        mentioned = [its["id"] for its in answer.phrases if its["id"] is not None] if scene.photo else []
+        marked = dict.fromkeys([*mentioned, *answer.anchors], "anchor") | dict.fromkeys(answer.contenders, "contender")
         marked |= {} if answer.region else dict.fromkeys(answer.ids, "target")
         meant = {item.id: caption(item, guesses) for item in scene.objects if marked.get(item.id) == "target"}
         named = textwrap.shorten(", ".join(meant.get(its, str(its)) for its in answer.ids), 80)
@@ -54,18 +57,47 @@ def draw(scene: Scene, answer: Answer | None, path: Path, guesses: Guesses = NO_
         title = f"{textwrap.fill(textwrap.shorten(answer.text, 300), 120)}\n{answer.status}: {outcome}"
     roles = [marked.get(item.id, "other") for item in scene.objects]
 
-    figure = Figure((12, 6.4), dpi=110, layout="constrained")
-    above, oblique = figure.subplots(1, 2)
-    _draw_from_above(above, scene, roles, guesses)
-    _draw_oblique(oblique, scene, roles)
-    if scene.points:
-        _draw_points(above, oblique, scene, scene.points)
+    figure = Figure(_PHOTO_INCHES if scene.photo else _ROOM_INCHES, dpi=110, layout="constrained")
+    if scene.photo:
+        _draw_photo(figure.subplots(), scene, scene.photo, roles, answer.phrases if answer else [])
+    else:
+        _draw_room(figure, scene, roles, guesses)
     figure.suptitle(title, parse_math=False)
     handles = [Patch(color=color, label=role) for role, color in _COLORS.items() if role in marked.values()]
     figure.legend(handles=handles, loc="outside lower center", ncols=4, frameon=False)
     content = io.BytesIO()
     figure.savefig(content, format=path.suffix[1:].lower())
     write_whole(path, content.getvalue())
+
+
+def _draw_photo(axes: Any, scene: Scene, photo: Photo, roles: list[str], phrases: list[Phrase]) -> None:
+    """Each box bears the phrases that speak of it, or else its name."""
+    width, height = photo.size
+    axes.imshow(photo.pixels, extent=(0, width, height, 0))
+    axes.set(xlim=(0, width), ylim=(height, 0))
+    taken: list[tuple[float, float]] = []
+    for item, role in sorted(zip(scene.objects, roles, strict=True), key=lambda its: its[1] != "other"):
+        box, color, is_marked = box_of(item), _COLORS[role], role != "other"
+        corner = box["xmin"], box["ymin"]
+        axes.add_patch(Rectangle(corner, *item.size[:2], fill=False, color=color, linewidth=1 + 2 * is_marked))
+        if not is_marked and len(scene) > _MOST_CAPTIONS:
+            continue
+        said = " = ".join(dict.fromkeys(its["text"] for its in phrases if its["id"] == item.id))
+        text = textwrap.shorten(f"{item.id}: {said}" if said else caption(item, NO_GUESSES), 60)
+        # Boxes that share a corner would share the place for a caption too.
+        above = sum(abs(x - corner[0]) < width / 6 and abs(y - corner[1]) < height / 30 for x, y in taken)
+        taken.append(corner)
+        style = {"size": 11 if is_marked else 8, "color": "white", "bbox": {"color": color, "pad": 1.5}}
+        offset = {"xytext": (2, -2 - 16 * above), "textcoords": "offset points", "va": "top"}
+        axes.annotate(text, corner, parse_math=False, **offset, **style).set_in_layout(False)
+
+
+def _draw_room(figure: Figure, scene: Scene, roles: list[str], guesses: Guesses) -> None:
+    above, oblique = figure.subplots(1, 2)
+    _draw_from_above(above, scene, roles, guesses)
+    _draw_oblique(oblique, scene, roles)
+    if scene.points:
+        _draw_points(above, oblique, scene, scene.points)
 
 
 def _draw_from_above(axes: Any, scene: Scene, roles: list[str], guesses: Guesses) -> None:

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 from larc.errors import LarcError
 
 if TYPE_CHECKING:
-    from larc.answers.answer import Answer, CommandStep, Destination
+    from larc.answers.answer import Answer, CommandStep, Destination, Phrase
     from larc.evaluation.accuracy import Report
+    from larc.scene.photo import Box
     from larc.scene.scene import ObjectId, Scene
 
 _SHOWN, _LISTED = 3, 10  # objects in a step of the trace, and in a list
@@ -35,14 +36,16 @@ def scene_text(scene: Scene) -> str:
 def answer_text(answer: Answer, with_reasoning: bool = True) -> str:
     if item := answer.object:
         center = ", ".join(f"{value:.2f}" for value in item["center"])
-        lines = [f"{answer.status}: {_name(answer, item['id'])} at ({center}), probability {answer.probability:.2f}"]
+        place = _box_text(item["box"]) if answer.scene.photo else f"({center})"
+        lines = [f"{answer.status}: {_name(answer, item['id'])} at {place}, probability {answer.probability:.2f}"]
     else:
         lines = [f"not_found: {answer.reason}"]
-    has_steps = len(answer.steps) > 1
+    has_steps, boxes = len(answer.steps) > 1, {item["id"]: _box_text(item["box"]) for item in answer.boxes}
     extras = {
         "value": None if answer.value is None else value_text(answer.value),
         "no value": answer.reason if answer.object else None,
         "ids": names_text(answer, answer.ids) if len(answer.ids) > 1 else None,
+        "boxes": ", ".join(boxes[its] for its in answer.ids[:_LISTED]) if boxes and len(answer.ids) > 1 else None,
         "action": answer.action,
         "destination": _destination_text(answer, answer.destination),
         "steps": "; ".join(_step_text(answer, step) for step in answer.steps) if has_steps else None,
@@ -50,11 +53,22 @@ def answer_text(answer: Answer, with_reasoning: bool = True) -> str:
         "question": answer.question,
         "unmet": ", ".join(answer.unmet),
         "anchors": names_text(answer, answer.anchors) if with_reasoning else None,
+        "phrases": "; ".join(_phrase_text(answer, its) for its in answer.phrases) if answer.scene.photo else None,
         "frame": answer.frame,
         "ignored": ", ".join(answer.ignored),
     }
     lines += [f"{heading}: {text}" for heading, text in extras.items() if text]
     return "\n".join([*map(printable, lines), *([reasoning_text(answer)] if with_reasoning else [])])
+
+
+def _box_text(box: Box) -> str:
+    return "({xmin:.0f}, {ymin:.0f})-({xmax:.0f}, {ymax:.0f})".format_map(box)
+
+
+def _phrase_text(answer: Answer, phrase: Phrase) -> str:
+    box, object_id = phrase.get("box"), phrase["id"]
+    linked = f"{_name(answer, object_id)} at {_box_text(box)}" if box and object_id is not None else "no box"
+    return f"{phrase['text']} = {linked}"
 
 
 def value_text(value: object) -> str:

@@ -20,12 +20,14 @@ from larc.networks.hub import LOOK_MODEL, model_stamp, pretrained_encoder
 from larc.networks.siglip_text import SiglipText
 from larc.scene.geometry import Array
 
-Kind = Literal["noun", "quality"]
+Kind = Literal["noun", "quality", "caption"]
 
 BUNDLED = Path(__file__).parents[1] / "bundled" / "look" / "words.npz"  # the default model's, for the usual words
+BUNDLED_CAPTIONS = BUNDLED.with_name("captions.npz")  # likewise, for photos
 _PROMPTS: dict[Kind, tuple[str, ...]] = {
     "noun": ("a photo of a {}.", "a blurry 3d scan of a {} in a room."),
     "quality": ("a photo of a {} object.", "a photo of {} furniture."),
+    "caption": ("a photo of a {}.",),
 }
 _MOST_KEPT = 4_000
 _FEW = 16  # prompts; for more, torch repays its loading
@@ -35,7 +37,8 @@ class WordVectors:
     def __init__(self, model: str) -> None:
         name = hashlib.sha256(repr((model_stamp(model), _PROMPTS)).encode()).hexdigest()
         self._model, self._path = model, cache_folder() / f"{name}.words"
-        self._bundled, self._kept = _read(BUNDLED) if model == LOOK_MODEL else {}, _read(self._path)
+        self._bundled = _read(BUNDLED) | _read(BUNDLED_CAPTIONS) if model == LOOK_MODEL else {}
+        self._kept = _read(self._path)
 
     def of(self, kind: Kind, words: Sequence[str]) -> Array:
         """Unit vectors [words, width]."""

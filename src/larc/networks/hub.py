@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 PHOTO_SPACE = "google/siglip-base-patch16-224"
 LOOK_MODEL = "google/siglip2-base-patch16-224"
+PHOTO_DETECTOR = "facebook/detr-resnet-50"
 PHOTO_ENCODER = "facebook/dinov2-small"
 TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

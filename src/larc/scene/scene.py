@@ -22,6 +22,7 @@ from larc.scene.conventions import UNIT_WORDS, likelier_units, likelier_up, sett
 from larc.scene.embeddings import Embeddings
 from larc.scene.geometry import Array, Boxes
 from larc.scene.objects import NO_ATTRIBUTES, ObjectId, SceneObject
+from larc.scene.photo import Photo
 from larc.scene.records import ReadObject, plain_fields, read_object
 from larc.scene.regions import Region, checked_regions, regions_holding
 
@@ -44,6 +45,7 @@ class Scene:
     embeddings: Embeddings | None = None  # of the objects' pictures
     source: Path | None = field(default=None, compare=False)  # the file that it was read from
     notes: tuple[str, ...] = field(default=(), compare=False)  # what was skipped or put right while it was read
+    photo: Photo | None = None  # if it is no room, but a picture: its boxes are then flat, and in pixels
 
     from_points: ClassVar[Callable[..., Scene]]  # it detects objects, so the package's top level supplies it
     from_frames: ClassVar[Callable[..., Scene]]  # likewise

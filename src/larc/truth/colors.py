@@ -62,6 +62,7 @@ _CALLED = {
 _DIMMEST_WHITE = 0.6
 _WOODS = _RANGES["brown"], _RANGES["tan"]
 NAMED = frozenset(_RANGES)
+METALS = ("stainless", "chrome", "steel", "metal", "metallic")  # materials, though they are learned as a colour
 
 
 class Colors:
@@ -142,6 +143,12 @@ class Colors:
             return np.zeros_like(self._hue)
         start, width = named.hue[0], (named.hue[1] - named.hue[0]) % 360
         return np.maximum(np.abs((self._hue - start - width / 2 + 180) % 360 - 180) - width / 2, 0)
+
+
+def color_shares(pixels: Array, names: list[str]) -> Array:
+    """How much of each set of pixels [sets, pixels, 3] is of each colour [sets, names]."""
+    each = Colors(pixels.reshape(-1, 3))
+    return np.stack([each._as_stated(_RANGES[name]).reshape(pixels.shape[:2]).mean(1) for name in names], 1)
 
 
 def _outside(values: Array, limits: tuple[float, float]) -> Array:

@@ -45,8 +45,8 @@ class Looks:
         pictures, peers = self._pictures, peers_of(candidates)
         if not (pictures and pictures.is_seen[peers].any()):
             return None
-        rivals = _rivals(word)
-        if not (rivals or _may_show(word)):
+        rivals = rivals_of(word)
+        if not (rivals or may_show(word)):
             return None
         odds = pictures.weight * pictures.cosines("quality", [word, *(rivals or UNREMARKABLE)])
         leads = odds[:, 0] - odds[:, 1:].max(1)
@@ -62,7 +62,7 @@ def is_material_or_pattern(word: str) -> bool:
     return bool(word) and (is_material(word) or _SAME_AS.get(word, word) in _PATTERNS)
 
 
-def _rivals(word: str) -> list[str]:
+def rivals_of(word: str) -> list[str]:
     usual = _SAME_AS.get(word, word)
     for family in RIVALS:
         if own := [its for its in family if agrees(its, usual)]:
@@ -70,7 +70,7 @@ def _rivals(word: str) -> list[str]:
     return _MATERIALS if is_material(word) else []
 
 
-def _may_show(word: str) -> bool:
+def may_show(word: str) -> bool:
     name = quality_name(word)
     if name in lexicon.COLORS:  # which the points tell, but for patterns
         return word == "patterned"

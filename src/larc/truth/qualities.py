@@ -15,7 +15,6 @@ from larc.truth.degrees import ACCEPTED, DOUBTFUL, UNCHECKED, Check, at_rank, pe
 from larc.truth.facts import Facts
 
 _SIZE_MARGIN, _HEIGHT_MARGIN = 0.2, 0.2  # as a log-ratio; and in metres
-_METALS = ("stainless", "chrome", "steel", "metal", "metallic")  # materials, though they are learned as a colour
 
 
 def _long_side(boxes: Boxes) -> Array:
@@ -68,7 +67,7 @@ def _by_data(facts: Facts, word: str, candidates: Array) -> Check:
     is_for_pictures = not (is_told or is_sized or _is_seen_in_boxes(name) or name == "empty")
     if is_for_pictures and (seen := facts.looks.quality(word, candidates)) is not None:
         return Check(seen)
-    if name in colors.NAMED and word not in _METALS and facts.colors.known.any():
+    if name in colors.NAMED and word not in colors.METALS and facts.colors.known.any():
         seen = facts.color(name)
         return Check(seen if told is None else np.where(told == 1, told, seen), "firm" if is_told else "soft")
     if name == "empty":

@@ -37,6 +37,7 @@ _SAME_KEYS = (
     ("flavor", "flavour"),
 )
 _SHAPES = ("round", "circular", "oval", "square", "rectangular", "triangular")
+_IN_A_PHOTO = ("name", "kind", "color", "material", "shape", "id")
 _BESIDE = 1.0  # metres
 _ON_THE_FLOOR = 0.15
 _SMALL = 0.03  # cubic metres
@@ -68,6 +69,8 @@ class Properties:
             "id": lambda slot: self._item(slot).id,
         }
         measures = self._measures(slot)
+        if self._room.scene.photo:  # which has no metres, and no depth
+            worked_out, measures = {name: worked_out[name] for name in _IN_A_PHOTO}, {}
         value = None if attribute in ("name", "room", "direction", *measures) else self._told(slot, attribute)
         if value is None and attribute in measures:
             value = round(float(measures[attribute]), _DECIMALS)

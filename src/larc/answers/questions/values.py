@@ -184,6 +184,8 @@ class Evaluation:
 
     def _gaps(self, program: questions.Gap) -> list[Value]:
         """Between each thing that the first may be, and each that the second may be."""
+        if self.described.scene.photo:
+            raise Unanswerable("a photo does not give distances")
         first, second = sorted((program.first, program.second), key=is_person)
         if is_person(first):
             return [round(math.dist(*(person(self.results, its).position for its in (first, second))), _DECIMALS)]

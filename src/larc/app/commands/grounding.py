@@ -38,6 +38,7 @@ from larc.app.options import (
 from larc.app.printing import answer_text, printable, reasoning_text
 from larc.errors import LarcError
 from larc.files import at, write_whole
+from larc.formats.photos.suffixes import is_photo_file
 
 
 def demo(
@@ -59,7 +60,9 @@ def demo(
 
 
 def ground(
-    scene: Room,
+    scene: Annotated[
+        Path, typer.Argument(help="Boxes (.json, .csv, a ROS bag, ...), a scan (.ply, ...), frames, or a photo.")
+    ],
     text: Annotated[
         str,
         typer.Argument(help="A sentence or a program; or - to answer each line of stdin, text or JSON."),
@@ -69,11 +72,17 @@ def ground(
     up: Up = None,
     units: Units = None,
     scale: Scale = None,
-    detector: DetectorFile = None,
+    boxes: Annotated[
+        Path | None,
+        typer.Option(help="A photo's boxes: JSON, COCO, CSV, VOC or YOLO. Without them, they are detected."),
+    ] = None,
+    detector: Annotated[
+        Path | None, typer.Option(help="A detector file, in place of the bundled one. For a photo, a name on the hub.")
+    ] = None,
     model: ModelName = "default",
     rules: AddedRules = None,
     as_json: AsJson = False,
-    image: Annotated[Path | None, typer.Option(help="Draw the room, with the target and anchors marked.")] = None,
+    image: Annotated[Path | None, typer.Option(help="Draw the room or the photo, with the answer marked.")] = None,
     html: Annotated[Path | None, typer.Option(help="Write one page with the room and the trace.")] = None,
     frame: Annotated[
         Literal["auto", "viewer", "addressee", "intrinsic"], typer.Option(help="Whose left, right, front and behind.")
@@ -111,18 +120,25 @@ def ground(
         require_page_path(html)
     llm = chosen_llm(parser, llm_url, llm_model, llm_timeout)
     axes = {"up": up, "units": units, "scale": scale}
-    boxes = read_room(scene, look, look_model, room=room, points=points, detector=detector, device=device, **axes)
+    if is_photo_file(scene):
+        if unfit := [name for name, given in (axes | {"room": room, "points": points, "html": html}).items() if given]:
+            raise LarcError(f"--{unfit[0]} goes with a room, and {scene} is a photo")
+        seen = larc.read_photo(scene, boxes, detector=detector, look_model=look_model, device=device)
+    elif boxes:
+        raise LarcError(f"--boxes goes with a photo, and {scene} is none; a scan goes under boxes with --points")
+    else:
+        seen = read_room(scene, look, look_model, room=room, points=points, detector=detector, device=device, **axes)
     options: dict[str, Any] = {"frame": frame, "convention": convention}
     places = {"viewer": viewer, "addressee": addressee, "heading": heading, "addressee_heading": addressee_heading}
     options |= {name: position("--" + name.replace("_", "-"), given) for name, given in places.items()}
     loaded = larc.load(model, rules=rules, device=device or "cpu")
     parsed: Callable[[str], str | larc.Program] = llm.parse if llm else str
     if text == "-":
-        loaded.ground_many(boxes, [], **options)
-        raise typer.Exit(answer_lines(loaded, boxes, options, parsed))
-    answer = loaded.ground(boxes, parsed(text), **options)
+        loaded.ground_many(seen, [], **options)
+        raise typer.Exit(answer_lines(loaded, seen, options, parsed))
+    answer = loaded.ground(seen, parsed(text), **options)
     if image:
-        picture.draw(boxes, answer, image)
+        picture.draw(seen, answer, image)
     if html:
         write_whole(html, answer.to_html().encode())
     print(json.dumps(answer.to_dict()) if as_json else answer_text(answer))
