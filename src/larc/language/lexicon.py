@@ -201,7 +201,7 @@ ONE_WORD = _groups("""
 _FUNCTION_WORDS = {
     Role.DETERMINER: "the a an this these those some any each every all several many multiple few its their his her "
     "my your our either whichever",
-    Role.PRONOUN: "it they them itself themselves",
+    Role.PRONOUN: "it they them itself themselves he she him",
     Role.NOT: "not no non least less without nothing neither nor never except",
     Role.COPULA: "is are am was were be sits stands lies lays hangs rests appears seems looks "
     "serves_as functions_as acts_as",

@@ -247,7 +247,7 @@ class _Chunker:
         elif word.role in MODIFYING or word.role is Role.UNKNOWN:
             self.chunks.append(Chunk(word.role, word.text, word.start, word.end))
         else:
-            if determiner in ("this", "these", "those", "that"):
+            if determiner in ("this", "these", "those", "that", "her"):
                 self.chunks.append(Chunk(Role.PRONOUN, determiner, words[start].start, words[index - 1].end))
             return max(index, start + 1)
         return index + 1

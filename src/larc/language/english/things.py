@@ -8,12 +8,17 @@ from larc.language.english.clause import VERBS, Clause
 from larc.language.english.discourse import Link, Mention, same_kind
 from larc.language.english.people import on_body_part
 from larc.language.english.spaces import is_abstract, on_abstract, on_room, room_of
+from larc.language.english.word_classes import is_animal, is_person
 from larc.language.lexicon import Role
 from larc.language.program.conditions import Compared, Level
 from larc.language.words import singular
 
 _DESCRIBING = (Role.PREPOSITION, Role.RELATION, Role.RELATIVE, Role.CONDITION, Role.VERB)
 _ONE_AT_A_TIME = ("on", "in", "")  # a thing is not on two things, or in two rooms
+_MEN = frozenset({"man", "boy", "guy", "gentleman", "father", "dad", "son", "brother", "husband", "groom"})
+_WOMEN = frozenset({"woman", "girl", "lady", "mother", "mom", "daughter", "sister", "wife", "bride"})
+_THINGS = lexicon.NOUNS - {"man", "woman", "person"}  # whatever else a mug or a speaker may be
+_NEVER_CALLED = {"he": _WOMEN, "him": _WOMEN, "she": _MEN, "her": _MEN}
 
 
 def on_pronoun(clause: Clause, chunk: Chunk) -> None:
@@ -22,6 +27,9 @@ def on_pronoun(clause: Clause, chunk: Chunk) -> None:
         clause.viewing = None
         return
     if clause.relation is None and clause.before.role is Role.UNKNOWN:
+        return
+    if chunk.text in _NEVER_CALLED:
+        _on_he_or_she(clause, chunk)
         return
     if clause.relation is None:
         found.target = found.target or clause.new(Mention(""))
@@ -43,6 +51,26 @@ def on_pronoun(clause: Clause, chunk: Chunk) -> None:
         clause.relation = None
     if meant:
         meant.spans.append((chunk.start, chunk.end))
+
+
+def _on_he_or_she(clause: Clause, chunk: Chunk) -> None:
+    """It means the first person named who can be called so, or else an animal, or else someone new."""
+    host, relation = clause.host or clause.subject, clause.relation
+    if relation and chunk.text == "he" and clause.after.role is Role.THING:  # a slip for "the"
+        return
+    others = (its for its in clause.found.mentions if not (its.plural or (relation and its is host)))
+    heads = [(its, its.noun.rpartition(" ")[2]) for its in others]
+    able = [(its, noun) for its, noun in heads if noun not in _NEVER_CALLED[chunk.text] and noun not in _THINGS]
+    meant = next((its for is_kind in (is_person, is_animal) for its, noun in able if is_kind(noun)), None)
+    if meant is None:
+        on_thing(clause, Chunk(Role.THING, "woman" if chunk.text in ("she", "her") else "man", chunk.start, chunk.end))
+        return
+    meant.spans.append((chunk.start, chunk.end))
+    if relation:
+        clause.add_link(host, relation, meant)
+        clause.host, clause.relation = clause.subject or clause.host, None
+    else:
+        clause.begin(meant)
 
 
 def on_thing(clause: Clause, chunk: Chunk) -> None:

@@ -55,6 +55,10 @@ def is_person(noun: str) -> bool:
     return _category(noun) == "person"
 
 
+def is_animal(noun: str) -> bool:
+    return _category(noun) == "animal"
+
+
 def is_body_part(noun: str) -> bool:
     return _category("foot" if noun == "feet" else noun) == "body"
 
