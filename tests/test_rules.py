@@ -143,3 +143,21 @@ def test_rules_are_held_against_the_data(tmp_path, data_set):
     )
     assert both_ways.startswith("'beside' is listed as exclusive, but the data says it both ways")
     assert one_way.startswith("'on' is listed as symmetric, but the target is the higher object")
+
+
+@pytest.mark.parametrize("has_rooms", [False, True])
+def test_rules_are_held_against_geometry(tmp_path, data_set, has_rooms):
+    def check(symmetric, exclusive):
+        (tmp_path / "rules.toml").write_text(
+            f"[relations]\nsymmetric = {symmetric}\nexclusive = {exclusive}\n"
+            'definitions = {hovering = "above and not on", level = "near and not (above or below)"}'
+        )
+        return larc.check_rules(tmp_path / "rules.toml", scenes=data_set / "scenes.jsonl" if has_rooms else None)
+
+    both_ways = ["near", "far", "closest", "beside", "against", "level"]
+    one_way = ["left", "right", "front", "behind", "above", "below", "on", "supporting", "in", "hovering"]
+    assert check(both_ways, [*one_way, "around"]) == []
+    assert [line.partition(", but by the rooms' geometry")[0] for line in check(one_way, both_ways)] == [
+        *(f"{name!r} is listed as symmetric" for name in one_way),
+        *(f"{name!r} is listed as exclusive" for name in both_ways),
+    ]

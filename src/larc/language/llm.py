@@ -22,9 +22,12 @@ Messages = list[dict[str, str]]
 Read = TypeVar("Read")
 
 _OPENAI = "api.openai.com"
-_MOST_TOKENS = 2_048
+_MOST_TOKENS = 256  # at first: every question has a short answer
 _MOST_TOKENS_TO_THINK = 8_192
 _MALFORMED = "is malformed: it is not a chat completion"
+_LOOPING = "repeats itself until it is cut off"
+_LOOP_LENGTH, _LOOP_TURNS = 40, 3  # a reply is in a loop if its last characters come this often
+_QUOTED = 200  # characters of such a reply that are shown to the model again
 
 
 class EndpointError(LarcError):
@@ -69,6 +72,7 @@ class LLM:
         if not (self._key.isascii() and self._key.isprintable()):
             raise LarcError("the LLM's key holds a character that no key has")
         self.timeout, self.retries, self.cache = timeout, retries, Path(cache) if cache else cache_folder() / "replies"
+        self._keeps_replies = True
         # OpenAI's newer models take neither of the options that most other servers know.
         self._options: tuple[str, ...] = () if urlsplit(self.url).netloc == _OPENAI else ("max_tokens", "temperature")
 
@@ -76,8 +80,11 @@ class LLM:
         return f"LLM({self.url!r}, {self.model!r})"
 
     def parse(self, text: str) -> Program:
-        """The paper's semantic parser. The reply is read as a program, and never run as code."""
-        return self.ask(parsing_messages(text), program_in, most_tokens=256)
+        """The paper's semantic parser. The reply is read as a program, and never run as code.
+
+        A program that adds a word to the sentence, or leaves one out, is refused.
+        """
+        return self.ask(parsing_messages(text), lambda reply: program_in(reply, text))
 
     def parse_each(self, texts: Iterable[str]) -> Iterator[Program | LarcError]:
         """A sentence that gets no program fails alone. A server that cannot be used stops them all."""
@@ -89,29 +96,39 @@ class LLM:
             except LarcError as error:
                 yield error
 
-    def ask(self, messages: Messages, read: Callable[[str], Read], most_tokens: int = _MOST_TOKENS) -> Read:
-        """What `read` makes of the reply. If it raises a LarcError, the model is told why and asked again."""
+    def ask(self, messages: Messages, read: Callable[[str], Read]) -> Read:
+        """What `read` makes of the reply. If it raises a LarcError, the model is told why and asked again.
+
+        Only a reply that `read` takes is cached, and one from the cache must pass it again.
+        """
         file = self.cache / f"{hashlib.sha256(json.dumps([self.url, self.model, messages]).encode()).hexdigest()}.txt"
         with suppress(OSError, UnicodeDecodeError, LarcError):
             return read(_without_thoughts(file.read_text(encoding="utf-8")))
         correction: Messages = []
+        most_tokens = _MOST_TOKENS
         for _ in range(1 + self.retries):
             reply, fault = self._reply(messages + correction, most_tokens)
-            if fault:
+            if fault == _LOOPING:
+                correction = _correction(reply[:_QUOTED], "it repeats itself")
+            elif fault:
                 most_tokens = min(4 * most_tokens, _MOST_TOKENS_TO_THINK)
-                continue
-            try:
-                found = read(reply)
-            except LarcError as error:
-                fault, complaint = f"cannot be used ({error})", f"That cannot be used: {error}. Answer again."
-                correction = [{"role": "assistant", "content": reply}, {"role": "user", "content": complaint}]
-                continue
-            with suppress(OSError, LarcError):
-                self.cache.mkdir(mode=0o700, parents=True, exist_ok=True)
-                write_whole(file, reply.encode(errors="replace"))
-            return found
-        failure = self._failure(f"after {1 + self.retries} tries, the reply still {fault}")
-        raise failure if fault == _MALFORMED else LarcError(str(failure))
+            else:
+                try:
+                    found = read(reply)
+                except LarcError as error:
+                    fault, correction = f"cannot be used ({error})", _correction(reply, str(error))
+                else:
+                    self._keep(file, reply)
+                    return found
+        cause = f"after {1 + self.retries} tries, the reply still {fault}"
+        raise self._failure(cause) if fault == _MALFORMED else LarcError(f"{self.url}: {' '.join(cause.split())}")
+
+    def _keep(self, file: Path, reply: str) -> None:
+        try:
+            self.cache.mkdir(mode=0o700, parents=True, exist_ok=True)
+            write_whole(file, reply.encode(errors="replace"))
+        except (OSError, LarcError):
+            self._keeps_replies = False
 
     @cached_property
     def _client(self) -> Any:
@@ -129,6 +146,8 @@ class LLM:
             choice = self._completion(messages, most_tokens).choices[0]
             text = _without_thoughts(choice.message.content or "")
         except openai.APITimeoutError:
+            if most_tokens > _MOST_TOKENS:  # the server does answer, but this reply has no end
+                return "", f"is unfinished after {self.timeout:g} s"
             raise self._failure(f"timed out after {self.timeout:g} s, {1 + self.retries} times") from None
         except openai.APIConnectionError:
             raise self._failure("cannot connect; is the server running?") from None
@@ -138,7 +157,8 @@ class LLM:
         except (openai.APIError, AttributeError, LookupError, TypeError, ValueError):
             return "", _MALFORMED
         if choice.finish_reason == "length":
-            return "", "is cut off"
+            is_looping = len(text) > _LOOP_LENGTH and text.count(text[-_LOOP_LENGTH:]) >= _LOOP_TURNS
+            return (self._scrubbed(text), _LOOPING) if is_looping else ("", "is cut off")
         return self._scrubbed(text), "" if text.strip() else "is malformed: it holds no answer"
 
     def _completion(self, messages: Messages, most_tokens: int) -> Any:
@@ -161,7 +181,13 @@ class LLM:
         return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
 
     def _failure(self, cause: str) -> EndpointError:
-        return EndpointError(f"{self.url}: {' '.join(cause.split())}; the replies so far are kept for the next run")
+        kept = "are kept for the next run" if self._keeps_replies else f"could not be kept in {self.cache}"
+        return EndpointError(f"{self.url}: {' '.join(cause.split())}; the replies so far {kept}")
+
+
+def _correction(reply: str, cause: str) -> Messages:
+    complaint = f"That cannot be used: {cause}. Answer again."
+    return [{"role": "assistant", "content": reply}, {"role": "user", "content": complaint}]
 
 
 def _without_thoughts(reply: str) -> str:

@@ -1,6 +1,7 @@
 """The questions of the paper's Appendix A, and those for antonyms and compositions; and how to read the replies.
 
-Each question also asks for JSON. Whatever a reply says of a word that was not asked about is dropped.
+Each question also asks for JSON, and follows a worked example, without which a small model seldom keeps to the form.
+Whatever a reply says of a word that was not asked about is dropped.
 """
 
 from __future__ import annotations
@@ -17,86 +18,99 @@ from larc.language.llm import LLM, Messages
 from larc.language.names import relation_name
 from larc.language.words import plain_name, singular
 
-_WORDS_AT_ONCE = 300
-_GROUPS = 'Reply with JSON only: a list of groups, each a list of names, such as [["a", "b"], ["c", "d"]].'
+_GROUPS = "Reply with JSON only: a list of groups, each a list of names."
+_EXAMPLE_RELATIONS = ["uphill", "aligned", "downhill", "adjoining"]
+_EXAMPLE_NOUNS = ["ship", "spade", "horse", "boat", "shovel"]
+_FEWEST_UNLIKE = 6  # words, which are surely not all of one group
 
 
-def ask_symmetry(llm: LLM, relations: list[str]) -> tuple[list[str], list[str]]:
-    """The symmetric relations, and the exclusive ones."""
+def ask_symmetry(llm: LLM, relations: list[str]) -> dict[str, bool]:
+    """Whether each relation is symmetric, or else exclusive. The reply may leave some out."""
 
-    def read(reply: str) -> dict[str, bool]:
-        kinds: dict[str, str] = {}
-        for name, kind in _pairs(reply):
-            if isinstance(kind, list):  # {"symmetric": ["near"]}
-                kinds |= {_relation(word): name.lower() for word in kind}
-            else:
-                kinds[_relation(name)] = str(kind).lower()
-        found = {
-            name: kinds[name].startswith("sym") for name in relations if re.match("a?sym|excl", kinds.get(name, ""))
-        }
-        if not found:
-            raise LarcError("it calls none of the relations symmetric or asymmetric")
-        return found
-
-    is_symmetric = llm.ask(
-        _user(
+    def question(names: list[str]) -> str:
+        return (
             "We define two kinds of spatial relations: Asymmetric relations are relations that don't exhibit "
             "reciprocity when the order of the objects is reversed. Symmetric relations are relations that exhibit "
-            f"reciprocity when the order of the objects is reversed. Here are some relations: {json.dumps(relations)}. "
+            f"reciprocity when the order of the objects is reversed. Here are some relations: {json.dumps(names)}. "
             "For each relation, specify whether it is a symmetric relation or an asymmetric relation. "
             'Reply with JSON only: an object that maps each relation to "symmetric" or "asymmetric".'
-        ),
-        read,
-    )
-    return [name for name, it_is in is_symmetric.items() if it_is], [
-        name for name, it_is in is_symmetric.items() if not it_is
-    ]
+        )
+
+    def read(reply: str) -> dict[str, bool]:
+        answers: dict[str, set[bool]] = {name: set() for name in relations}
+        for key, value in _pairs(reply):
+            # {"symmetric": ["near"]}, or {"near": "symmetric"}
+            kind, words = (key, value) if isinstance(value, list) else (str(value), [key])
+            for name in map(_relation, words):
+                if name in answers and re.match("a?sym|excl", kind.lower()):
+                    answers[name].add(kind.lower().startswith("sym"))
+        if not (found := {name: said.pop() for name, said in answers.items() if len(said) == 1}):
+            raise LarcError("it calls none of the relations either symmetric or asymmetric")
+        return found
+
+    answer = dict(zip(_EXAMPLE_RELATIONS, ["asymmetric", "symmetric"] * 2, strict=True))
+    return llm.ask(_exchange(question(_EXAMPLE_RELATIONS), answer) + _user(question(relations)), read)
 
 
 def ask_synonyms(llm: LLM, nouns: list[str]) -> list[list[str]]:
-    """Two rounds: alike in meaning, then of those, alike to look at. `nouns` has the commonest first."""
-    nouns = nouns[:_WORDS_AT_ONCE]
-    first = _user(
-        f"Here are some object categories: {json.dumps(nouns)}. List categories that have similar meanings. {_GROUPS}"
-    )
-    if not (groups := llm.ask(first, lambda reply: _groups(reply, nouns, _noun))):
+    """Two rounds: alike in meaning, then of those, alike to look at."""
+
+    def question(names: list[str]) -> str:
+        listed = json.dumps(names)
+        return f"Here are some object categories: {listed}. List categories that have similar meanings. {_GROUPS}"
+
+    def read(reply: str) -> list[list[str]]:
+        return _groups(reply, nouns, _noun)
+
+    example = _exchange(question(_EXAMPLE_NOUNS), [["ship", "boat"], ["spade", "shovel"]])
+    if not (groups := llm.ask(example + _user(question(nouns)), read)):
         return []
-    second = [*first, {"role": "assistant", "content": json.dumps(groups)}]
-    second += _user(f"Within each group, list categories that have similar appearances. {_GROUPS}")
-    alike = llm.ask(second, lambda reply: _groups(reply, nouns, _noun))
+    second = _user(f"Within each group, list categories that have similar appearances. {_GROUPS}")
+    alike = llm.ask(example + _exchange(question(nouns), groups) + second, read)
     return [
         within for found in alike for group in groups if len(within := [noun for noun in found if noun in group]) > 1
     ]
 
 
 def ask_antonyms(llm: LLM, relations: list[str]) -> list[tuple[str, str]]:
-    question = (
-        f"Here are some spatial relations: {json.dumps(relations)}. List the pairs of them that are antonyms. {_GROUPS}"
-    )
-    pairs = llm.ask(_user(question), lambda reply: _groups(reply, relations, _relation))
+    def question(names: list[str]) -> str:
+        return (
+            f"Here are some spatial relations: {json.dumps(names)}. List the pairs of them that are antonyms. {_GROUPS}"
+        )
+
+    example = _exchange(question(_EXAMPLE_RELATIONS), [["uphill", "downhill"]])
+    pairs = llm.ask(example + _user(question(relations)), lambda reply: _groups(reply, relations, _relation))
     return list({frozenset(pair): (pair[0], pair[1]) for pair in pairs if len(pair) == 2}.values())
 
 
-def ask_compositions(llm: LLM, relations: list[str], wanted: list[str]) -> dict[str, str]:
-    """Definitions of the `wanted` relations that use only the others."""
+def ask_compositions(llm: LLM, parts: list[str], wanted: list[str]) -> dict[str, str]:
+    """Definitions of the `wanted` relations that use only the `parts`."""
+
+    def question(known: list[str], further: list[str]) -> str:
+        return (
+            f"A robot knows these spatial relations between an object and an anchor: {json.dumps(known)}. Compose each "
+            f"of these further relations from them: {json.dumps(further)}. Use and, or, not and brackets. Where a "
+            'relation has two anchors, call them A and B, as in "above(A) and below(B)". Reply with JSON only: an '
+            "object that maps each further relation to its composition. Leave out any that cannot be composed."
+        )
 
     def read(reply: str) -> dict[str, str]:
-        definitions, asked = {}, {_relation(name): name for name in wanted}
-        for name, text in _pairs(reply):
+        definitions, answers = {}, _pairs(reply)
+        for name, text in answers:
             with suppress(LarcError):
                 terms = read_formula(text).terms() if isinstance(text, str) else []
-                if _relation(name) in asked and terms and all(_relation(term.name) in parts for term in terms):
-                    definitions[asked[_relation(name)]] = text
+                if plain_name(name) in wanted and terms and all(_relation(term.name) in parts for term in terms):
+                    definitions[plain_name(name)] = text
+        if answers and not definitions:
+            raise LarcError("it composes none of the further relations from the known ones")
         return definitions
 
-    parts = [name for name in relations if name not in wanted]
-    question = (
-        f"A robot knows these spatial relations between an object and an anchor: {json.dumps(parts)}. Compose each of "
-        f"these further relations from them: {json.dumps(wanted)}. Use and, or, not and brackets. Where a relation has "
-        'two anchors, call them A and B, as in "above(A) and below(B)". Reply with JSON only: an object that maps each '
-        "further relation to its composition. Leave out any that cannot be composed."
-    )
-    return llm.ask(_user(question), read)
+    example = _exchange(question(_EXAMPLE_RELATIONS, ["just uphill"]), {"just uphill": "uphill and adjoining"})
+    return llm.ask(example + _user(question(parts, wanted)), read)
+
+
+def _exchange(question: str, answer: Any) -> Messages:
+    return [*_user(question), {"role": "assistant", "content": json.dumps(answer)}]
 
 
 def _user(text: str) -> Messages:
@@ -135,5 +149,9 @@ def _groups(reply: str, asked: list[str], spelling: Callable[[Any], str]) -> lis
         )
     if not all(isinstance(group, list) for group in found):
         raise LarcError("the JSON is not a list of lists")
-    groups = ([word for word in dict.fromkeys(map(spelling, group)) if word in asked] for group in found)
+    groups = [[word for word in dict.fromkeys(map(spelling, group)) if word in asked] for group in found]
+    if any(found) and not any(groups):
+        raise LarcError("it names none of the words that were asked about")
+    if len(asked) >= _FEWEST_UNLIKE and any(len(group) == len(asked) for group in groups):
+        raise LarcError("it puts all the words into one group")
     return [group for group in groups if len(group) > 1]

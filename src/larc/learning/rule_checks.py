@@ -1,4 +1,4 @@
-"""`larc rules check`: rules that contradict each other, or the training data."""
+"""`larc rules check`: rules that contradict each other, the geometry of rooms, or the training data."""
 
 from __future__ import annotations
 
@@ -13,7 +13,8 @@ import numpy as np
 
 from larc.errors import LarcError
 from larc.files import PathLike, at, read_text
-from larc.formats.datasets import Inputs, Paths
+from larc.formats.box_files import read_scenes
+from larc.formats.datasets import Inputs, Paths, listed
 from larc.language import lexicon
 from larc.language.english.parser import parse
 from larc.language.names import relation_name
@@ -21,6 +22,7 @@ from larc.language.program.nodes import Relate
 from larc.language.rules import DEFAULT_RULES, MAX_RULES_LENGTH, Rules, parse_rules
 from larc.language.taxonomy import Match, Taxonomy
 from larc.language.words import plain_name
+from larc.learning.rule_geometry import RoomGeometry
 from larc.scene.geometry import Pairs
 from larc.scene.scene import Scene
 
@@ -42,19 +44,33 @@ def check_rules(
 
     Args:
         rules: a rules file; the bundled one if None.
-        scenes: labelled rooms, to check the rules against data too.
+        scenes: rooms whose geometry judges the symmetric and exclusive relations; generated ones if None.
         utterances: rows about those rooms. A row counts if its anchor is one labelled object.
     """
-    if bool(scenes) != bool(utterances):
-        raise LarcError("to check the rules against data, give both --scenes and --utterances")
+    if utterances and not scenes:
+        raise LarcError("to check the rules against --utterances, give their rooms with --scenes")
     with at(file := Path(rules or DEFAULT_RULES)):
         text = read_text(file, MAX_RULES_LENGTH)
         known = Rules.of(parse_rules(text), text)
-    found = [*known.faults(), *_among_relations(known), *_among_nouns(known)]
+    found = contradictions(known)
     if scenes and utterances:
         inputs = Inputs.read(scenes, utterances, None, None)
-        found += _against_data(known, _facts(inputs, Taxonomy(known)), inputs.scenes)
+        rooms = inputs.scenes
+        found += _against_data(known, _facts(inputs, Taxonomy(known)), rooms)
+    else:
+        rooms = read_scenes(*listed(scenes)) if scenes else {}
+    faulted = {_rule_in(line) for line in found}
+    found += (line for line in RoomGeometry(rooms.values()).contradictions(known) if _rule_in(line) not in faulted)
     return list(dict.fromkeys(found))
+
+
+def contradictions(rules: Rules) -> list[str]:
+    """Where the rules contradict each other."""
+    return [*rules.faults(), *_among_relations(rules), *_among_nouns(rules)]
+
+
+def _rule_in(contradiction: str) -> str:
+    return contradiction.partition(", but ")[0]
 
 
 def _among_relations(rules: Rules) -> Iterator[str]:
@@ -70,11 +86,11 @@ def _among_relations(rules: Rules) -> Iterator[str]:
                 yield f"{pair[0]!r} and {pair[1]!r} are {kind}, but one is symmetric and the other exclusive"
     for name in sorted(set(rules.distances) & set(rules.exclusive)):
         yield f"{name!r} is listed as exclusive, but a distance is the same both ways"
-    listed = {*lexicon.RELATIONS, *lexicon.PLACES, *lexicon.PREPOSITIONS.values(), *rules.definitions}
-    listed |= {*rules.symmetric, *rules.exclusive}
+    known = {*lexicon.RELATIONS, *lexicon.PLACES, *lexicon.PREPOSITIONS.values(), *rules.definitions}
+    known |= {*rules.symmetric, *rules.exclusive}
     for name, formula in rules.definitions.items():
         for term in formula.terms():
-            if listed.isdisjoint([term.name, relation_name(term.name)]):
+            if known.isdisjoint([term.name, relation_name(term.name)]):
                 yield f"the definition of {name!r} uses {term.name!r}, which is no known relation"
 
 

@@ -22,7 +22,7 @@ def distill(
     llm_timeout: LlmTimeout = 60,
     overwrite: Overwrite = False,
 ) -> None:
-    """Ask an LLM about the utterances' words, and write the rules."""
+    """Ask an LLM about the utterances' words, and write the rules that pass the checks."""
     llm = larc.LLM(llm_url, llm_model, timeout=llm_timeout)
     larc.distill_rules(utterances, out, llm, compose=compose or (), overwrite=overwrite)
     print(out)
@@ -31,10 +31,10 @@ def distill(
 @rules_group.command()
 def check(
     rules: Annotated[Path | None, typer.Argument(help="A rules file. [default: the bundled one]")] = None,
-    scenes: Annotated[list[Path] | None, typer.Option(help="Labelled rooms to check against.")] = None,
-    utterances: Annotated[list[Path] | None, typer.Option(help="Their sentences.")] = None,
+    scenes: Annotated[list[Path] | None, typer.Option(help="Rooms to check against. [default: generated ones]")] = None,
+    utterances: Annotated[list[Path] | None, typer.Option(help="Their sentences; the rooms need labels.")] = None,
 ) -> None:
-    """Report rules that contradict each other or the data. Exits with 1 if there are any."""
+    """Report rules that contradict each other, geometry or the data. Exits with 1 if there are any."""
     found = larc.check_rules(rules, scenes=scenes, utterances=utterances)
     print("\n".join(map(printable, found)) or "no contradiction was found")
     raise typer.Exit(bool(found))
