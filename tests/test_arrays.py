@@ -38,7 +38,10 @@ def test_a_matrix_is_by_object_then_anchor_in_the_scenes_order(model):
     assert between[:, 0, 3].argmax() == 2
     from_south, from_north = (model.relation_matrix(ROOM, "left of", viewer=(2, y))[0, 2] for y in (-3, 3))
     assert from_south > 0.5 > from_north
-    assert all(np.isfinite(model.relation_matrix(ROOM, word)).all() for word in model.relations)
+    for word in model.relations:
+        matrix = model.relation_matrix(ROOM, word)
+        assert matrix.ndim == 2 + (word in model.config.concepts.ternary_relations)
+        assert np.isfinite(matrix).all()
 
 
 def test_what_has_no_scores_is_refused(model):

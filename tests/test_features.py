@@ -1,13 +1,15 @@
 """The objects' own `features`."""
 
 import json
+from contextlib import closing
 
 import numpy as np
 import pytest
 from rooms import SMALL, read_lines, write_lines
+from test_service import serving
 
 import larc
-from larc.service.messages import Query, Update
+from larc.service.http import create_app
 from larc.service.service import Service
 
 NOUNS, STATES = ("mug", "vase"), ("glorped", "zarfed")
@@ -60,15 +62,16 @@ def test_features_outlast_saving_updates_and_the_service(featured, tmp_path):
     with pytest.raises(larc.LarcError, match="differ in length"):
         scene.updated([{"id": 0, "features": np.ones(2)}])
 
-    service = Service(featured, tmp_path)
-    service.put("wide", {"objects": [cube(0, features=np.linspace(0, 1, 1_024))]})
-    service.put("row", scene.to_dict())
-    service.update("row", Update([{"id": at, "features": scene.objects[1 - at].features} for at in (0, 1)]))
-    service.close()
-    service = Service(featured, tmp_path)
-    assert service.ground("row", Query(rows[0]["utterance"]))[0].best == 1
-    assert service.get("wide").scene.feature_length == 1_024
-    service.close()
+    wide = {"objects": [cube(0, features=np.linspace(0, 1, 1_024).tolist())]}
+    swapped = [{"id": at, "features": scene.objects[1 - at].features} for at in (0, 1)]
+    with closing(Service(featured, tmp_path)) as service:
+        service.put("row", scene.to_dict())
+        service.put("wide", wide)
+    with closing(Service(featured, tmp_path)) as service, serving(create_app(service)) as client:
+        assert client.get("/scenes/wide").json()["objects"] == wide["objects"]
+        client.patch("/scenes/row", json={"objects": swapped}).raise_for_status()
+        answer = client.post("/scenes/row/ground", json={"text": rows[0]["utterance"]}).json()
+        assert answer["ranking"][0]["id"] == 1
 
 
 def test_a_model_that_cannot_use_features_says_so_and_answers_as_ever(model, files, tmp_path):

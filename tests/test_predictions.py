@@ -51,7 +51,14 @@ def test_each_row_is_seen_from_its_own_viewpoint(model, scenes, tmp_path, writte
 
 @pytest.mark.parametrize(
     ("fields", "cause"),
-    [({"viewer": [0, 1], "heading": 90}, "line 1: heading must be"), ({"heading": [0, 1]}, "row 1 .*needs the viewer")],
+    [
+        ({"viewer_x": "n/a", "viewer_y": 1}, "line 1: viewer must be"),
+        ({"viewer_y": 1, "viewer_z": 1}, "line 1: viewer must be"),
+        ({"viewer": "1.5,2-"}, "line 1: viewer must be"),
+        ({"viewer": [0, float("nan")]}, "row 1 .*viewer"),
+        ({"viewer": [0, 1], "heading": 90}, "line 1: heading must be"),
+        ({"heading": [0, 1]}, "row 1 .*needs the viewer"),
+    ],
 )
 def test_a_viewpoint_that_cannot_be_used_is_refused(model, scenes, tmp_path, fields, cause):
     with pytest.raises(larc.LarcError, match=cause):

@@ -17,6 +17,7 @@ from larc.execution.frames import Viewpoint
 from larc.execution.operators import probabilistic
 from larc.execution.plan import Plan
 from larc.execution.word_scores import relation_logits
+from larc.language.names import relation_name
 from larc.language.program.nodes import Everything, Relate
 from larc.language.program.predicate import Predicate
 from larc.language.words import plain_name
@@ -43,10 +44,11 @@ def relation_table(scores: ConceptScores, slots: Array, word: str, viewpoint: Vi
     """[objects, anchors], or [objects, anchors, anchors]. `slots` are the objects' own."""
     plan, said, anything = Plan(scores, viewpoint), Predicate(_plain_words(word)), Everything()
     numbers = [plan.add(0, Relate(anything, said, anything, second)) for second in (None, anything)]
-    is_ternary = plan.steps[numbers[0]].kind == "skip" or scores.vocabulary.ternary_relation(said.word) is not None
+    concepts = scores.vocabulary.concepts
+    is_ternary = plan.steps[numbers[0]].kind == "skip" or relation_name(said.word) in concepts.ternary_relations
     step, rank = plan.steps[numbers[is_ternary]], 2 + is_ternary
     if step.kind == "skip":
-        known = ", ".join([*scores.vocabulary.concepts.relations, *scores.vocabulary.concepts.ternary_relations])
+        known = ", ".join([*concepts.relations, *concepts.ternary_relations])
         raise LarcError(f"the model has not learned the relation {word!r:.80}, and no rule defines it; it has {known}")
     if len(slots) ** rank > MAX_ENTRIES:
         raise LarcError(f"{word!r} over {len(slots):,} objects is past the limit of {MAX_ENTRIES:,} entries")

@@ -112,6 +112,9 @@ def _notes(row: dict[str, str]) -> Notes:
     count = re.match(r"[^-]+-\D+-(\d{1,4})-", row.get("stimulus_id", ""))
     stands, faces = _vector_cell(row, "viewer"), _vector_cell(row, "heading")
     viewer, heading = (written_position(cell) if cell else None for cell in (stands, faces))
+    # A `viewer` may also be a person's name or number.
+    if stands and not viewer and ("viewer" not in row or re.search(r"\d\W*[,;]|[,;]\W*\d", stands)):
+        raise LarcError(f'viewer must be a position, such as "1.5,-2", not {stands!r:.80}')
     if viewer and faces and not heading:
         raise LarcError(f'heading must be a direction, such as "0,1", not {faces!r:.80}')
     passes = not any(row.get(key, "").lower() in ("false", "0") for key in _REFERIT3D_FILTERS)
@@ -120,9 +123,9 @@ def _notes(row: dict[str, str]) -> Notes:
 
 def _vector_cell(row: dict[str, str], name: str) -> str:
     """From its own column, or from one for each axis."""
-    if f"{name}_x" not in row:
-        return row.get(name, "")
-    return "; ".join(row[key] for axis in "xyz" if (key := f"{name}_{axis}") in row)
+    if name in row:
+        return row[name]
+    return "; ".join([row.get(f"{name}_{axis}", "") for axis in "xyz"]).rstrip("; ")
 
 
 def _triple(row: dict[str, str], scenes: Mapping[str, Scene], with_target: bool) -> Triple:
