@@ -54,6 +54,16 @@ def test_features_teach_nouns_and_qualities(featured):
         featured.ground(other, "the mug")
 
 
+def test_a_new_quality_is_taught_from_features(featured, files, tmp_path):
+    said = [row for row in read_lines(files[1])[4:40] if STATES[0] in row["utterance"]]
+    renamed = [row | {"utterance": row["utterance"].replace(STATES[0], "blicked")} for row in said]
+    rows = write_lines(tmp_path / "rows.jsonl", renamed)
+    taught = larc.train(files[0], rows, tmp_path / "taught", init=featured, epochs=3, quiet=True)
+    for scene, rows in map(row_of_cubes, range(100, 105)):
+        texts = [row["utterance"].replace(STATES[0], "blicked") for row in rows]
+        assert [its.best for its in taught.ground_many(scene, texts)] == [0, 1, 2, 3]
+
+
 def test_features_outlast_saving_updates_and_the_service(featured, tmp_path):
     scene, rows = row_of_cubes(100)
     assert larc.Scene.from_dict(json.loads(json.dumps(scene.to_dict()))) == scene

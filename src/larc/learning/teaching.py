@@ -56,7 +56,13 @@ _WORD_WEIGHTS = (
 )  # fmt: skip
 # Towards the starting weights, against one row's loss
 _PULL = 100.0
-_LIGHT_PULLS = {"taught_nouns": 1.0, "qualities": 1.0, "quality_manners": 1.0, "memory": 0.3}  # on new weights
+_LIGHT_PULLS = {  # on new weights, by the start of their names
+    "taught_nouns.": 1.0,
+    "qualities.": 1.0,
+    "quality_manners.": 1.0,
+    "encoder.features.qualities.": 1.0,
+    "memory.": 0.3,
+}
 _REMEMBERED_PER_NOUN = 4
 _OTHERS_ARE_NOT = 0.5  # the weight of the guess that a taught noun names none of a room's other objects
 _ROWS_TO_COMPARE = 60
@@ -141,7 +147,8 @@ class TeachingTask(GroundingTask):
             if weight.requires_grad_(bool(moves.any())).requires_grad:
                 weight.register_hook(moves.mul)
                 self.starts[name] = weight.detach().clone()
-                self.pulls[name] = torch.where(is_new[name], _LIGHT_PULLS.get(name.partition(".")[0], _PULL), _PULL)
+                on_new = next((pull for start, pull in _LIGHT_PULLS.items() if name.startswith(start)), _PULL)
+                self.pulls[name] = torch.where(is_new[name], on_new, _PULL)
         return network
 
     def loss(self, network: Trainable[Network], batch: list[RoomTargets], random: np.random.Generator) -> Terms:
