@@ -17,6 +17,7 @@ test: .venv/installed
 models: .venv/installed
 	$(BIN)/python scripts/rebuild_models.py natural default objects
 	$(BIN)/python scripts/rebuild_namers.py natural default
+	$(BIN)/python scripts/rebuild_open.py
 
 .venv/plain: pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv

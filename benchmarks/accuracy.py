@@ -29,10 +29,12 @@ def cells(report: larc.Report) -> list[str]:
 
 
 def table(data: Path) -> list[list[str]]:
-    models = [larc.load(name) for name in ("default", "natural")]
-    rows = [["Protocol", "Rows", "`default`", "Refused", "ECE", "`natural`", "Refused", "ECE"]]
+    models = {name: larc.load(name) for name in ("default", "natural", "open")}
+    rows = [["Protocol", "Rows", *(title for name in models for title in (f"`{name}`", "Refused", "ECE"))]]
     for title, sentences, rooms, detections, labels in PROTOCOLS:
         options = {"detections": detections and data / detections, "labels": labels}
-        reports = [larc.evaluate(data / rooms, data / sentences, model=model, **options) for model in models]
-        rows.append([title, f"{reports[0].rows:,}", *(cell for report in reports for cell in cells(report))])
+        suited = [model for name, model in models.items() if labels == "given" or name != "open"]
+        reports = [larc.evaluate(data / rooms, data / sentences, model=model, **options) for model in suited]
+        row = [title, f"{reports[0].rows:,}", *(cell for report in reports for cell in cells(report))]
+        rows.append(row + ["-"] * (len(rows[0]) - len(row)))
     return rows

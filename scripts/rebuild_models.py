@@ -104,7 +104,7 @@ def rebuild_object_space(data: Path, runs: Path) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="+", choices=[*storage.BUNDLED, "objects"])
+    parser.add_argument("names", nargs="+", choices=[*EPOCHS, "objects"])
     parser.add_argument("--runs", type=Path, default=Path("runs"), help="where to keep the checkpoints")
     arguments = parser.parse_args()
     for model in arguments.names:

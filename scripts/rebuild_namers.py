@@ -116,5 +116,5 @@ def rebuild(names: list[str], data: Path) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="+", choices=[*storage.BUNDLED])
+    parser.add_argument("names", nargs="+", choices=["natural", "default"])
     rebuild(parser.parse_args().names, Path(os.environ["LARC_DATA"]))

@@ -98,5 +98,6 @@ for job in (
         print(error, file=sys.stderr)
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
-    advice = [bool(re.search("train.*; run: pip install .*torch", line)) for line in done.stderr.splitlines()]
+    lines = [line for line in done.stderr.splitlines() if "non-commercial" not in line]
+    advice = [bool(re.search("train.*; run: pip install .*torch", line)) for line in lines]
     assert (done.returncode, advice) == (0, [True] * 14), done.stderr

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from larc.answers.answer import Answer as Answer
     from larc.constructors import Scene as Scene
     from larc.errors import LarcError as LarcError
+    from larc.errors import ResearchOnlyWarning as ResearchOnlyWarning
     from larc.evaluation.accuracy import Report as Report
     from larc.evaluation.accuracy import evaluate as evaluate
     from larc.evaluation.predictions import predict as predict
@@ -38,6 +39,7 @@ _HOMES = {
     "joint": "joint",
     "reproduce": "paper.reproduction",
     "LarcError": "errors",
+    "ResearchOnlyWarning": "errors",
     "Model": "model",
     "Program": "language.program.nodes",
     "Report": "evaluation.accuracy",

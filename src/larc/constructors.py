@@ -38,10 +38,12 @@ def from_points(
         detector: A detector or its file, in place of the bundled one and of `object_ids`.
     """
     from larc.points.scans import scene_from_cloud
+    from larc.points.terms import with_terms
     from larc.points.upright import decide_axes
 
-    cloud = Cloud.checked(xyz, rgb, object_ids)
-    return scene_from_cloud("scan", cloud, decide_axes(cloud, Stated.checked(up, units, scale)), detector, cache=False)
+    cloud, stated = Cloud.checked(xyz, rgb, object_ids), Stated.checked(up, units, scale)
+    scene = scene_from_cloud("scan", cloud, decide_axes(cloud, stated), detector, cache=False)
+    return with_terms(scene, stated, detector)
 
 
 def from_frames(

@@ -1,4 +1,4 @@
-"""The error for bad input, and the advice for a library that is not installed."""
+"""The error for bad input, the warning about research-only weights, and the advice for a missing library."""
 
 import re
 import shlex
@@ -10,6 +10,10 @@ _DISTRIBUTION = "larc3d"
 
 class LarcError(Exception):
     """Bad input. The message is one line that names the place and the cause."""
+
+
+class ResearchOnlyWarning(UserWarning):
+    """A model that is for any use was given a scene that weights for non-commercial research helped to make."""
 
 
 def optional(module: str, *extras: str) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache, partial
@@ -21,7 +22,7 @@ from larc.concepts.room import Room
 from larc.concepts.scores import ConceptScores
 from larc.concepts.vocabulary import Vocabulary
 from larc.conversation import Conversation
-from larc.errors import LarcError
+from larc.errors import LarcError, ResearchOnlyWarning
 from larc.execution.frames import Convention, Frame, Viewpoint
 from larc.execution.matrices import noun_table, relation_table
 from larc.execution.plan import Plan
@@ -259,6 +260,10 @@ class Model:
         return interpret(text, encoded.labels.speller, encoded.nouns, context)
 
     def _encode(self, scene: Scene) -> EncodedScene:
+        if self.config.is_open and scene.research_only:
+            parts = "; ".join(scene.research_only)
+            message = f"weights that are for non-commercial research only were used on scene {scene.id!r}: {parts}"
+            warnings.warn(message, ResearchOnlyWarning, stacklevel=1)
         labels, network = Labels(Room(scene), self.vocabulary), self.network
         nouns = Nouns(labels.names, labels.speller.regions, lru_cache(_NOUNS_KEPT)(partial(volumes_of, labels)))
         if scene.photo:

@@ -22,11 +22,16 @@ if TYPE_CHECKING:
     from torch import nn
 
 RULES = "rules.toml"
-BUNDLED = {name: Path(__file__).parent / "bundled" / name for name in ("default", "natural")}
+BUNDLED = {name: Path(__file__).parent / "bundled" / name for name in ("default", "natural", "open")}
 
 
 def model_folder(model: PathLike) -> Path:
     return BUNDLED.get(model, Path(model)) if isinstance(model, str) else Path(model)
+
+
+def is_grounding_model(model: PathLike) -> bool:
+    """Whether it is a bundled model or a folder that `train` wrote. No other kind has rules."""
+    return (model_folder(model) / RULES).is_file()
 
 
 def load(
@@ -40,7 +45,7 @@ def load(
     """Load a grounding model.
 
     Args:
-        model: "default", "natural", or a folder that `train` wrote.
+        model: "default", "natural", "open" (for any use, on scenes with labels), or a folder that `train` wrote.
         rules: a rules file to add to the model's own.
         device: where the encoders run. "cuda" and "mps" need torch.
         encoder: a module like the one that `train` was given, if it was. The folder has its weights.

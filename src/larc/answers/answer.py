@@ -93,7 +93,7 @@ class Answer:
     probability: float  # that `best` is the one meant; 0 if nothing was found
     ids: list[ObjectId]  # every object meant, best first; the best guess if ambiguous, and none if not found
     unmet: list[str]  # words that were checked, and are false of `best`
-    reason: str | None  # why nothing was found, or why a question has no value
+    reason: str | None  # why nothing was found, why a question has no value, or why `open` is in doubt
     contenders: list[ObjectId]  # if ambiguous, the objects that fit about equally well, best first
     anchors: list[ObjectId]  # the other objects that the answer rests on
     phrases: list[Phrase]  # each noun phrase and pronoun, with its object. The room is its floor.

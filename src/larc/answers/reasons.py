@@ -1,4 +1,4 @@
-"""Why nothing was found, in words."""
+"""Why nothing was found, or nothing for sure, in words."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ _RELATION_PHRASES |= {"closest": "closest to", "farthest": "farthest from", "far
 _ENDS = {"left": "on", "right": "on", "top": "at", "bottom": "at", "front": "at", "back": "at", "end": "at"}
 _ENDS |= {"middle": "in", "corner": "in"}
 _POWERS = {"area": "m²", "volume": "m³"}
+NEEDS_LABELS = "this model has seen only generated shapes, so it cannot tell what a box is without a label"
 
 
 def reason(results: Results, root: int, unmet: list[int]) -> str:
@@ -43,6 +44,19 @@ def reason(results: Results, root: int, unmet: list[int]) -> str:
     fails_alone = (results.own[clauses[0]].truth * results.truth[head]).max() < FALSE
     others = [number for number, _ in results.checks(root) if number != head] if not fails_alone else clauses[:1]
     return _none_is(_noun(steps[head].program), [steps[number].program for number in reversed(others)]) + miss
+
+
+def doubt(results: Results, root: int) -> str | None:
+    """Why an answer is ambiguous, if it is that the model cannot name a box which may be meant."""
+    naming = results.facts.naming
+    if results.constants.trusts_shapes:
+        return None
+    for number in results.places_in_trace(root):
+        step, unlabelled = results.plan.steps[number], results.truth[number][naming.has_no_label]
+        is_in_doubt = ((unlabelled >= FALSE) & (unlabelled < ACCEPTED)).any()
+        if step.kind == "noun" and is_in_doubt and naming.doubts_shapes(step.program.concept):
+            return NEEDS_LABELS
+    return None
 
 
 def _none_is(noun: str, clauses: list[nodes.Program]) -> str:

@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from larc.answers.answer import Answer, Phrase, StepRecord
-from larc.answers.reasons import reason
+from larc.answers.reasons import doubt, reason
 from larc.answers.results import Results
 from larc.answers.verdict import Doubts, judge
 from larc.language import lexicon, wordnet
@@ -68,7 +68,7 @@ class _Report:
             probability=0.0 if self.is_refused else float(chance),
             ids=[region["id"]] if region else [ids[slot] for slot in verdict.meant],
             unmet=[words for number in reversed(verdict.unmet) if (words := self._words_of(number))],
-            reason=reason(results, self.root, verdict.unmet) if self.is_refused else None,
+            reason=self._reason(),
             contenders=[ids[slot] for slot in verdict.contenders],
             anchors=[] if self.is_refused else list(dict.fromkeys(anchors)),
             region=region,
@@ -84,6 +84,11 @@ class _Report:
             _probabilities=probabilities,
             _twins=room.members,
         )
+
+    def _reason(self) -> str | None:
+        if self.is_refused:
+            return reason(self.results, self.root, self.verdict.unmet)
+        return doubt(self.results, self.root) if self.verdict.status == "ambiguous" else None
 
     def _record(self, number: int) -> StepRecord:
         step = self.steps[number]

@@ -5,14 +5,16 @@ import io
 import os
 import sys
 import traceback
-from collections.abc import Callable
-from contextlib import suppress
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
 
 import typer
 
 from larc.app.commands import asking, grounding, joint, learning, retrieval, rules, scans, serving
 from larc.app.options import BAD_INPUT, command_group, complain
-from larc.errors import LarcError, missing_torch
+from larc.errors import LarcError, ResearchOnlyWarning, missing_torch
 
 _CRASHED, _INTERRUPTED = 3, 130
 _YOUNG_OBJECTS = 100_000  # between collections; at the usual 700, importing alone spends a sixth of its time on them
@@ -69,12 +71,29 @@ def main(arguments: list[str] | None = None) -> int:
 
 def _run(arguments: list[str]) -> int:
     try:
-        code = _application(arguments[0])(arguments, prog_name="larc", standalone_mode=False) or 0
+        with _warning_plainly():
+            code = _application(arguments[0])(arguments, prog_name="larc", standalone_mode=False) or 0
     except ImportError as error:
         raise missing_torch(error) or error from None
     if sys.stdout:
         sys.stdout.flush()  # a full disk must show now, while the exit code can still say so
     return code
+
+
+@contextmanager
+def _warning_plainly() -> Iterator[None]:
+    """larc's own warning is for the user, who has no use for a place in the source."""
+    usual = warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *place: Any) -> None:
+        if category is ResearchOnlyWarning:
+            complain(str(message))
+        else:
+            usual(message, category, *place)
+
+    with warnings.catch_warnings():
+        warnings.showwarning = show  # type: ignore[assignment]
+        yield
 
 
 def _drop_output() -> None:

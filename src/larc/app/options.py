@@ -19,7 +19,7 @@ Scan = Annotated[Path | None, typer.Option(help="The scan, or the folder of fram
 Scenes = Annotated[list[Path], typer.Option(help="Rooms: .json, .jsonl or .csv. May be repeated.")]
 Utterances = Annotated[list[Path], typer.Option(help="Rows of scan_id, utterance and target_id. May be repeated.")]
 Detections = Annotated[Path | None, typer.Option(help="Detected boxes to use in place of the true ones.")]
-ModelName = Annotated[str, typer.Option("--model", help="default, natural, or a model folder.")]
+ModelName = Annotated[str, typer.Option("--model", help="default, natural, open, or a model folder.")]
 AddedRules = Annotated[Path | None, typer.Option(help="A rules file to add to the model's own, such as definitions.")]
 PointsFolder = Annotated[Path | None, typer.Option(help="A folder of the rooms' scans, each named after its room.")]
 Up = Annotated[

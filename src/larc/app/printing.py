@@ -34,6 +34,8 @@ def scene_text(scene: Scene) -> str:
 
 
 def answer_text(answer: Answer, with_reasoning: bool = True) -> str:
+    from larc.answers.reasons import NEEDS_LABELS
+
     if item := answer.object:
         center = ", ".join(f"{value:.2f}" for value in item["center"])
         place = _box_text(item["box"]) if answer.scene.photo else f"({center})"
@@ -43,7 +45,7 @@ def answer_text(answer: Answer, with_reasoning: bool = True) -> str:
     has_steps, boxes = len(answer.steps) > 1, {item["id"]: _box_text(item["box"]) for item in answer.boxes}
     extras = {
         "value": None if answer.value is None else value_text(answer.value),
-        "no value": answer.reason if answer.object else None,
+        "doubt" if answer.reason == NEEDS_LABELS else "no value": answer.reason if answer.object else None,
         "ids": names_text(answer, answer.ids) if len(answer.ids) > 1 else None,
         "boxes": ", ".join(boxes[its] for its in answer.ids[:_LISTED]) if boxes and len(answer.ids) > 1 else None,
         "action": answer.action,

@@ -53,6 +53,7 @@ class Constants(Struct, frozen=True, forbid_unknown_fields=True):
     # The belief in a noun, by shape, below which it is plainly false; and that from which a robot may act on it
     doubtful_noun: _Share = 0.04
     accepted_noun: _Share = 0.4
+    trusts_shapes: bool = True  # if not, a box with no label is never plainly a noun, nor plainly none
     false_clause: _Share = 0.1  # what a plainly false clause leaves of an object's chance, where labels are sure
     close_contender: _Share = 0.5  # of the best object's probability
     conceivable_contender: _Share = 0.1
@@ -70,6 +71,7 @@ class ModelConfig(Struct, frozen=True):
     preset: Preset
     shape: Architecture
     concepts: Concepts
+    is_open: bool = False  # it owes nothing to research-only data, and warns of a scene that does
     sharpness: Annotated[float, Meta(gt=0, le=10)] = 1.0  # calibrates plain sentences about bare boxes
     constants: Constants = Constants()
     extensions: Extensions | UnsetType = UNSET  # an ordinary model's file leaves it out

@@ -85,6 +85,7 @@ def _read(
         return one_room(path, room, *stated), None, stated
 
     from larc.formats.scan_scenes import scan_points, scan_scene
+    from larc.points.terms import with_terms
 
     if not points:
         source, whole = _source(Path(path)), Path(path).absolute()
@@ -100,7 +101,7 @@ def _read(
     scene = one_room(path, room, **axes.to_dict())
     if scene.axes.is_left_handed:  # and so is the scan under it
         axes, cloud = replace(axes, is_left_handed=True), replace(cloud, xyz=cloud.xyz * _MIRROR)
-    scene = replace(scene, axes=axes, notes=notes)
+    scene = with_terms(replace(scene, axes=axes, notes=notes), stated, boxed=True)
     with at(points):
         return with_points(scene, cloud), source, stated
 

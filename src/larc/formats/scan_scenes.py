@@ -16,6 +16,7 @@ from larc.formats.scan_readers import declared_axes, read_cloud
 from larc.points.cache import Entry, array_stamp, file_stamp, remembered
 from larc.points.detector import Detector, detector_files
 from larc.points.scans import scene_from_cloud
+from larc.points.terms import with_terms
 from larc.points.upright import LEAST_TILT, LEAST_TILT_UNDER_BOXES, decide_axes, upright_points
 from larc.scene.axes import Axes, Stated
 from larc.scene.cloud import Cloud
@@ -71,7 +72,7 @@ def scan_scene(
     entry = _once(source, ("scene", stated, _stamp(detector), device), read)
     points, axes, notes = _unpacked(entry)
     records = ((f"object {item['id']}", item) for item in json.loads(entry["objects"].item()))
-    return replace(Scene.from_records(name, records, axes), points=points, notes=notes)
+    return with_terms(replace(Scene.from_records(name, records, axes), points=points, notes=notes), stated, detector)
 
 
 def scan_points(source: Source, stated: Stated) -> Surveyed:

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 Wanted = TypeVar("Wanted", Space, "Captioner", "Grammar")
 
 OBJECT_SPACE = Path(__file__).parents[1] / "bundled" / "objects"
+OBJECT_SPACE_TERMS = (
+    "the bundled space for rooms is for non-commercial research only. For other uses, train one with --encoder open"
+)
 _USUAL: dict[PathLike, PathLike] = {"objects": OBJECT_SPACE, "photos": PHOTO_SPACE}
 _KINDS = ("space", "captioner", "grammar")
 
@@ -37,6 +40,8 @@ def load(model: PathLike, *, device: str | None = None) -> Space | Captioner | G
     folder = Path(name)
     with at(name):
         fields = parse_json(read_text(folder / CONFIG)) if folder.exists() else {}
+        if model == "open" and not folder.exists():
+            raise LarcError(f"this is a grounding model, and no joint space; {OBJECT_SPACE_TERMS}")
         if not folder.exists() and (folder.parent.is_dir() or len(folder.parts) != 2 or not isinstance(name, str)):
             raise LarcError("no such model: give a model folder, objects, photos, or a hub name such as " + PHOTO_SPACE)
         if not isinstance(fields, dict) or "format_version" not in fields:

@@ -33,6 +33,7 @@ class Detector:
 
         self.arrays, gpu = arrays, accelerator(device)
         placed = {name: on_device(array, gpu) for name, array in arrays.items()} if gpu else arrays
+        self.is_bundled = False
         self.network: PatchMerger | VoteNet
         if "mean_sizes" in arrays:
             self.network = build_from(partial(VoteNet, mean_sizes=arrays["mean_sizes"]), placed)
@@ -58,9 +59,17 @@ def load_detector(path: PathLike | None = None, device: str | None = None) -> De
     path, *sizes = detector_files(path)
     arrays = read_published(path, *sizes) if sizes else _read(path)
     try:
-        return Detector(arrays, device)
+        detector = Detector(arrays, device)
     except WeightsMismatchError:
         raise LarcError(f"{path}: {NOT_VOTENET if sizes else _DAMAGED}") from None
+    detector.is_bundled = is_bundled(path)
+    return detector
+
+
+def is_bundled(detector: Detector | PathLike | None) -> bool:
+    if isinstance(detector, Detector):
+        return detector.is_bundled
+    return detector is None or Path(detector).resolve() == BUNDLED_DETECTOR.resolve()
 
 
 def detector_files(path: PathLike | None) -> list[Path]:

@@ -45,6 +45,7 @@ class Scene:
     embeddings: Embeddings | None = None  # of the objects' pictures
     source: Path | None = field(default=None, compare=False)  # the file that it was read from
     notes: tuple[str, ...] = field(default=(), compare=False)  # what was skipped or put right while it was read
+    research_only: tuple[str, ...] = field(default=(), compare=False)  # what such weights did for it, in words
     photo: Photo | None = None  # if it is no room, but a picture: its boxes are then flat, and in pixels
 
     from_points: ClassVar[Callable[..., Scene]]  # it detects objects, so the package's top level supplies it

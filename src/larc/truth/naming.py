@@ -17,6 +17,7 @@ WEAK_SCORE = 0.35  # a label scored below this is only a hint, and shape has its
 # Beside a thing that is labelled with a noun, the belief that another needs: the less alike in size, the more.
 _SIZE_RATIOS, _BELIEFS_NEEDED = (1.3, 1.6), (0.4, 0.9)
 _SIZE_SLACK = 0.1  # metres, so that thin sides do not decide
+_SUREST_GUESS = 0.95 * ACCEPTED  # the most truth that a shape has, to a model that does not trust shapes
 OUTNAMED = 0.25  # what is left of its truth, and of its chance, if it has not that belief
 
 
@@ -26,10 +27,12 @@ class Naming:
     def __init__(self, labels: Labels, attributes: Attributes, regions: Regions, constants: Constants) -> None:
         self._labels, self._attributes, self._regions = labels, attributes, regions
         self._beliefs = [0, constants.doubtful_noun, constants.accepted_noun, 1]
+        self._trusts_shapes = constants.trusts_shapes or bool(labels.room.scene.photo)  # where crops name the boxes
         self._is_strong = ~(labels.scores < WEAK_SCORE)
         self.is_labelled = np.zeros(len(labels.room), bool)
         self.is_labelled[labels.slots[self._is_strong]] = True
         self.all_labelled = bool(self.is_labelled.all())
+        self.has_no_label = np.bincount(labels.slots, minlength=len(labels.room)) == 0
 
     def truth(self, noun: str, beliefs: Array) -> tuple[Array, bool]:
         """The noun's truth [N], and whether the scene told more of it than labels do.
@@ -46,8 +49,17 @@ class Naming:
     def _as_truth(self, beliefs: Array) -> Array:
         return np.interp(beliefs, self._beliefs, [0, FALSE, ACCEPTED, 1]).astype(np.float32)
 
+    def doubts_shapes(self, noun: str) -> bool:
+        """Whether the model cannot tell the noun by shape. One that was taught is known from the user's own rooms."""
+        return not (self._trusts_shapes or self._labels.vocabulary.is_taught(noun))
+
+    def _by_shape(self, noun: str, beliefs: Array) -> Array:
+        if not self.doubts_shapes(noun):
+            return self._as_truth(beliefs)
+        return (np.interp(beliefs, [0, 1], [FALSE, _SUREST_GUESS]) * self.has_no_label).astype(np.float32)
+
     def _truth(self, noun: str, beliefs: Array) -> tuple[Array, bool]:
-        labels, by_shape = self._labels, self._as_truth(beliefs)
+        labels, by_shape = self._labels, self._by_shape(noun, beliefs)
         if not (labels.names and labels.speak_of(noun)):
             kind = self._attributes.kind(noun)
             return (kind, True) if kind.any() else (by_shape, False)

@@ -9,6 +9,7 @@ import numpy as np
 
 from larc.answers.answer import Answer
 from larc.answers.questions.prominence import by_prominence, narrowed, truth_at_anchors
+from larc.answers.reasons import NEEDS_LABELS
 from larc.answers.results import Results
 from larc.execution.frames import Person
 from larc.language import lexicon, wordnet
@@ -77,6 +78,7 @@ def as_settled(results: Results, answer: Answer) -> Subject:
     room = results.labels.room
     ids = [answer.best] if answer.region else answer.contenders or answer.ids
     doubt = f"{answer.unmet[0]!r} is false of the best fit" if answer.unmet and ids else ""
+    doubt = NEEDS_LABELS if answer.reason == NEEDS_LABELS else doubt
     return Subject(answer, [int(room.slots[room.scene.position(its)]) for its in ids], doubt)
 
 

@@ -31,7 +31,7 @@ from larc.errors import LarcError
 
 
 def ask(
-    thing: Annotated[Path, typer.Argument(help="A room; with --model, also a photo or a .npy file.")],
+    thing: Annotated[Path, typer.Argument(help="A room; with a captioner, also a photo or a .npy file.")],
     question: Annotated[str, typer.Argument(help="A question in English, or its program.")],
     room: RoomId = None,
     points: Scan = None,
@@ -44,8 +44,8 @@ def ask(
     viewer: Annotated[str | None, typer.Option(metavar="X,Y", help="Where the speaker stands.")] = None,
     heading: Annotated[str | None, typer.Option(metavar="DX,DY", help="Which way the speaker faces.")] = None,
     model: Annotated[
-        Path | None, typer.Option(help="A folder from larc joint train-captioner, to answer in place of a program.")
-    ] = None,
+        str, typer.Option(help="A grounding model; or a folder from larc joint train-captioner, to answer in words.")
+    ] = "default",
     object_id: retrieval.ObjectId = None,
     row: retrieval.Row = None,
     device: Device = None,
@@ -53,20 +53,22 @@ def ask(
     look_model: LookModel = None,
 ) -> None:
     """Answer a question about a room. Exits with 1 if the room cannot tell."""
+    from larc.storage import is_grounding_model
+
     room_options: dict[str, Any] = {"room": room, "up": up, "units": units, "scale": scale}
-    if model:
+    if not is_grounding_model(model):
         if points or detector or rules or as_json or viewer or heading:
-            raise LarcError("--points, --detector, --rules, --json, --viewer and --heading do not go with --model")
+            raise LarcError("--points, --detector, --rules, --json, --viewer and --heading do not go with a captioner")
         if look:
-            raise LarcError("--look does not go with --model")
-        captioner = retrieval.load_captioner(model, device)
+            raise LarcError("--look does not go with a captioner")
+        captioner = retrieval.load_captioner(Path(model), device)
         seen = retrieval.read_thing(captioner.encoder.kind, thing, object_id, row, **room_options)
         print(printable(captioner.ask(seen, question)))
         return
     if object_id is not None or row is not None:
-        raise LarcError("--object and --row go with --model")
+        raise LarcError("--object and --row go with a captioner as --model")
     scene = read_room(thing, look, look_model, points=points, detector=detector, device=device, **room_options)
-    answer = larc.load(rules=rules, device=device or "cpu").ground(
+    answer = larc.load(model, rules=rules, device=device or "cpu").ground(
         scene, question, viewer=position("--viewer", viewer), heading=position("--heading", heading)
     )
     if as_json:

@@ -47,7 +47,7 @@ def train(
     points: PointsFolder = None,
     up: Up = None,
     units: Units = None,
-    init: Annotated[str | None, typer.Option(help="A model to teach: default, natural, or a folder.")] = None,
+    init: Annotated[str | None, typer.Option(help="A model to teach: default, natural, open, or a folder.")] = None,
     supervision: Annotated[
         Literal["answers", "labels"] | None,
         typer.Option(help="Learn from answers alone, or from labels too. [default: answers]"),

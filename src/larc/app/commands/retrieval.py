@@ -44,6 +44,7 @@ def index(
     from larc.joint.captions import read_captions
     from larc.joint.index import kind_of
     from larc.joint.index_files import MANIFEST
+    from larc.joint.models import OBJECT_SPACE_TERMS
 
     paths = sources or []
     kinds = {kind_of(path) for path in paths}
@@ -67,6 +68,8 @@ def index(
     added, unchanged = sum(result.added for result in results), sum(result.unchanged for result in results)
     if not added + unchanged:
         raise LarcError(f"{', '.join(map(str, paths))}: nothing there can be indexed")
+    if model == "objects":
+        complain(OBJECT_SPACE_TERMS)
     print(
         f"{out}: {added:,} added, {unchanged:,} already there, {len(unreadable):,} unreadable; {len(opened):,} in all"
     )
