@@ -1,6 +1,6 @@
 """What WordNet says of a word: its parts of speech, its base form, and the physical things that it names.
 
-The bundled digest is two sorted tables, which are searched where they lie, so opening it costs nothing.
+The bundled digest is two sorted tables, which are searched where they lie, so opening it costs next to nothing.
 Words are lower case, with spaces inside a compound.
 """
 
@@ -29,6 +29,7 @@ _ENDINGS = {
     ADVERB: (),
 }
 _SHORTEST_STEM = 2
+_BLOCK_BYTES = 1 << 12
 
 
 class Thing(NamedTuple):
@@ -143,15 +144,23 @@ def _items(field: str) -> tuple[str, ...]:
 
 def _row(name: str, key: str, columns: int) -> list[str]:
     """The fields after `key` on its line of a table. They are empty if it has no line."""
-    table = _table(name)
-
-    def line_at(position: int) -> bytes:
-        return table[table.rfind(b"\n", 0, position) + 1 : table.find(b"\n", position)]
-
+    table, (first_lines, starts) = _table(name), _blocks(name)
     wanted = key.encode("ascii", "replace") + b"\t"
-    line = line_at(bisect_left(range(len(table) - 1), wanted, key=line_at))
-    fields = line.decode().split("\t")[1:] if line.startswith(wanted) else []
+    block = bisect_left(first_lines, wanted)
+    # The line is the first of this block, or within the block before.
+    start = starts[min(block, len(first_lines) - 1)]
+    if table[start : start + len(wanted)] != wanted:
+        start = table.find(b"\n" + wanted, starts[max(block - 1, 0)], starts[block]) + 1 or len(table)
+    fields = table[start : table.find(b"\n", start)].decode().split("\t")[1:]
     return fields + [""] * (columns - len(fields))
+
+
+@cache
+def _blocks(name: str) -> tuple[list[bytes], list[int]]:
+    """The first line of each block of a table; and where each block starts, then where the table ends."""
+    table = _table(name)
+    starts = [table.rfind(b"\n", 0, position) + 1 for position in range(0, len(table), _BLOCK_BYTES)]
+    return [table[start : table.find(b"\n", start)] for start in starts], [*starts, len(table)]
 
 
 @cache

@@ -17,7 +17,9 @@ from larc.language.program.nodes import Program
 from larc.language.thesaurus.meanings import other_sense
 
 _TOKEN = re.compile(
-    r"\d+\.\d[^\W_]*|[^\W_]+?(?=n['\u2019]t\b)|n['\u2019]t\b|['\u2019](?:s|re|m|ll|d|ve)\b|[^\W_]+|[.,;:!?()&]", re.I
+    r"[^\W_]++(?![.'\u2019])"  # most words, which need none of the slower tests
+    r"|\d+\.\d[^\W_]*|[^\W_]+?(?=n['\u2019]t\b)|n['\u2019]t\b|['\u2019](?:s|re|m|ll|d|ve)\b|[^\W_]+|[.,;:!?()&]",
+    re.I,
 )
 _BARE_WORD = re.compile(r"[^\W_]+")
 _RARE_VERB = 6  # as WordNet weighs "din", so that "dinning" is a slip
@@ -194,10 +196,7 @@ class Speller:
         return typed.isdigit() or (typed.isalpha() and (is_known or len(typed) == 1 or _is_english(typed)))
 
     def _spell_word(self, token: str) -> tuple[str, Role]:
-        # A program can hold no decimal point, nor the loose dot of a lower-cased "İ".
-        token = bare_words(token) if token[0].isalnum() and not token.startswith(("n'", "n\u2019")) else token
-        token = token.replace("\u2019", "'")
-        token = _CONTRACTIONS.get(token) or lexicon.ONE_WORD.get(token, token)
+        token = _plain_token(token)
         one = singular(token)
         role = self._roles.get(token)
         if role is not None and not (role in (Role.VERB, Role.FILLER) and token in self.names):
@@ -215,6 +214,14 @@ class Speller:
             if self._roles.get(meant := _corrections().get(one, "")) is Role.NOUN:
                 return meant + "s", Role.NOUN
         return token, Role.UNKNOWN
+
+
+@lru_cache(maxsize=1 << 14)
+def _plain_token(token: str) -> str:
+    # A program can hold no decimal point, nor the loose dot of a lower-cased "İ".
+    token = bare_words(token) if token[0].isalnum() and not token.startswith(("n'", "n\u2019")) else token
+    token = token.replace("\u2019", "'")
+    return _CONTRACTIONS.get(token) or lexicon.ONE_WORD.get(token, token)
 
 
 def _is_english(word: str) -> bool:

@@ -9,7 +9,7 @@ from larc.language import lexicon
 from larc.language.english.discourse import PENDING
 from larc.language.english.nouns import SUFFIXES, NounFinder
 from larc.language.english.regions import room_name
-from larc.language.english.roles import MODIFYING, NAMING, OPENING, TWO_FACED, in_context, is_substance
+from larc.language.english.roles import IN_PHRASE, MODIFYING, NAMING, OPENING, TWO_FACED, in_context, is_substance
 from larc.language.lexicon import QUANTIFIERS, Role
 from larc.language.program.conditions import InRegion, Owned
 from larc.language.program.nodes import Program
@@ -23,12 +23,13 @@ _PARTS = frozenset({"one", "part", "portion", "section"})
 _PARTITIVES = lexicon.GROUPS | _PARTS
 _APPENDAGES = _PARTS | {"set", "object", "item", "thing", "group", "opening", "pane", "way"}
 _MASSES = ("everything", "stuff")
-_DESCRIBING = (*MODIFYING, *NAMING, Role.OR, Role.NOT)
+_DESCRIBING = IN_PHRASE | {Role.OR, Role.NOT}
+_ANCHORING = OPENING | {Role.PRONOUN, Role.RELATIVE}
 _DEEPEST = 200  # words, within which phrases may nest
 _END = Word("", Role.STOP, 0, 0)
 
 
-class Chunk(Struct):
+class Chunk(Struct, gc=False):
     role: Role
     text: str  # a thing's noun, which is empty for "the one"
     start: int
@@ -46,7 +47,7 @@ class Chunk(Struct):
 
 
 def says_other(chunk: Chunk) -> bool:
-    return any(lexicon.QUALITIES.get(word.text) == "other" for word in chunk.modifiers)
+    return bool(chunk.modifiers) and any(lexicon.QUALITIES.get(word.text) == "other" for word in chunk.modifiers)
 
 
 def chunk(words: list[Word], speller: Speller) -> list[Chunk]:
@@ -98,7 +99,7 @@ class _Chunker:
                 words[first:last] = [replace(word, role=Role.FILLER) for word in words[first:last]]
                 return self._member(thing, last + 1)
             last = self._contents(thing, last)
-        if words[last].role is Role.POSSESSIVE and words[last + 1].role in (*NAMING, *MODIFYING):
+        if words[last].role is Role.POSSESSIVE and words[last + 1].role in IN_PHRASE:
             return self._owned(thing, last + 1)
         self.chunks.append(thing)
         return last
@@ -126,7 +127,7 @@ class _Chunker:
             thing.text, thing.quantifier = "", thing.quantifier or QUANTIFIERS.get(head, "")
             if head == "other":
                 thing.modifiers.append(replace(words[first], text="other"))
-            elif head in (*QUANTIFIERS, "stuff") or (head != "one" and determiner in ("", "a", "an", "any")):
+            elif head in QUANTIFIERS or head == "stuff" or (head != "one" and determiner in ("", "a", "an", "any")):
                 thing.determiner = "any"
         # "Pick up any towels" and "whatever is on the desk" leave none behind.
         is_sweeping = determiner == "any" and thing.is_plural and not thing.count
@@ -263,9 +264,7 @@ class _Chunker:
         telling = next((place for place in places if place.text in ("left", "right")), places[0])
         after = words[index].text
         anchored = after == "of" or (after in ("to", "from") and telling.text in lexicon.DIRECTIONS)
-        has_anchor = (
-            words[index + 1].role in (*OPENING, Role.PRONOUN, Role.RELATIVE) or words[index + 1].text in _PEOPLE
-        )
+        has_anchor = words[index + 1].role in _ANCHORING or words[index + 1].text in _PEOPLE
         if anchored and has_anchor:
             telling.start, telling.end = places[0].start, words[index].end
             telling.takes_anchor = True

@@ -57,6 +57,7 @@ _EXPANSES = listed("space area surface ledge lid")
 _PARTS = lexicon.PARTS | listed("tank seat inside interior rim back ledge")
 _PASSING = listed("hand pass bring knock tip wheel roll send")
 _KNOWN_BY_USE = listed("machine container utensil furniture")
+_ONLY_TURNING = verbs.TURNING - {"move", "return"}
 _TURNS = _ON_THE_WAY | lexicon.DIRECTIONS | listed("to your around ahead")
 
 
@@ -145,7 +146,7 @@ def _command(verb: str, words: Tokens, nouns: Nouns, has_antecedent: bool) -> Co
     particle, words = _leading_particle(verb, words[has_recipient:], has_antecedent)
     if _starts_with_recipient(words):
         has_recipient, words = True, words[1:]
-    is_elided = has_antecedent and not has_recipient and verb not in verbs.TURNING - {"move", "return"}
+    is_elided = has_antecedent and not has_recipient and verb not in _ONLY_TURNING
     is_elided &= verb in verbs.PLACING or verb in verbs.FETCHING or verb in verbs.TREATING
     if is_elided and word_at(words, 0) == "in" and word_at(words, 1) in ("on", "in"):
         words = words[1:]  # mistyped for "it"

@@ -73,7 +73,8 @@ class _Compiler:
         mentions = dict.fromkeys([found.target, *found.mentions])
         self.unused += [span for mention in mentions if mention not in self.steps for span in mention.spans[:1]]
         referents = [Referent(self._describe(mention), tuple(mention.spans)) for mention in mentions]
-        referents[0] = referents[0]._replace(step=program) if not found.further_targets else referents[0]
+        if not found.further_targets:
+            referents[0] = Referent(program, referents[0].spans)
         return Reading(program, tuple(referents), sources, tuple(self.unused), tuple(found.rooms))
 
     def _wanted(self, mention: Mention) -> Program:
@@ -121,9 +122,10 @@ class _Compiler:
     def _with_links(self, step: Program, mention: Mention, links: _Links) -> Program:
         """What is left out goes before what compares: "the closest to the door, except the red one"."""
         before: dict[Link | None, Program] = {}
+        comparing = [held for held, (said, _) in links.items() if said.predicate.compares]
         for compares in (False, True):
             for held, (said, anchors) in links.items():
-                if said.predicate.compares is compares:
+                if (held in comparing) is compares:
                     before[held] = before.get(held.instead_of, step)
                     related = self._relate(before[held], said, anchors, mention)
                     step = related if before[held] is step else self._add(Either(step, related), said.span)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from larc.language import lexicon
 from larc.language.english import grammar, verbs
 from larc.language.english.grammar import Nouns, Preposition, head_word, listed
@@ -29,6 +31,8 @@ ORIGIN = "<origin>"  # as a destination: where the object was said to come from
 _MOST_DIVISIONS = 4
 _NEVER_CARRYING = verbs.FINDING | (verbs.SELECTING - {"pick"}) | verbs.WANTING | verbs.VIEWING | listed("open close")
 _CARRYING = verbs.PLACING | listed("bring take carry deliver send")
+_NEEDING_NO_TOOL = verbs.FETCHING | verbs.PLACING | verbs.MOVING | verbs.SWITCHING | _NEVER_CARRYING
+_DEFINITE = grammar.DETERMINERS - grammar.INDEFINITE
 _SETTING = listed("put place set leave")
 _WITHOUT_OBJECT = {"inside": "in", "underneath": "below"}
 _GIVING = listed("give hand pass bring show send offer")
@@ -104,14 +108,14 @@ def _is_ranked_by(thing: Tokens, verb: str, goes_elsewhere: bool) -> bool:
 
 
 def _unsaid(words: Tokens, phrase: str) -> Tokens:
-    return words[-1]._replace(start=words[-1].end).saying(phrase)
+    return replace(words[-1], start=words[-1].end).saying(phrase)
 
 
 def _may_divide(words: Tokens, preposition: Preposition) -> bool:
     """False within "that is on the table", "from under the bed", "with a lamp on it" and "something to eat"."""
     earlier, word = words_of(words[: preposition.start]), words[preposition.start].word
     before, after = word_at(words, preposition.start - 1), word_at(words, preposition.end)
-    if before in grammar.COPULAS or before in grammar.RELATIVES - {"that"} or before in grammar.ARTICLES:
+    if before in grammar.COPULAS or before in grammar.SURE_RELATIVES or before in grammar.ARTICLES:
         return False
     if (
         before in _POSTURES
@@ -173,7 +177,7 @@ def _placements(words: Tokens, places: list[Preposition], nouns: Nouns, is_optio
     first = divisions[0]
     if not first.thing or first.thing[0].word in grammar.PRONOUNS:
         return Choice([first])
-    is_definite = first.thing[0].word in grammar.DETERMINERS - grammar.INDEFINITE
+    is_definite = first.thing[0].word in _DEFINITE
     rooms = [its for its in divisions[1:] if nouns.is_room(head_word(its.destination, nouns))]
     holders = [its for its in divisions if its.relation in ("on", "in") and its not in rooms]
     holders = [its for its in holders if head_word(its.destination, nouns) not in ("wall", "corner")]
@@ -205,8 +209,7 @@ def _with_instrument(verb: str, whole: Division) -> list[Division]:
     bare = Division(whole.thing[:cut], unread=whole.thing[cut:])
     if said[cut] == "using" or said[0] in grammar.PRONOUNS:
         return [bare]
-    needs_no_tool = verb in verbs.FETCHING | verbs.PLACING | verbs.MOVING | verbs.SWITCHING | _NEVER_CARRYING
-    return [whole] if needs_no_tool or not grammar.PRONOUNS.isdisjoint(said[cut:]) else [whole, bare]
+    return [whole] if verb in _NEEDING_NO_TOOL or not grammar.PRONOUNS.isdisjoint(said[cut:]) else [whole, bare]
 
 
 def first_source(words: Tokens) -> int:
@@ -238,7 +241,7 @@ def whereabouts(words: Tokens) -> list[Tokens]:
     if not index or words[index + 1].word == "there":
         return [words]
     word, end = words[index].word, index + 1 + (words[index + 1].word in ("of", "from", "off"))
-    if word_at(words, end) in grammar.LOCATIVES | {"next"}:
+    if word_at(words, end) in grammar.PLACE_OPENINGS:
         return [[*words[:index], *words[end:]]]
     relations = ("in",) if word == "out" else ("on",) if word == "off" else ("on", "in", "at")
     if word_at(words, end + 1) in lexicon.ROOMS and end + 2 == len(words):

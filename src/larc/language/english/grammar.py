@@ -32,6 +32,7 @@ MODALS = listed("can could would will may might should must shall")
 COPULAS = listed("is are was were am be isnt arent wasnt")
 FINITE = COPULAS | (MODALS - {"can"}) | listed("has have had needs need keeps looks seems does doesnt wont got fell")
 RELATIVES = listed("that which who whose where thats")
+SURE_RELATIVES = RELATIVES - {"that"}  # which may point too
 STOPS = listed(". ! ? ;")
 PAUSES = STOPS | listed(", : - \u2013 \u2014 \u2026")
 JOINERS = listed("and then but or so also now next first finally afterwards just instead & plus")
@@ -42,6 +43,7 @@ LOCATIVES = listed("""
     on in at inside within atop upon under underneath beneath below above over beside besides behind near by against
     between alongside along opposite across outside
 """)
+PLACE_OPENINGS = LOCATIVES | {"next"}
 SOURCES = listed("from off out")
 PREPOSITIONS = GOALS | LOCATIVES | SOURCES | listed("with without for of next through")
 _BEFORE_TO = {
@@ -55,11 +57,13 @@ _BEFORE_TO = {
 _RELATIONS = {"into": "in", "onto": "on", "toward": "to", "towards": "to", "by": "beside", "along": "against"}
 _RELATIONS |= {"across": "on"}
 _SIDES = {"left": "left", "right": "right", "front": "front", "side": "beside"}
+_FIRST_WORDS = GOALS | LOCATIVES | {*_BEFORE_TO, "left", "right"}  # of a preposition
 _CLOSED = (
     *(DETERMINERS, PRONOUNS, PERSONS, SUBJECTS, FINITE, RELATIVES, PAUSES, JOINERS, SUBORDINATORS, PREPOSITIONS),
     listed("not no there here its theres please very too do dont what how why"),
 )
 FUNCTION_WORDS = frozenset().union(*_CLOSED)
+NO_CONTENT = FUNCTION_WORDS | {""}  # or no word at all
 _MOSTLY = 0.5  # of a word's uses
 _BULKY = 0.03  # cubic metres; more than is carried in one hand
 
@@ -182,12 +186,12 @@ class Preposition(NamedTuple):
 
 def prepositions(tokens: Tokens) -> list[Preposition]:
     """The prepositions of place and of goal, in order."""
-    found, index = [], 0
-    while index < len(tokens):
-        preposition = _preposition(tokens, index)
-        if preposition and _has_object(tokens, preposition.end):
-            found.append(preposition)
-        index = preposition.end if preposition else index + 1
+    found, resume = [], 0
+    for index, token in enumerate(tokens):
+        if token.word in _FIRST_WORDS and index >= resume and (preposition := _preposition(tokens, index)):
+            resume = preposition.end
+            if _has_object(tokens, preposition.end):
+                found.append(preposition)
     return found
 
 

@@ -26,7 +26,7 @@ _PRONOUNS = {"me": "me", "mine": "me", "us": "me", "ours": "me", "you": "you", "
 _CUES = frozenset(
     {*_CALLING, *_SAYING, *_WRITING, *_NUMBERING, *_OWNING, *lexicon.CARDINALS, "mine", "ours", "yours", "'s", "a"}
 )
-_NEW = (Role.UNKNOWN, Role.NUMBER)
+_NEW = frozenset({Role.UNKNOWN, Role.NUMBER})
 _COUNTED_OFF = (
     "from",
     "away",

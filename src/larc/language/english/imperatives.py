@@ -42,15 +42,17 @@ _LEADING |= listed("""
 _ASKING = listed("lets help try sure remember forget able mind possible time about chance")
 _BEFORE_AND = listed("go come ahead try")
 _NEGATIONS = listed("dont didnt not never shouldnt mustnt no stop")
+_UNFINISHED = grammar.FUNCTION_WORDS - grammar.PRONOUNS - grammar.PERSONS - {"one"}  # no clause ends with these
 _BOUNDARIES = grammar.PAUSES | {"", TAKEN_BACK, '"', "'"}
 
 
 def imperatives(tokens: Tokens, nouns: Nouns) -> Iterator[Imperative]:
     floor = 0  # just past the last verb
     for index, token in enumerate(tokens):
-        word, before = token.word, tokens[index - 1].word if index else ""
+        word = token.word
         if word in grammar.FUNCTION_WORDS and word not in verbs.WANTING:
             continue
+        before = tokens[index - 1].word if index else ""
         is_led = before in _LEADING or before in _BOUNDARIES or grammar.is_manner(before)
         if not is_led and not verbs.may_be_verb(word):
             continue
@@ -209,7 +211,7 @@ def _is_run_on(tokens: Tokens, index: int, floor: int, nouns: Nouns) -> bool:
     word, before = tokens[index].word, word_at(tokens, index - 1)
     if (
         not verbs.may_be_verb(word)
-        or word in verbs.VIEWING - {"turn"}
+        or (word in verbs.VIEWING and word != "turn")
         or index == floor
         or (word == "use" and not floor)
     ):
@@ -219,7 +221,7 @@ def _is_run_on(tokens: Tokens, index: int, floor: int, nouns: Nouns) -> bool:
         return False
     if before == "that" and word_at(tokens, index - 2) not in verbs.WANTING | {"not", "touch", "do"}:
         return False
-    if before in grammar.FUNCTION_WORDS - grammar.PRONOUNS - grammar.PERSONS - {"one"} and not is_after_phrase:
+    if before in _UNFINISHED and not is_after_phrase:
         return False
     if (word_at(tokens, index - 2) in grammar.DETERMINERS and grammar.is_modifier(before)) or before.endswith("'s"):
         return False
@@ -235,12 +237,11 @@ def _is_run_on(tokens: Tokens, index: int, floor: int, nouns: Nouns) -> bool:
     if after in grammar.PRONOUNS:
         return not nouns.is_thing(word) and (floor > 0 or grammar.is_modifier(before))
     # "Close the window water the plant"; "shrink wrap the pallet"
+    if after not in grammar.ARTICLES or word in lexicon.ROLES:
+        return False
     is_after_clause = nouns.is_thing(before) if floor else index == 1 and not nouns.is_present(before)
-    is_named = nouns.is_present(grammar.head_word(tokens[index + 1 :], nouns))
     return (
         is_after_clause
-        and is_named
-        and after in grammar.ARTICLES
-        and word not in lexicon.ROLES
+        and nouns.is_present(grammar.head_word(tokens[index + 1 :], nouns))
         and not nouns.is_present(word)
     )

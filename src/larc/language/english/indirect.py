@@ -77,7 +77,11 @@ def _is_verbless(tokens: Tokens, nouns: Nouns) -> bool:
     if grammar.opens_phrase(tokens[0].word):
         return False
     end = grammar.head_noun(tokens, nouns)[1]
-    is_plain = all(nouns.is_thing(its.word) or grammar.is_modifier(its.word) for its in tokens[:end])
-    goals = [its for its in grammar.prepositions(tokens) if its.is_goal and its.start == end]
-    is_movable = nouns.is_present(word_at(tokens, end - 1)) and word_at(tokens, end - 1) not in grammar.OPENINGS
-    return is_plain and bool(goals) and is_movable and word_at(tokens, end + 2) not in lexicon.PLACES
+    noun = word_at(tokens, end - 1)
+    return (
+        all(nouns.is_thing(its.word) or grammar.is_modifier(its.word) for its in tokens[:end])
+        and any(its.is_goal and its.start == end for its in grammar.prepositions(tokens))
+        and word_at(tokens, end + 2) not in lexicon.PLACES
+        and noun not in grammar.OPENINGS
+        and nouns.is_present(noun)  # last, as it is held against every label
+    )

@@ -18,9 +18,9 @@ from larc.language.program.nodes import Filter
 from larc.language.words import Speller, Word, singular
 
 _VAGUE = ("", "furniture")
-_PASSED_OVER = (Role.FILLER, Role.VERB)
+_PASSED_OVER = frozenset({Role.FILLER, Role.VERB})
 _LOCATING = (Role.PREPOSITION, Role.RELATION)
-_CLAUSE_ENDS = (Role.STOP, Role.COMMA, Role.AND, Role.COPULA, Role.THERE)
+_CLAUSE_ENDS = frozenset({Role.STOP, Role.COMMA, Role.AND, Role.COPULA, Role.THERE})
 
 
 def link(chunks: list[Chunk], speller: Speller) -> Discourse:
@@ -31,7 +31,7 @@ def link(chunks: list[Chunk], speller: Speller) -> Discourse:
         clause.is_list = (Role.AND, Role.THING) in pairwise([chunk.role for chunk in chunks])
         chunks = with_people_as_anchors(chunks)
     for chunk, clause.after in pairwise([*chunks, stop, stop]):
-        if chunk.role in _CLAUSE_ENDS and (clause.relation or clause.waiting):
+        if (clause.relation or clause.waiting) and chunk.role in _CLAUSE_ENDS:
             clause.drop_relation()
             clause.settle_waiting()
         if handler := _HANDLERS.get(chunk.role):

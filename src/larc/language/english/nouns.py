@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from larc.language import lexicon
 from larc.language.english.discourse import PENDING
 from larc.language.english.regions import room_name
-from larc.language.english.roles import MODIFYING, NAMING, OPENING, is_modal
+from larc.language.english.roles import IN_PHRASE, MODIFYING, NAMING, NAMING_OR_QUALITY, OPENING, is_modal
 from larc.language.english.word_classes import is_adjective, is_adverb, is_compound, is_participle
 from larc.language.lexicon import Role
 from larc.language.program.conditions import InRegion
@@ -17,6 +17,9 @@ from larc.language.wordnet import is_physical_thing
 from larc.language.words import Speller, Word
 
 _ACTING = (Role.COMMAND, Role.FACING, Role.STANDING, Role.ENTERING)
+_VERBS = frozenset({Role.VERB, *_ACTING})
+_JOINING = frozenset({Role.AND, Role.OR, Role.COMMA})
+_LEADING_ON = IN_PHRASE | _JOINING | {Role.VERB}
 _MAY_NAME = frozenset({Role.QUALITY, Role.PLACE, Role.ORDINAL, Role.VERB, Role.FILLER, Role.RELATION, *_ACTING})
 _CLOSING = frozenset({Role.STOP, Role.COMMA, Role.AND, Role.COPULA, Role.PREPOSITION, Role.RELATIVE, Role.HAS})
 _PARTICLES = ("out", "up", "down")
@@ -106,14 +109,14 @@ class NounFinder:
     def _is_attributive(self, index: int) -> bool:
         """Whether a verb is as in "the used towel"."""
         word, after = self.words[index], self.words[index + 1]
-        is_verb = word.role in (Role.VERB, *_ACTING) and word.text not in SUFFIXES
-        return is_verb and after.role in OPENING[1:] and is_participle(word.text)
+        is_verb = word.role in _VERBS and word.text not in SUFFIXES
+        return is_verb and after.role in IN_PHRASE and is_participle(word.text)
 
     def _name_length(self, index: int, has_noun: bool, determined: bool) -> int:
         """How many words from here name a thing, for all their roles: "orange juice", "the first aid kit"."""
         before, word, after = self.words[index - 1], self.words[index], self.words[index + 1]
         if has_noun:
-            is_head = word.role is Role.QUALITY and after.role not in (*NAMING, Role.QUALITY)
+            is_head = word.role is Role.QUALITY and after.role not in NAMING_OR_QUALITY
             return is_head and (is_compound(f"{before.text} {word.text}") or self._is_physical(word))
         if not (determined or index == 0 or word.role is Role.QUALITY):
             return 0
@@ -127,7 +130,7 @@ class NounFinder:
             return after.role in NAMING
         if word.role is Role.PLACE:  # "a head of lettuce"
             return word.text in lexicon.PORTIONS and after.text == "of" and self.words[index + 2].role is Role.UNKNOWN
-        if after.role in (*OPENING[1:], Role.AND, Role.OR, Role.COMMA, Role.VERB) or after.text == "of":
+        if after.role in _LEADING_ON or after.text == "of":
             return 0
         is_first = determined and self._is_first(index)
         return (determined or index == 0) and (
@@ -146,7 +149,7 @@ class NounFinder:
     def _compound_length(self, index: int) -> int:
         word, after = self.words[index], self.words[index + 1]
         # A round table is a table that is round, and the left hand is a side.
-        if after.role not in (*NAMING, Role.QUALITY) or after.text in lexicon.PLACE_TAILS:
+        if after.role not in NAMING_OR_QUALITY or after.text in lexicon.PLACE_TAILS:
             return 0
         if word.role not in _ACTING and after.role is not Role.UNKNOWN:
             return 0
@@ -162,7 +165,7 @@ class NounFinder:
             return True
         if follows_noun and (word.role is not Role.QUALITY or after.role not in (Role.NOUN, Role.QUALITY)):
             return False
-        if word.text in lexicon.RELATIONS_BEFORE_NOUN and (index > body or determined) and after.role in OPENING[1:]:
+        if word.text in lexicon.RELATIONS_BEFORE_NOUN and (index > body or determined) and after.role in IN_PHRASE:
             self.words[index] = replace(word, role=Role.FILLER if after.role is Role.PLACE else Role.QUALITY)
             return True
         return word.role in MODIFYING or self._joins_modifiers(index, body, determined)
@@ -180,7 +183,7 @@ class NounFinder:
 
     def _names_object(self, index: int, determined: bool) -> bool:
         before, after = self.words[index - 1], self.words[index + 1]
-        describes = after.role in (*NAMING, Role.QUALITY) or after.text in ("colored", "coloured")
+        describes = after.role in NAMING_OR_QUALITY or after.text in ("colored", "coloured")
         describes |= after.role in (Role.AND, Role.COMMA) and self.words[index + 2].role is Role.QUALITY
         is_due = determined or before.role is Role.NOUN or before.text == "with" or self._is_first(index)
         return is_due and not describes and before.text not in ("something", "anything", "everything")
@@ -189,7 +192,7 @@ class NounFinder:
         """Whether a word is part of "the long, very dark and L-shaped ..."."""
         before, word, after = self.words[index - 1], self.words[index], self.words[index + 1]
         follows_modifier = index > body and before.role is not Role.PLACE
-        if word.role in (Role.AND, Role.OR, Role.COMMA):
+        if word.role in _JOINING:
             is_adjective_next = after.role is Role.QUALITY or (after.role is Role.UNKNOWN and is_adjective(after.text))
             return follows_modifier and is_adjective_next
         if not (determined or follows_modifier):
@@ -197,8 +200,8 @@ class NounFinder:
         if word.role is Role.NOT:
             return after.role in (Role.QUALITY, Role.UNKNOWN)
         if word.role is Role.CONDITION:
-            return after.role in (*NAMING, Role.QUALITY)
-        return word.role in (Role.FILLER, Role.VERB) and after.role in (*OPENING[1:], Role.RELATION)
+            return after.role in NAMING_OR_QUALITY
+        return word.role in (Role.FILLER, Role.VERB) and after.role in (*IN_PHRASE, Role.RELATION)
 
     def _after_adjectives(self, first: int, last: int) -> int:
         """Where the noun begins in a run of naming words. A room before it becomes a condition."""

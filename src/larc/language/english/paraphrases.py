@@ -6,6 +6,8 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from larc.language import lexicon
 from larc.language.english import grammar, verbs
 from larc.language.english.grammar import Nouns, listed
@@ -114,7 +116,7 @@ def paraphrased(tokens: Tokens, nouns: Nouns, owners: Collection[str]) -> Tokens
         return tokens
     plain, said = tokens, set(words_of(tokens))
     if "!" in said:
-        plain = [token._replace(word=".") if token.word == "!" else token for token in tokens]
+        plain = [replace(token, word=".") if token.word == "!" else token for token in tokens]
     spoken = plain
     if "'" in "".join(said) or not said.isdisjoint(_CONTRACTED):
         plain = _uncontracted(plain, nouns)
@@ -165,7 +167,7 @@ def _with_owners(tokens: Tokens, owners: Collection[str]) -> Tokens:
     for index, token in enumerate(tokens):
         if (name := token.word.removesuffix("'s")) in owners:
             owner = token.written[: len(name)]
-        is_owning = token.word in _POSSESSIVES and word_at(tokens, index + 1) not in {"", *grammar.FUNCTION_WORDS}
+        is_owning = token.word in _POSSESSIVES and word_at(tokens, index + 1) not in grammar.NO_CONTENT
         plain += token.saying(f"{owner}'s") if owner and is_owning else [token]
     if owner and plain[0].word in owners and (parts := match("{name} [has] rest=((lost|left|dropped) ...)", plain)):
         return _filled(["ive", "<rest>"], parts)

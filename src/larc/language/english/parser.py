@@ -38,6 +38,8 @@ from larc.language.words import Speller, Word, speller_for
 MAX_SENTENCE_LENGTH = 1_000
 MAX_PROGRAM_LENGTH = 50_000
 _MAX_THINGS = 50
+_FEWEST_STRANGE = 4  # unknown words, and as many again for each English one, that mark another language
+_UNKNOWN = frozenset({Role.UNKNOWN})  # a set is quicker to ask than the enum
 
 
 def parse(text: str) -> Program:
@@ -122,12 +124,16 @@ def _is_quality(concept: str) -> bool:
 
 
 def _require_english(words: list[Word]) -> None:
-    unknown = [word.text for word in words if word.role is Role.UNKNOWN and not word.text.isdigit()]
-    if not unknown:
+    unknown = [word.text for word in words if word.role in _UNKNOWN and not word.text.isdigit()]
+    foreign = sum(word in lexicon.FOREIGN_WORDS or not _is_latin(word) for word in unknown) if unknown else 0
+    if not foreign and len(unknown) < _FEWEST_STRANGE:
         return
-    foreign = sum(word in lexicon.FOREIGN_WORDS or not _is_latin(word) for word in unknown)
     english = sum(word.role is not Role.UNKNOWN and word.text.isalpha() for word in words)
-    if foreign > english or (foreign and foreign == english < len(unknown)) or len(unknown) >= 4 + 4 * english:
+    if (
+        foreign > english
+        or (foreign and foreign == english < len(unknown))
+        or len(unknown) >= _FEWEST_STRANGE * (1 + english)
+    ):
         raise LarcError("the sentence does not look like English, the only language that larc reads")
 
 

@@ -138,11 +138,14 @@ class Resolver:
         return [reading]
 
     def _says_other(self, words: Tokens, topic: Topic) -> bool:
+        if _is_other(words):
+            return True
         end = head_noun(words, self.nouns)[1]
+        if _OTHER.isdisjoint(words_of(words[:end])):
+            return False
         noun = word_at(words, end - 1)
         is_same_kind = noun in grammar.STAND_INS or self.nouns.are_same_kind(singular(noun), topic.noun)
-        is_same_kind |= not self.nouns.is_present(topic.noun)  # "the Pepsi" may be any kind of thing
-        return _is_other(words) or (is_same_kind and not _OTHER.isdisjoint(words_of(words[:end])))
+        return is_same_kind or not self.nouns.is_present(topic.noun)  # "the Pepsi" may be any kind of thing
 
     def _is_about(self, words: Tokens, topic: Topic) -> bool:
         return self.nouns.are_same_kind(head_word(words, self.nouns), topic.noun)

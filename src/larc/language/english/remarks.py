@@ -21,6 +21,8 @@ _WANTS = listed("needs wants left dropped forgot lost")
 _POSTURES = listed("hang sit stand rest lean lay fit stick run go")
 _SEEKING = verbs.WANTING | verbs.DECLINING | verbs.FINDING | verbs.FETCHING | verbs.MOVING | (verbs.PLACING - {"sit"})
 _LINKING = (Role.RELATION, Role.PREPOSITION, Role.PLACE, Role.PRONOUN, Role.THERE, Role.NUMBER)
+_OBJECT_OPENINGS = grammar.DETERMINERS | grammar.PRONOUNS | grammar.PERSONS | grammar.UNNAMED
+_POINTING_BACK = grammar.PRONOUNS | grammar.STAND_INS | {"there"}
 _LONG = 22  # words
 _ABOUT_A_THING = listed("the a looking thinking referring talking describing searching after standing sitting facing")
 _LEFT = listed("alone there be behind where")
@@ -70,7 +72,7 @@ def _is_long_account(parts: list[Segment]) -> bool:
 
 def _is_surely_asked(part: Segment) -> bool:
     """After a statement, a verb may be the statement's own: "they are white and stretch the length of the wall"."""
-    has_object = word_at(part.words, 0) in grammar.DETERMINERS | grammar.PRONOUNS | grammar.PERSONS | grammar.UNNAMED
+    has_object = word_at(part.words, 0) in _OBJECT_OPENINGS
     has_object |= word_at(part.words, 0) in grammar.PARTICLES or word_at(part.words, 0).endswith("'s")
     has_object &= part.action not in _POSTURES or word_at(part.words, 0) not in grammar.PREPOSITIONS
     is_handling = verbs.is_common(part.action) or word_at(part.words, 0) in grammar.PRONOUNS
@@ -203,7 +205,7 @@ def _further_description(part: Segment, nouns: Nouns) -> Tokens:
             words = words[1:]
     if not words or words[-1].word == "here" or words[-1].word == "way":
         return []
-    if words[0].word in grammar.LOCATIVES | {"next"} and len(words) > 2:
+    if words[0].word in grammar.PLACE_OPENINGS and len(words) > 2:
         return words
     if len(words) == 1 and (grammar.is_colour(words[0].word) or words[0].word.endswith("'s")):
         return [*words[0].saying("that is"), *words]
@@ -214,7 +216,7 @@ def _further_description(part: Segment, nouns: Nouns) -> Tokens:
 def leans_on_earlier(words: Tokens) -> bool:
     """Whether a command's words have a pronoun or a "one" that an earlier clause must explain."""
     said = words_of(words)
-    has_pronoun = not (grammar.PRONOUNS | grammar.STAND_INS | {"there"}).isdisjoint(said) and "with" not in said
+    has_pronoun = not _POINTING_BACK.isdisjoint(said) and "with" not in said
     return (
         not words
         or has_pronoun
@@ -247,7 +249,7 @@ def subject_matter(words: Tokens, nouns: Nouns) -> Tokens:
         word, after = words[index].word, word_at(words, index + 1)
         is_relative = words[index - 1].word in grammar.RELATIVES
         if (word in grammar.FINITE and not is_relative) or _is_verb(words, index, nouns):
-            if word in grammar.COPULAS and (after in grammar.LOCATIVES | {"next"}) and len(words) > index + 3:
+            if word in grammar.COPULAS and (after in grammar.PLACE_OPENINGS) and len(words) > index + 3:
                 return [*words[:index], *words[index + 1 :]]
             return [*words[:index], *words[index].saying("that"), *words[index:]] if is_condition else words[:index]
     return trimmed(words)

@@ -11,9 +11,11 @@ from larc.language.english.word_classes import is_verb
 from larc.language.lexicon import Role
 from larc.language.words import Word, singular
 
-NAMING = (Role.NOUN, Role.UNKNOWN)
-MODIFYING = (Role.QUALITY, Role.PLACE, Role.NUMBER, Role.ORDINAL)
-OPENING = (Role.DETERMINER, *NAMING, *MODIFYING)  # what a noun phrase may begin with
+NAMING = frozenset({Role.NOUN, Role.UNKNOWN})
+NAMING_OR_QUALITY = NAMING | {Role.QUALITY}
+MODIFYING = frozenset({Role.QUALITY, Role.PLACE, Role.NUMBER, Role.ORDINAL})
+IN_PHRASE = NAMING | MODIFYING  # what may follow a determiner
+OPENING = IN_PHRASE | {Role.DETERMINER}  # what a noun phrase may begin with
 
 _POSTURES = frozenset({"sitting", "sit", "seated", "sat", "lying", "laying", "lie"})
 _SETTLING = frozenset({"set", "sets", "rest", "rests"})
@@ -56,7 +58,7 @@ def _of_function_word(word: Word, before: Role, after: Word) -> Role | None:
         return Role.COMMAND if is_noun_next or (after.role is Role.UNKNOWN and not is_verb(after.text)) else None
     if word.text == "where" and (is_verb_next or before is Role.STOP):
         return Role.COMMAND
-    if word.text == "that" and before is not Role.THING and after.role in (*NAMING, Role.QUALITY):
+    if word.text == "that" and before is not Role.THING and after.role in NAMING_OR_QUALITY:
         return Role.DETERMINER
     if word.text == "that" and before in (Role.PREPOSITION, Role.RELATION, Role.PLACE):
         return Role.PRONOUN

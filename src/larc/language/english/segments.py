@@ -113,7 +113,7 @@ def _clause_starts(tokens: Tokens, nouns: Nouns, is_command: bool) -> Iterator[i
 
 def _starts_clause(tokens: Tokens, index: int, nouns: Nouns, is_command: bool) -> bool:
     word, before, after = tokens[index].word, word_at(tokens, index - 1), word_at(tokens, index + 1)
-    if before in grammar.SUBORDINATORS or before in grammar.RELATIVES - {"that"} or before in grammar.STOPS:
+    if before in grammar.SUBORDINATORS or before in grammar.SURE_RELATIVES or before in grammar.STOPS:
         return False
     if word in grammar.SUBORDINATORS:
         is_clause = after in grammar.SUBJECTS or after in ("it", "its", "that", "there", "theres", "possible")

@@ -42,6 +42,7 @@ _SOUNDS = tuple(
         *((r"oa|ow|o(?=[^aeiou]e[sd]?$)", "O"), (r"(?<=[^aeiou])e(?=[sd]?$)", ""), (r"y", "i"), (r"(.)\1", r"\1")),
     )
 )
+_SOMETIMES_FILLERS = listed("like what how as")
 _LONGEST_STAMMER = 3  # letters
 _LONGEST_REPEAT = 4  # words
 _LOOSE_ENDS = grammar.JOINERS - {"next", "first"}
@@ -89,15 +90,17 @@ def cleaned(tokens: Tokens, nouns: Nouns) -> Tokens:
     return tokens if kept == tokens else trimmed(kept)
 
 
-def may_change(word: str, label_words: frozenset[str]) -> bool:
-    """Whether a word can be why a sentence is changed. "To" and "for" are, but only beside rarer words."""
+def may_change(word: str) -> bool:
+    """Whether a word can be why a sentence is changed, in any room. "To" and "for" are, but only beside rarer words."""
     is_misheard = (word in _SUSPECTS and word not in ("to", "for", "two", "four")) or word in _NUMBERED - lexicon.NOUNS
     is_aside = word in _WAKE_WORDS - lexicon.NOUNS or word in _ASIDE_WORDS or word in _ANYWHERE or word in _SLURRED
-    return is_misheard or is_aside or bool(_NOISES.fullmatch(word)) or _sounds_like_label(word, label_words)
+    return is_misheard or is_aside or bool(_NOISES.fullmatch(word))
 
 
-def _sounds_like_label(word: str, label_words: frozenset[str]) -> bool:
-    return _is_no_thing(word) and _sound(word) in _sounds(label_words) and word not in label_words
+def misheard_labels(words: list[str], label_words: frozenset[str]) -> list[str]:
+    """Those of the words that name nothing, and sound like a word of a label."""
+    strange = filter(_is_no_thing, words)
+    return [word for word in strange if _sound(word) in _sounds(label_words) and word not in label_words]
 
 
 def trimmed(tokens: Tokens) -> Tokens:
@@ -112,11 +115,13 @@ def trimmed(tokens: Tokens) -> Tokens:
 
 @lru_cache(maxsize=1 << 14)
 def _may_be_filler(word: str) -> bool:
-    is_listed = word in _ANYWHERE or word in _ASIDES_BY_START or word in _SLURRED or word in ("like", "what", "how")
+    is_listed = word in _ANYWHERE or word in _ASIDES_BY_START or word in _SLURRED or word in _SOMETIMES_FILLERS
     return is_listed or bool(_NOISES.fullmatch(word))
 
 
 def _without_fillers(tokens: Tokens) -> Tokens:
+    if not any(map(_may_be_filler, words_of(tokens))):
+        return tokens
     kept: Tokens = []
     resume = 0
     for index, token in enumerate(tokens):
@@ -194,15 +199,14 @@ def _without_repeats(tokens: Tokens) -> Tokens:
     words = words_of(tokens)
     if len(set(words)) == len(words):
         return tokens
-    kept, index = [], 0
-    while index < len(words):
-        word = words[index]
-        repeated = 0
+    kept, resume = [], 0
+    for index, word in enumerate(words):
+        if index < resume:
+            continue
         if word in words[index + 1 : index + _LONGEST_REPEAT + 2] and word not in grammar.PAUSES:
-            repeated = _repeated_length(words, index)
-        if not repeated:
+            resume = index + _repeated_length(words, index)
+        if index >= resume:
             kept.append(tokens[index])
-        index += repeated or 1
     return kept
 
 
@@ -237,11 +241,11 @@ def _without_false_starts(tokens: Tokens, nouns: Nouns) -> Tokens:
 
 
 def _as_meant(tokens: Tokens, nouns: Nouns) -> Tokens:
-    meant, openings = list(tokens), _openings(nouns.words)
+    meant, openings, words = list(tokens), _openings(nouns.words), words_of(tokens)
+    like_labels = misheard_labels(words, nouns.words)
     for index, token in enumerate(tokens):
-        word = token.word
-        is_suspect = word in _SUSPECTS or _sounds_like_label(word, nouns.words)
-        before = tokens[index - 1].word if index else ""
+        word, before = token.word, words[index - 1] if index else ""
+        is_suspect = word in _SUSPECTS or word in like_labels
         if before in openings and (whole := _compound_heard(before, word, nouns.words)):
             [meant[index]] = token.saying(whole)
         elif word in _LETTERS and _is_coded(meant, index, nouns):

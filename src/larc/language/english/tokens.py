@@ -5,19 +5,23 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import lru_cache
+
+from msgspec import Struct
 
 from larc.language.english.discourse import Span
-from larc.language.english.parser import Reading, read
+from larc.language.english.parser import Reading, Referent, read
 from larc.language.words import Speller
 
 _TOKEN = re.compile(r"\w+(?:[.,/]\d\w*|-\w+| ?['\u2019](?:s|m|d|t|ll|ve|re)\b| n['\u2019]t\b)*|[^\w\s]", re.I)
 _CONTRACTED = re.compile(
     r"(?:i|it|that|there|here|what|where|who|let|you|we|they|he|she)'\w+|\w+n't",
 )
+# Commands name the same few things again and again: "the table", "the sink".
+_read_phrase = lru_cache(maxsize=1 << 10)(read)
 
 
-class Token(NamedTuple):
+class Token(Struct, frozen=True, gc=False):
     word: str  # in lower case. A contraction has no apostrophe, as in a transcript: "dont".
     written: str
     start: int
@@ -32,9 +36,8 @@ Tokens = list[Token]
 
 
 def tokenize(text: str) -> Tokens:
-    if "'" in text or "\u2019" in text:
-        return [Token(_word(match[0]), match[0], *match.span()) for match in _TOKEN.finditer(text)]
-    return [Token(match[0].lower(), match[0], *match.span()) for match in _TOKEN.finditer(text)]
+    plain = _word if "'" in text or "\u2019" in text else str.lower
+    return [Token(plain(written := match[0]), written, match.start(), match.end()) for match in _TOKEN.finditer(text)]
 
 
 def _word(written: str) -> str:
@@ -52,7 +55,7 @@ def word_at(tokens: Sequence[Token], index: int) -> str:
 
 
 def span_of(tokens: Sequence[Token]) -> Span:
-    return min(token.start for token in tokens), max(token.end for token in tokens)
+    return min([token.start for token in tokens]), max([token.end for token in tokens])
 
 
 def read_tokens(tokens: Sequence[Token], speller: Speller) -> Reading:
@@ -62,15 +65,16 @@ def read_tokens(tokens: Sequence[Token], speller: Speller) -> Reading:
         text += " " * (bool(text) and not previous_end == token.start < token.end)
         starts.append(len(text))
         text, previous_end = text + token.written, token.end
-    reading = read(text, speller)
+    reading = _read_phrase(text, speller)
 
     def placed(span: Span) -> Span:
         first = max(bisect_right(starts, span[0]) - 1, 0)
         return span_of(tokens[first : max(bisect_left(starts, span[1]), first + 1)])
 
-    return reading._replace(
-        referents=tuple(its._replace(spans=tuple(map(placed, its.spans))) for its in reading.referents),
-        sources=tuple((step, placed(span)) for step, span in reading.sources),
+    return Reading(
+        reading.program,
+        referents=tuple([Referent(step, tuple(map(placed, spans))) for step, spans in reading.referents]),
+        sources=tuple([(step, placed(span)) for step, span in reading.sources]),
         unused=tuple(map(placed, reading.unused)),
         rooms=tuple(map(placed, reading.rooms)),
     )

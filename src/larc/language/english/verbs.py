@@ -5,6 +5,8 @@ Any word may be a verb where the words round it say so. The lists only say what 
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from larc.language import lexicon, wordnet
 from larc.language.english import grammar
 from larc.language.english.grammar import Nouns, listed
@@ -62,6 +64,7 @@ def is_common(word: str) -> bool:
     return word in _COMMON
 
 
+@lru_cache(maxsize=1 << 14)
 def may_be_verb(word: str) -> bool:
     """Whether a word is a verb's base form."""
     return word in _COMMON or (word not in _NEVER and wordnet.verb_base(word) == word)
@@ -103,7 +106,7 @@ def opens_command(tokens: Tokens, index: int, nouns: Nouns, is_expected: bool) -
     if takes_object(tokens, index):
         if word in _COMMON:
             return True
-        is_numbered = after == "a" and word_at(tokens, index + 2) in grammar.FUNCTION_WORDS | {""}  # "rack A"
+        is_numbered = after == "a" and word_at(tokens, index + 2) in grammar.NO_CONTENT  # "rack A"
         is_aside = lexicon.ROLES.get(word) in (*_DESCRIBING, Role.QUALITY) and word_at(tokens, index + 2) == "one"
         return not is_numbered and not is_aside and not _is_statement(tokens, index)
     if after in grammar.FINITE or after == "of" or nouns.is_compound(word, after) or after in grammar.RELATIVES:

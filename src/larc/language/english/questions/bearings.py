@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from larc.language import lexicon
 from larc.language.english.questions.patterns import Parts, said, search
 from larc.language.english.tokens import Tokens
@@ -46,7 +48,7 @@ class Bearing(NamedTuple):
         """In words that any description may hold. An hour becomes the side that it is on."""
         words = " ".join(_WORDS[side_of(its)] for its in self.relations)
         words = words.replace(" my ", " your ").replace(" me", " you") if self.is_listeners else words
-        return tokens[self.start]._replace(end=tokens[self.end - 1].end).saying(words)
+        return replace(tokens[self.start], end=tokens[self.end - 1].end).saying(words)
 
 
 def bearings(tokens: Tokens, is_predicate: bool = False) -> list[Bearing]:

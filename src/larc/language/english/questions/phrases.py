@@ -103,7 +103,7 @@ class Phrases:
             words = [*words[: bearing.start], *bearing.plainly(words), *words[bearing.end :]]
         for start, end, parts in reversed(list(search(_HOUR_OF, words))):
             side = _SIDES_OF[side_of(hour_relation(said(parts["hour"])))]
-            words = [*words[:start], *words[start]._replace(end=words[end - 1].end).saying(side), *words[end:]]
+            words = [*words[:start], *replace(words[start], end=words[end - 1].end).saying(side), *words[end:]]
         try:
             readings = self.resolver.readings(words, self.topic) if words else []
         except LarcError as error:
