@@ -1,6 +1,6 @@
 """Rebuild the bundled models from the data in LARC_DATA. An interrupted run goes on where it stopped.
 
-Run rebuild_namers.py afterwards.
+Run rebuild_namers.py and then rebuild_opinions.py afterwards.
 """
 
 from __future__ import annotations
@@ -15,20 +15,35 @@ from typing import Any
 
 import numpy as np
 from plain_sentences import plain_sentences
+from simulated_detections import simulated
 
 import larc
 from larc import storage
 from larc.files import write_json_lines
-from larc.formats.scan_readers import read_cloud
-from larc.formats.utterances import read_utterances
 from larc.joint.models import OBJECT_SPACE
-from larc.learning.detection.scans import ScanSource
 from larc.networks.folders import CARD, CONFIG, WEIGHTS
 
 SCENES, SCANS = "scannet/layouts_train.jsonl", "scannet/points"
-PUBLISHED = ("referit3d/sr3d_train.csv", "referit3d/nr3d_train.csv", "scanrefer/train.json")
-RECIPE = {"validation_share": 0.03, "true_boxes_too": True, "rough_share": 0}
-EPOCHS = {"natural": 22, "default": 28}
+PUBLISHED = (
+    "referit3d/sr3d_train.csv",
+    "referit3d/nr3d_train.csv",
+    "referit3d/nr3d_train_more.csv",
+    "scanrefer/train.json",
+)
+GENERATED = ("regenerated.jsonl", "plain.jsonl")
+RECIPE = {
+    "validation_share": 0.04,
+    "true_boxes_too": True,
+    "ensemble": 5,
+    "optimizer": "muon",
+    "sentences_per_room": 20,
+    "weight_decay": 0.1,
+    "dropout": 0.05,
+    "rough_share": 0.15,
+    "weights": {"naming": 0.6, "classification": 0.6},
+}
+EPOCHS = {"natural": 18, "default": 18}
+DETECTED_EVERY = 4  # rooms
 REGENERATED_PER_ROOM = 12
 CREDIT = """
 The sentences are from ReferIt3D (Achlioptas et al. 2020) and ScanRefer (Chen et al. 2020), which is for non-commercial
@@ -53,32 +68,30 @@ used. Rebuild it with `python scripts/rebuild_models.py objects`. Its scores are
 """
 
 
-def detections(data: Path, rooms: dict[str, larc.Scene]) -> Iterator[dict[str, Any]]:
-    """The bundled detector's boxes, so that the models also know boxes as it draws them.
+def detections(rooms: dict[str, larc.Scene]) -> Iterator[dict[str, Any]]:
+    """So that the models also know boxes that are rough, split and repeated."""
+    random = np.random.default_rng(0)
+    for room in list(rooms.values())[::DETECTED_EVERY]:
+        if boxes := [box for box, *_ in simulated(room, random)]:
+            yield {"id": room.id, "objects": boxes}
 
-    A well-described room with no scan gets one made for it, from the objects of other scans.
-    """
-    scans = {path.stem: read_cloud(path) for path in sorted((data / SCANS).iterdir()) if path.stem in rooms}
-    source, random = ScanSource([scan.thinned() for scan in scans.values()], []), np.random.default_rng(0)
-    described = {triple.scan_id for triple in read_utterances([data / PUBLISHED[-1]], rooms)[0]}
-    for scan_id in sorted(described | set(scans)):
-        xyz = (scans.get(scan_id) or source.filled(rooms[scan_id].boxes, random)).xyz
-        yield larc.Scene.from_points(xyz, up="z", units="m").to_dict() | {"id": scan_id}
+
+def utterance_files(name: str, data: Path, runs: Path) -> list[Path]:
+    """Only `default` has sentences that were made from labels."""
+    return [data / file for file in PUBLISHED] + [runs / file for file in GENERATED if name == "default"]
 
 
 def rebuild(name: str, data: Path, runs: Path) -> None:
-    rooms, utterances = larc.read_scenes(data / SCENES), [data / file for file in PUBLISHED]
+    rooms, utterances = larc.read_scenes(data / SCENES), utterance_files(name, data, runs)
     runs.mkdir(parents=True, exist_ok=True)
     if not (detected := runs / "detected.jsonl").exists():
-        write_json_lines(detected, detections(data, rooms))
+        write_json_lines(detected, detections(rooms))
     if name == "default":
         rows = (
             larc.generate_sentences(room, REGENERATED_PER_ROOM, relations=("closest", "farthest"))
             for room in rooms.values()
         )
-        utterances.append(runs / "regenerated.jsonl")
-        write_json_lines(utterances[-1], (row for its_rows in rows for row in its_rows))
-        utterances.append(runs / "plain.jsonl")
+        write_json_lines(utterances[-2], (row for its_rows in rows for row in its_rows))
         write_json_lines(utterances[-1], (row for room in rooms.values() for row in plain_sentences(room, 3)))
     larc.train(
         data / SCENES, utterances, runs / name, detections=detected, points=data / SCANS,

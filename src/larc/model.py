@@ -10,12 +10,15 @@ from typing import Any, NamedTuple
 
 from larc.answers.answer import UNREAD_FEATURES, Answer
 from larc.answers.appearance import Appearance, appearance_of, volumes_of
+from larc.answers.calibration import calibrations
 from larc.answers.description import describe
 from larc.answers.emptiness import answer_in_empty
 from larc.answers.questions.replies import answered
+from larc.answers.reconsidering import briefed, reconsidered
 from larc.answers.reporting import report
 from larc.answers.results import Results
 from larc.answers.settling import settle
+from larc.concepts.encoding import Encoding
 from larc.concepts.labels import Labels
 from larc.concepts.network import Network
 from larc.concepts.room import Room
@@ -53,14 +56,18 @@ class EncodedScene(NamedTuple):
     appearance: Callable[[], Appearance]
 
 
-class _Planned(NamedTuple):
+class Planned(NamedTuple):
     text: str
     utterance: Utterance
     referents: dict[int, list[int]]  # by the `id` of each reading: steps of the plan, the target's first
 
     @property
+    def steps(self) -> list[int]:
+        return self.referents[id(self.utterance.likeliest)]
+
+    @property
     def root(self) -> int:
-        return self.referents[id(self.utterance.likeliest)][0]
+        return self.steps[0]
 
 
 class Model:
@@ -213,7 +220,7 @@ class Model:
             return self._answer(scene, planned, results), planned.utterance
         raise errors.popitem()[1]
 
-    def _answer(self, scene: Scene, planned: _Planned, results: Results) -> Answer:
+    def _answer(self, scene: Scene, planned: Planned, results: Results) -> Answer:
         def answer_to(reading: Reading) -> Answer:
             return report(planned.text, reading, results, planned.referents[id(reading)])
 
@@ -231,11 +238,10 @@ class Model:
         viewpoint: Viewpoint,
         errors: dict[str, Answer | LarcError],
         context: Context | None = None,
-    ) -> Iterator[tuple[_Planned, Results]]:
+    ) -> Iterator[tuple[Planned, Results]]:
         """Read, plan and execute the texts, many at a time. Those that cannot be read go into `errors`."""
         labels, scores, facts, *_ = self.encoded(scene)
         in_room, waiting = viewpoint.within(labels.room), list(dict.fromkeys(texts))
-        sharpness = 1.0 if labels.names or scene.points or scene.photo else self.config.sharpness
         while waiting:
             plan, planned = (PhotoPlan if scene.photo else Plan)(scores, in_room), []
             while waiting and len(plan.steps) * scores.slots < _SCORES_AT_ONCE:
@@ -248,10 +254,25 @@ class Model:
                 except LarcError as error:
                     errors[text] = error
                     continue
-                planned.append(_Planned(text, utterance, {id(its): _added(plan, its) for its in readings}))
+                planned.append(Planned(text, utterance, {id(its): _added(plan, its) for its in readings}))
             if planned:
-                results = (PhotoResults if scene.photo else Results)(plan, facts, sharpness)
-                yield from ((its, results) for its in planned)
+                results = (PhotoResults if scene.photo else Results)(plan, facts, calibrations(self.config, labels))
+                revised = self._reconsidered(scene, planned, results)
+                yield from ((its, revised.get(its.text, results)) for its in planned)
+
+    def _reconsidered(self, scene: Scene, planned: list[Planned], results: Results) -> dict[str, Results]:
+        """By text, for the sentences on which a second opinion is asked."""
+        if scene.photo or not (network := self.network.second_opinion):
+            return {}
+        briefs = {
+            its.text: (its.root, told)
+            for its in planned
+            if (told := briefed(its.text, its.utterance, its.steps, results, network.word_numbers))
+        }
+        if not briefs:
+            return {}
+        revised = reconsidered(network, self.encoded(scene).scores.objects, results, list(briefs.values()))
+        return dict(zip(briefs, revised, strict=True))
 
     def _interpret(self, scene: Scene, text: str, viewpoint: Viewpoint, context: Context | None) -> Utterance:
         """The viewer's model puts its user's corrections in here."""
@@ -264,14 +285,16 @@ class Model:
             parts = "; ".join(scene.research_only)
             message = f"weights that are for non-commercial research only were used on scene {scene.id!r}: {parts}"
             warnings.warn(message, ResearchOnlyWarning, stacklevel=1)
-        labels, network = Labels(Room(scene), self.vocabulary), self.network
+        labels = Labels(Room(scene), self.vocabulary)
         nouns = Nouns(labels.names, labels.speller.regions, lru_cache(_NOUNS_KEPT)(partial(volumes_of, labels)))
         if scene.photo:
-            facts = PhotoFacts(labels, network)
+            facts = PhotoFacts(labels, self.network)
             return EncodedScene(labels, facts.scores, facts, nouns, cache(facts.appearance))
-        encoding = network.encode_room(labels.room, network.sample_points(self.config.shape, labels.room))
-        scores = ConceptScores(network, self.vocabulary, encoding, [labels])
+        scores = ConceptScores(self.network, self.vocabulary, self._encode_room(labels.room), [labels])
         return EncodedScene(labels, scores, Facts(labels, scores), nouns, cache(partial(appearance_of, labels, scores)))
+
+    def _encode_room(self, room: Room) -> Encoding:
+        return self.network.encode_room(room, self.network.sample_points(self.config.shape, room))
 
 
 def _attempt_in_empty(scene: Scene, text: str) -> Answer | LarcError:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from larc.answers.calibration import calibration_of_plain
 from larc.concepts.config import ModelConfig
 from larc.concepts.designs import frozen_network
 from larc.concepts.parts import Parts
@@ -55,7 +56,7 @@ def load(
     with at(model):
         if not folder.is_dir():
             raise LarcError(f"no such model: give a model folder, or one of {', '.join(BUNDLED)}")
-    config, weights = read_folder(folder, "grounding", ModelConfig, _with_preset)
+    config, weights = read_folder(folder, "grounding", ModelConfig, _migrated)
     known = read_rules(folder / RULES)
     known = read_rules(rules, added_to=known) if rules else known
     parts = Parts(encoder, operators or {})
@@ -77,6 +78,13 @@ def loaded(model: Model | PathLike, rules: PathLike | None = None, device: str =
 def save(model: Model, folder: Path, card: str) -> None:
     texts = {RULES: model.vocabulary.rules.text, CARD: card}
     write_folder(folder, "grounding", model.config, model.network.arrays, texts)
+
+
+def _migrated(fields: dict[str, Any]) -> dict[str, Any]:
+    """Formats 1 to 3 calibrated only plain sentences about bare boxes, by their `sharpness`."""
+    if "sharpness" in fields:
+        fields = {"calibration": calibration_of_plain(fields["sharpness"])} | fields
+    return _with_preset(fields)
 
 
 def _with_preset(fields: dict[str, Any]) -> dict[str, Any]:

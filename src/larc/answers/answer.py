@@ -81,6 +81,7 @@ class StepRecord(NamedTuple):
     values: Array  # log-probabilities
     truth: Array
     value: int | float | bool | str | None = None  # of a question's step
+    is_opinion: bool = False  # the second opinion's values for the step before
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -192,6 +193,8 @@ def _trace_step(step: StepRecord) -> TraceStep:
             for slot in np.argsort(-scores, kind="stable").tolist()
         ],
     }
+    if step.is_opinion:
+        traced["op"], traced["concept"] = "second_opinion", None
     if isinstance(step.program, Question):
         traced["value"] = step.value
     return traced

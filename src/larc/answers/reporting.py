@@ -80,7 +80,7 @@ class _Report:
             ],
             scene=room.scene,
             guesses=results.facts.guesses,
-            _steps=[self._record(number) for number in self.places],
+            _steps=self._records(),
             _probabilities=probabilities,
             _twins=room.members,
         )
@@ -89,6 +89,12 @@ class _Report:
         if self.is_refused:
             return reason(self.results, self.root, self.verdict.unmet)
         return doubt(self.results, self.root) if self.verdict.status == "ambiguous" else None
+
+    def _records(self) -> list[StepRecord]:
+        records = [self._record(number) for number in self.places]
+        if (opinion := self.results.opinion) is not None:
+            records.append(records[-1]._replace(inputs=[len(records) - 1], values=opinion, is_opinion=True))
+        return records
 
     def _record(self, number: int) -> StepRecord:
         step = self.steps[number]

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from collections.abc import Iterator
 
 import numpy as np
 
+from larc.answers.calibration import Calibrations, calibrated, sentence_kind
 from larc.execution.executor import execute
 from larc.execution.plan import Plan
-from larc.language.program.conditions import Addressee, Distance, Speaker
-from larc.networks.arrays import softmax
+from larc.language.program.conditions import Addressee, Distance, Quantified, Speaker
 from larc.scene.geometry import Array
 from larc.scene.scene import ObjectId
 from larc.truth.checker import Checker
@@ -26,20 +27,29 @@ class Results:
 
     checker: type[Checker] = Checker
 
-    def __init__(self, plan: Plan, facts: Facts, sharpness: float) -> None:
+    def __init__(self, plan: Plan, facts: Facts, calibrations: Calibrations) -> None:
         self.plan, self.facts, self.labels, self.constants = plan, facts, facts.labels, plan.scores.constants
         checker = self.checker(plan, facts)
         self.values, self.learned_truths, self.tried = execute(plan, check=checker)
         self.own, self.truth = checker.own, checker.whole
-        values = self.values.astype(float)
-        if sharpness != 1:
-            values *= [[sharpness if step.program.is_plain else 1] for step in plan.steps]
-        self.probabilities: Array = softmax(values)
-        self.best: list[int] = values.argmax(1).tolist()
+        self._calibrations, plain, other = calibrations, calibrations["plain"], calibrations["other"]
+        by_step = [plain if step.program.is_plain else other for step in plan.steps] if plain != other else [other]
+        self.probabilities: list[Array] = list(calibrated(self.values, *np.array(by_step).T[..., None]))
+        self.best: list[int] = self.values.argmax(1).tolist()
+        self.opinion: Array | None = None  # the values that a second opinion gave the sentence's last step
         # Whether nothing in the room answers to the step's noun
         self.absent: list[bool] = [
             self._is_absent(number, most) for number, most in enumerate(self.values.max(1).tolist())
         ]
+
+    def with_opinion(self, root: int, values: Array) -> Results:
+        """For one sentence, whose description a second opinion has weighed. Others may share its steps."""
+        revised, step = copy.copy(self), self.plan.steps[root]
+        revised.probabilities, revised.best, revised.opinion = self.probabilities.copy(), self.best.copy(), values
+        for number in (root, step.inputs[0]) if isinstance(step.program, Quantified) else (root,):
+            revised.probabilities[number] = calibrated(values, *self._calibrations[sentence_kind(step.program, True)])
+            revised.best[number] = int(values.argmax())
+        return revised
 
     def ids(self, number: int) -> list[ObjectId]:
         has_twins = len(self.labels.room) < len(self.labels.room.slots)

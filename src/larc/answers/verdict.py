@@ -58,6 +58,8 @@ def judge(results: Results, number: int, doubts: Doubts) -> Verdict:
     rivals = _rivals(results, number, doubts) if np.count_nonzero(truth >= FALSE) > 1 else []
     if doubts.names_a_kind and len(kind := _of_the_kind(results, number)) > 1:
         return Verdict("ambiguous", kind, list(dict.fromkeys(kind + rivals)))
+    if results.opinion is not None:
+        rivals = _after_second_opinion(results, number, rivals, doubts)
     return Verdict("ambiguous", [best], rivals) if len(rivals) > 1 else Verdict("found", [best])
 
 
@@ -74,6 +76,14 @@ def _rivals(results: Results, number: int, doubts: Doubts) -> list[int]:
     if chances[best] < 0.5 * chances[possible].sum():  # more likely wrong than right
         fits[_ordered(possible, chances)[:2]] = True
     return _ordered(fits, chances)
+
+
+def _after_second_opinion(results: Results, number: int, rivals: list[int], doubts: Doubts) -> list[int]:
+    best, chances, constants = results.best[number], results.probabilities[number], results.constants
+    if chances[best] < constants.unsure_opinion and len(rivals) < 2:
+        return _ordered(results.truth[number] >= FALSE, chances)[:2]
+    is_agreed = results.values[number].argmax() == best and chances[best] >= constants.sure_opinion
+    return [best] if is_agreed and doubts.is_long else rivals
 
 
 def _of_the_kind(results: Results, number: int) -> list[int]:

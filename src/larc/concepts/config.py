@@ -8,6 +8,8 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 Preset = Literal["probabilistic", "larc", "ns3d"]
 _Share = Annotated[float, Meta(gt=0, le=1)]
+_Power = Annotated[float, Meta(gt=0, le=10)]
+_Slip = Annotated[float, Meta(ge=0, lt=1)]
 _ByMatch = tuple[float, float, float, float, float, float, float]
 
 
@@ -19,6 +21,14 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
     operators: Literal["probabilistic", "paper"] = "probabilistic"  # selects a set in `execution.operators`
     composes: bool = True  # whether the rules' definitions and antonyms apply
     detection_namer: bool = False  # whether boxes with an objectness are named by an encoder of their own
+
+
+class OpinionShape(Struct, frozen=True, forbid_unknown_fields=True):
+    """Of the second opinion."""
+
+    words: list[str]
+    width: Annotated[int, Meta(ge=4, le=1024, multiple_of=4)] = 80
+    layers: Annotated[int, Meta(ge=1, le=16)] = 3
 
 
 class Concepts(Struct, frozen=True):
@@ -57,6 +67,10 @@ class Constants(Struct, frozen=True, forbid_unknown_fields=True):
     false_clause: _Share = 0.1  # what a plainly false clause leaves of an object's chance, where labels are sure
     close_contender: _Share = 0.5  # of the best object's probability
     conceivable_contender: _Share = 0.1
+    # After a second opinion: the probability below which a robot should ask; and that from which a long description,
+    # whose checked words fit several objects, is taken to single one out
+    unsure_opinion: _Share = 0.6
+    sure_opinion: _Share = 0.8
 
 
 class Extensions(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -72,8 +86,9 @@ class ModelConfig(Struct, frozen=True):
     shape: Architecture
     concepts: Concepts
     is_open: bool = False  # it owes nothing to research-only data, and warns of a scene that does
-    sharpness: Annotated[float, Meta(gt=0, le=10)] = 1.0  # calibrates plain sentences about bare boxes
+    calibration: dict[str, tuple[_Power, _Slip]] = {}  # by kind of sentence and room; see `answers.calibration`
     constants: Constants = Constants()
+    second_opinion: OpinionShape | None = None
     extensions: Extensions | UnsetType = UNSET  # an ordinary model's file leaves it out
 
     @property

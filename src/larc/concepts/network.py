@@ -23,6 +23,7 @@ from larc.concepts.parts import NO_PARTS, Parts
 from larc.concepts.qualities import Qualities
 from larc.concepts.relations import BinaryRelations
 from larc.concepts.room import Room
+from larc.concepts.second_opinion import SecondOpinion
 from larc.concepts.speaker import Speaker
 from larc.networks.arrays import Tensor, like, namespace, segment_sum, to_numpy, unit
 from larc.networks.layers import Dropout, LayerNorm, Linear
@@ -80,6 +81,8 @@ class Network(ABC):
         traits = width + OBJECT_FEATURES + classes
         self.taught_nouns = Linear(weights / "taught_nouns", traits, taught) if taught else None
         self.memory = Memory(weights / "memory", remembered, width, classes) if remembered else None
+        opinion = config.second_opinion
+        self.second_opinion = SecondOpinion(weights / "second_opinion", opinion, classes) if opinion else None
         self.is_frozen = isinstance(self.nouns.weight, np.ndarray)
         self._build_relations(weights)
         self._build_extensions(weights / "encoder", dropout)

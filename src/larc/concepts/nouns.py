@@ -64,9 +64,7 @@ class NounScores:
 
     def seen_as(self, nouns: list[str], room: Array) -> Tensor:
         """The encoder's probability [nouns, N] that each noun names each slot of its own `room`."""
-        columns = {noun: column for column, noun in enumerate(dict.fromkeys(nouns))}
-        shares = like(self._vocabulary.share_table([*columns]), self.classes)
-        return clamp(self.classes @ shares.T, high=1)[room, :, np.array([columns[noun] for noun in nouns], int)]
+        return named_by(nouns, room, self.classes, self._vocabulary)
 
     def support(self, nouns: list[str], room: Array) -> Support:
         """What the other evidence says of each noun, in its own `room`."""
@@ -101,3 +99,10 @@ class NounScores:
             weights[room, :slots] *= likelihoods
         weighted = self._by_shape * like(weights, self._by_shape)
         return weighted / total(weighted)
+
+
+def named_by(nouns: list[str], room: Array, classes: Tensor, vocabulary: Vocabulary) -> Tensor:
+    """The chance [nouns, N] that each noun names each slot of its own `room`, from those of classes [R, N, classes]."""
+    columns = {noun: column for column, noun in enumerate(dict.fromkeys(nouns))}
+    shares = like(vocabulary.share_table([*columns]), classes)
+    return clamp(classes @ shares.T, high=1)[room, :, np.array([columns[noun] for noun in nouns], int)]

@@ -11,7 +11,9 @@ from larc.concepts.encoding import Encoding
 from larc.concepts.labels import Labels
 from larc.concepts.network import Network, anchored_pairs
 from larc.concepts.nouns import NounScores
+from larc.concepts.opinion_features import Shortlist
 from larc.concepts.relations import remoteness
+from larc.concepts.second_opinion import describe_slots
 from larc.concepts.vocabulary import Vocabulary
 from larc.networks.arrays import Tensor, pick, take
 from larc.scene.geometry import Array
@@ -29,6 +31,11 @@ class ConceptScores:
         self.nouns = NounScores(network, vocabulary, encoding, labels)
         self.slots: int = self.layout.present.shape[1]
         self._keeps_pairs = network.is_frozen and self.slots <= SMALL_ROOM
+
+    @cached_property
+    def objects(self) -> Shortlist:
+        """The first room's slots, as the second opinion sees them."""
+        return describe_slots(self.encoding, self.nouns.beliefs[0])
 
     def word_uses(self, rows: Array) -> Tensor:
         """[rows, parts of `WordUse`], for rows that `Speaker.row` gave."""

@@ -51,6 +51,10 @@ class Plan:
             self.steps.append(step)
         return number
 
+    def number_of(self, room: int, program: Program) -> int | None:
+        """As `add`, for a program that is there already."""
+        return self._numbers.get((room, program))
+
     def spine(self, number: int) -> list[int]:
         """The steps that describe the same object as this one, from it back to its noun."""
         numbers = [number]

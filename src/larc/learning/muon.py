@@ -15,6 +15,7 @@ _QUINTIC = 3.4445, -4.7750, 2.0315  # five rounds of it take every singular valu
 _ROUNDS = 5
 _ADAM_STEP = 0.2  # the usual size of an entry of AdamW's step, so that one learning rate serves both
 _NARROWEST = 16  # a narrower matrix is a network's output
+_LONGEST = 1024  # a longer one is a table of words
 
 
 class Muon(torch.optim.AdamW):
@@ -28,7 +29,7 @@ class Muon(torch.optim.AdamW):
         for group in self.param_groups:
             by_shape = defaultdict(list)
             for weight in group["params"]:
-                if weight.grad is not None and weight.ndim == 2 and min(weight.shape) >= _NARROWEST:
+                if weight.grad is not None and weight.ndim == 2 and _is_hidden(*sorted(weight.shape)):
                     by_shape[weight.shape].append(weight)
             for shape, weights in by_shape.items():
                 steps = _orthogonal(torch.stack([self._direction(weight) for weight in weights]))
@@ -42,6 +43,10 @@ class Muon(torch.optim.AdamW):
         if not (state := self.state[weight]):
             state["momentum"] = torch.zeros_like(weight)
         return gradient.lerp(state["momentum"].lerp_(gradient, 1 - _MOMENTUM), _MOMENTUM)
+
+
+def _is_hidden(shorter: int, longer: int) -> bool:
+    return shorter >= _NARROWEST and longer <= _LONGEST
 
 
 def _orthogonal(matrices: Tensor) -> Tensor:

@@ -17,6 +17,7 @@ from larc.concepts.features import QUARTER_TURNS
 from larc.concepts.labels import Labels
 from larc.concepts.layout import Layout
 from larc.concepts.network import Network
+from larc.concepts.nouns import named_by
 from larc.concepts.parts import NO_PARTS, Parts
 from larc.concepts.scores import ConceptScores
 from larc.concepts.vocabulary import Vocabulary
@@ -45,7 +46,7 @@ class RoomTargets:
     """A room's examples, with what its sentences say of each object worked out once."""
 
     def __init__(self, its: RoomExamples, vocabulary: Vocabulary, weights: LossWeights) -> None:
-        self.room, self.examples, self.points = its.room, its.examples, its.points
+        self.room, self.examples, self.points, self.is_detected = its.room, its.examples, its.points, its.is_detected
         weighted = its.names(weights.naming, weights.classification)
         names = {pair: weight for pair, weight in weighted.items() if vocabulary.knows(pair[1])}
         self.named = np.array([slot for slot, _ in names], int)
@@ -159,7 +160,11 @@ class GroundingTask:
         return self.settings.weights.truth * (false_of_answer + 3 * true_of_others)
 
     def noun_losses(self, scores: ConceptScores, batch: list[RoomTargets]) -> Terms:
-        weights, classes = self.settings.weights, scores.nouns.classes
+        return self.class_losses(scores.nouns.classes, scores.layout.present, batch)
+
+    def class_losses(self, classes: Tensor, present: Array, batch: list[RoomTargets]) -> Terms:
+        """On each slot's probabilities [R, N, classes]."""
+        weights = self.settings.weights
         room = _room_of([its.names for its in batch])
         slots = np.concatenate([its.named for its in batch])
         shares = self.vocabulary.share_table([noun for its in batch for noun in its.names])
@@ -168,11 +173,11 @@ class GroundingTask:
 
         room = _room_of([its.anchor_nouns for its in batch])
         nouns = [noun for its in batch for noun in its.anchor_nouns]
-        fits = scores.nouns.seen_as(nouns, room) * torch.from_numpy(scores.layout.present[room])
+        fits = named_by(nouns, room, classes, self.vocabulary) * torch.from_numpy(present[room])
         existence = -(0.02 - torch.log1p(-0.999 * fits).sum(1).expm1()).log().sum()
 
-        passed_over = np.zeros(scores.layout.present.shape, np.float32)
-        passed_over[scores.layout.present] = np.concatenate([its.unnamed for its in batch])
+        passed_over = np.zeros(present.shape, np.float32)
+        passed_over[present] = np.concatenate([its.unnamed for its in batch])
         unnamed = -((classes @ self.backdrop + 0.02).log() * torch.from_numpy(passed_over)).sum()
         terms = {
             "naming": naming,

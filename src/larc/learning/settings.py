@@ -5,10 +5,12 @@ from __future__ import annotations
 from typing import Annotated, Any, Literal
 
 import msgspec
+from torch.optim import AdamW
 
 from larc.concepts.config import Architecture, Preset
 from larc.errors import LarcError
 from larc.learning.loop import Schedule
+from larc.learning.muon import Muon
 
 Supervision = Literal["answers", "labels"]
 _Count = Annotated[int, msgspec.Meta(ge=1)]
@@ -20,6 +22,7 @@ class LossWeights(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     existence: float = 0.3  # an anchor's noun names something in the room; as a share of `naming`
     unnamed: float = 0.5  # what nobody refers to is likely backdrop; likewise
     truth: float = 0.2  # what a sentence says is true of its answer
+    distillation: float = 3.0  # objects are named as the `ensemble` names them, if there is one
     # The paper's three, for each entry of the matrices
     sparsity: float = 0.2
     symmetry: float = 0.5
@@ -39,6 +42,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     weights: LossWeights = msgspec.field(default_factory=LossWeights)
     true_boxes_too: bool = False  # with detections, learn from both; then not every room needs detections
     features: bool = True  # whether to learn from the objects' `features`, where they have any
+    ensemble: Annotated[int, msgspec.Meta(ge=0, le=32)] = 0  # object encoders to train first, and to learn nouns from
+    optimizer: Literal["adamw", "muon"] = "adamw"
     rooms_per_batch: _Count = 8
     sentences_per_room: _Count = 12
     anchors_per_clause: _Count = 4
@@ -60,7 +65,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def schedule(self) -> Schedule:
         # Only these parts have the capacity to learn rooms by heart.
-        return Schedule(self.epochs, self.seed, self.learning_rate, self.weight_decay, ("encoder.", "nouns.", "point"))
+        decayed, optimizer = ("encoder.", "nouns.", "point"), Muon if self.optimizer == "muon" else AdamW
+        return Schedule(self.epochs, self.seed, self.learning_rate, self.weight_decay, decayed, optimizer=optimizer)
 
     def changed(self, changes: dict[str, Any]) -> Settings:
         try:

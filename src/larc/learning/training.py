@@ -11,6 +11,7 @@ import msgspec
 from torch import nn
 
 from larc import storage
+from larc.answers.calibration import calibration_of_plain
 from larc.concepts.config import ModelConfig, Preset
 from larc.concepts.designs import DESIGNS, frozen_network
 from larc.concepts.parts import Parts
@@ -33,6 +34,7 @@ from larc.learning.checkpoints import (
     write_checkpoint,
 )
 from larc.learning.dataset import RoomExamples, examples_by_room, find_concepts, held_out
+from larc.learning.ensemble import DistillingTask, ensemble_for
 from larc.learning.extensions import feature_length, own_code, without_features
 from larc.learning.log import LOG, log_rows, write_log
 from larc.learning.loop import Trainer
@@ -139,8 +141,9 @@ def train(
         with at(folder):
             state.require_same_start(earlier)
 
-    trainer, judge = Trainer(task, recipe.schedule()), Validation(validation, task.vocabulary)
     begin_run(folder, overwrite)
+    lesson = DistillingTask(task, ensemble_for(task, folder, bool(earlier), quiet)) if recipe.ensemble else task
+    trainer, judge = Trainer(lesson, recipe.schedule()), Validation(validation, task.vocabulary)
     with at(folder):
         if earlier:
             trainer.restore(tensors)
@@ -161,7 +164,7 @@ def train(
     network = trainer.average.frozen()
     if not base:
         network = judge.calibrated(network)
-        config = msgspec.structs.replace(task.config, sharpness=judge.sharpness(network))
+        config = msgspec.structs.replace(task.config, calibration=calibration_of_plain(judge.sharpness(network)))
         network = frozen_network(config, network.arrays, place, parts)
     edited_rules = kept_file(folder, storage.RULES)
     vocabulary = Vocabulary(task.config, read_rules(edited_rules)) if edited_rules else task.vocabulary

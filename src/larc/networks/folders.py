@@ -18,9 +18,9 @@ from larc.networks.arrays import Tensor, to_numpy
 from larc.networks.weights import WeightsMismatchError
 from larc.scene.geometry import Array
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 CONFIG, WEIGHTS, CARD = "config.json", "weights.safetensors", "card.md"
-_READABLE_VERSIONS = (1, 2, 3)  # each only adds fields
+_READABLE_VERSIONS = (1, 2, 3, 4)
 
 Config = TypeVar("Config", bound=msgspec.Struct)
 

@@ -95,6 +95,8 @@ def _phrase(op: str, concept: str, inputs: list[str]) -> str:
             return _with_quality(source, concept) + _seen(view)
         case "relate" | "relate_anchor", [source, anchor, *view]:
             return f"{source} {_relation(concept)} {anchor}{_seen(view)}"
+        case "second_opinion", [source]:
+            return f"{source}, on a second opinion"
         case "relate_multi", [source, first, second]:
             return f"{source} {concept} {first} and {second}"
         case "quantify", [source]:
