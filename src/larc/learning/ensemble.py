@@ -62,7 +62,8 @@ class Member:
 
 
 def class_logits(network: Member | Network, features: Features, present: Array) -> Tensor:
-    return network.nouns(network.encoder(*map(torch.from_numpy, (features.objects, features.context, present)), None))
+    objects, context, is_seen = map(torch.from_numpy, (features.objects, features.context, present))
+    return network.nouns(network.encoder(objects, context, is_seen, None))
 
 
 class Ensemble:
@@ -116,13 +117,14 @@ def ensemble_for(task: GroundingTask, folder: Path, is_resumed: bool, quiet: boo
     """Train the members and keep them in the run's folder; or read those that an interrupted run kept."""
     if is_resumed:
         return Ensemble.read(folder, task.config)
-    settings, arrays = task.settings.changed(_OF_MEMBERS), {}
+    settings = task.settings.changed(_OF_MEMBERS)
+    arrays: dict[str, Tensor] = {}
     true = [its for its in task.rooms if not its.is_detected] or task.rooms
     for number in range(settings.ensemble):
         rooms = [its for its in true if _fold(its.room, settings.ensemble) != number] or true
         schedule = msgspec.structs.replace(settings, seed=(settings.seed + 1 + number) % 2**63).schedule()
         trainer = Trainer(_MemberTask(task, settings, rooms), schedule)
-        trainer.run(lambda _, number=number: f"member {number + 1} of the ensemble", quiet=quiet)  # type: ignore[misc]
+        trainer.run(lambda _: "a member of the ensemble", quiet=quiet)
         arrays |= {f"{number}.{name}": array for name, array in trainer.average.state_dict().items()}
     if Team.joined().leads:
         write_whole(folder / ENSEMBLE, safetensors.torch.save(arrays))
@@ -146,7 +148,7 @@ class DistillingTask:
 
     def loss(self, network: Trainable[Network], batch: list[RoomTargets], random: np.random.Generator) -> Terms:
         count = _IMITATED_BATCHES * len(batch)
-        first = random.integers(1 - count, len(self._by_size))
+        first = int(random.integers(1 - count, len(self._by_size)))
         seen = _unfamiliar(Layout.stack(self._by_size[max(first, 0) : first + count]), random)
         features = measure(seen)
         wanted = self.ensemble.logits(features, seen.present).log_softmax(-1)

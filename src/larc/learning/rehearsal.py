@@ -41,12 +41,12 @@ class Rehearsal(Model):
 
     def cases(self, quiz: Quiz, vocabulary: Mapping[str, int]) -> Iterator[Case]:
         """The sentences on which a second opinion would be asked, and could be right."""
-        encoded = self.encoded(quiz.scene)
+        labels, scores, *_ = self.encoded(quiz.scene)
         for planned, results in self._run(quiz.scene, quiz.answers, Viewpoint(), {}):
             if told := briefed(planned.text, planned.utterance, planned.steps, results, vocabulary):
-                is_right = np.isin(told.slots, encoded.labels.room.slots[quiz.answers[planned.text]]) & told.is_open
+                is_right = np.isin(told.slots, labels.room.slots[quiz.answers[planned.text]]) & told.is_open
                 if is_right.any():
-                    yield Case(told, encoded.scores.objects, is_right.astype(np.float32), has_mirror_image(planned.text))
+                    yield Case(told, scores.objects, is_right.astype(np.float32), has_mirror_image(planned.text))
 
     def calibration(self, quizzes: Iterable[Quiz]) -> dict[str, tuple[float, float]]:
         """For each kind of sentence and room, what makes the best object's probability likeliest to be borne out."""

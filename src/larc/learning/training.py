@@ -123,6 +123,8 @@ def train(
     chosen = {"supervision": supervision, "preset": preset, "epochs": epochs, "seed": seed}
     changes = (settings or {}) | {key: value for key, value in chosen.items() if value is not None}
     recipe = _recipe(changes, earlier, base, inputs)
+    if recipe.ensemble and (base or parts.encoder is not None or recipe.shape.encoders != "geometric"):
+        raise LarcError("an ensemble teaches only a new model with larc's own geometric encoder")
     check_operators(OPERATORS[recipe.shape.operators], parts.operators)
     inputs = inputs if recipe.features else without_features(inputs)
     inputs = inputs.parsed_by(parser) if parser else inputs
