@@ -77,7 +77,7 @@ def wary_of_shapes(model: larc.Model) -> larc.Model:
     constants = model.config.constants
     # However unlike its label a thing looks, the label keeps its score.
     constants = replace(constants, trusts_shapes=False, least_belief=constants.neutral_belief)
-    config = replace(model.config, constants=constants, sharpness=1.0, is_open=True)
+    config = replace(model.config, constants=constants, calibration={}, is_open=True)
     arrays = model.network.arrays
     softened = {name: array / NOUN_TEMPERATURE for name, array in arrays.items() if name.startswith("nouns.")}
     return larc.Model(model.name, frozen_network(config, arrays | softened, None), model.vocabulary)
