@@ -21,12 +21,14 @@ from larc.concepts.scores import ConceptScores
 from larc.concepts.vocabulary import Vocabulary
 from larc.execution.executor import execute
 from larc.execution.plan import Plan
+from larc.files import write_json_lines
 from larc.language.rules import read_rules
+from larc.learning.detection.scans import box_surfaces
 from larc.learning.regularisers import exclusivity_loss, sparsity_loss, symmetry_loss
 from larc.learning.settings import PRESETS
 from larc.networks.trainable import Trainable
 from larc.paper import runs
-from larc.paper.data import noisy
+from larc.paper.data import PUBLISHED, SCANS, noisy
 from larc.paper.page import page
 
 PROB = torch.tensor([[9.0, 2.0, -1.0], [3.0, 9.0, 4.0], [-2.0, -0.5, 9.0]])
@@ -129,19 +131,72 @@ def test_a_preset_learns_and_answers(run, data_set, tmp_path, room_file, preset)
     assert model.ground(scene, "the piano").status == "not_found"
 
 
-def test_the_papers_encoders_read_points(data_set, tmp_path):
-    from larc.learning.detection.scans import box_surfaces
-
+@pytest.fixture
+def on_a_scan(data_set, tmp_path):
+    """Trains `larc` where the first room has a scan. Gives the model, and that room with its points and without."""
     files = data_set / "scenes.jsonl", data_set / "utterances.jsonl"
     scene = next(iter(larc.read_scenes(files[0]).values()))
     np.save(tmp_path / f"{scene.id}.npy", box_surfaces(scene.boxes, np.random.default_rng(0)).xyz)
-    options = {"preset": "larc", "epochs": 1, "quiet": True, "settings": {"validation_share": 0}}
-    model = larc.train(*files, tmp_path / "run", points=tmp_path, **options)
-    assert model.config.shape.points == "paper"
-    scanned = larc.read_scene(files[0], room=scene.id, points=tmp_path / f"{scene.id}.npy")
-    with_points, without = (model.encoded(its).scores.encoding for its in (scanned, scene))
-    assert not np.allclose(with_points.pair_logits, without.pair_logits, atol=1e-2)
+
+    def train(name="run", epochs=1, shape=None, **options):
+        options |= {"preset": "larc", "quiet": True, "settings": {"validation_share": 0, "shape": shape or {}}}
+        return larc.train(*files, tmp_path / name, points=tmp_path, epochs=epochs, **options)
+
+    return train, larc.read_scene(files[0], room=scene.id, points=tmp_path / f"{scene.id}.npy"), scene
+
+
+@pytest.mark.parametrize("shape", [{}, {"encoders": "paper", "points": "paper"}])
+def test_the_papers_encoders_read_points(on_a_scan, shape):
+    train, *scenes = on_a_scan
+    model = train(shape=shape)
+    with_points, without = (model.encoded(its).scores.encoding for its in scenes)
     assert not np.allclose(with_points.class_logits, without.class_logits, atol=1e-2)
+    assert model.config.shape.points == shape.get("points", "small")
+    assert any(name.startswith("point_relations") for name in model.network.arrays) == bool(shape)
+
+
+def test_size_and_height_reach_the_nouns_of_a_scan(on_a_scan):
+    train, scanned, _ = on_a_scan
+    network, scan = train().network, Room(scanned)
+    points = [network.sample_points(network.config.shape, scan)]
+    doubled = replace(scan.layout, center=2 * scan.layout.center, size=2 * scan.layout.size)
+    usual, large = (
+        network.encode(layout, points).class_logits[0, points[0].slots] for layout in (scan.layout, doubled)
+    )
+    assert np.abs(usual - large).max(1).min() > 0.01
+
+
+def test_a_run_on_scans_resumes_to_the_same_weights(on_a_scan):
+    def interrupt(row, model):
+        raise KeyboardInterrupt
+
+    train = on_a_scan[0]
+    with pytest.raises(KeyboardInterrupt):
+        train("broken", 2, callback=interrupt)
+    np.testing.assert_equal(train("broken", 2, resume=True).network.arrays, train("whole", 2).network.arrays)
+
+
+def test_the_table_on_scans_is_made_and_fills_from_training_scans_alone(tmp_path):
+    source, rooms = tmp_path / "source", [larc.generate_room(seed) for seed in range(3)]
+    for folder in (SCANS, "referit3d", "scanrefer"):
+        (source / folder).mkdir(parents=True)
+    (source / PUBLISHED["scanrefer"]).write_text("[]")
+    for split, its_rooms in (("train", rooms[:2]), ("test", rooms[2:])):
+        write_json_lines(source / PUBLISHED[f"{split}-rooms"], (its.to_dict() for its in its_rooms))
+        rows = [row for its in its_rooms for row in larc.generate_sentences(its, 6)]
+        lines = [f'{row["scan_id"]},"{row["utterance"]}",{row["target_id"]}' for row in rows]
+        for name in {split, "sample"}:
+            (source / PUBLISHED[name]).write_text("\n".join(["scan_id,utterance,target_id", *lines]))
+    for scanned, has_ids in ((rooms[0], True), (rooms[2], False)):  # filling from the test scan would need its ids
+        scan = box_surfaces(scanned.boxes, np.random.default_rng(0)).thinned()
+        np.savez(source / SCANS / scanned.id, xyz=scan.xyz, **{"object_id": scan.owner} if has_ids else {})
+
+    out = tmp_path / "out"
+    table = larc.reproduce(out, data=source, tables=["scans"], settings={"epochs": 1}, quiet=True)["tables"]["scans"]
+    assert (list(table["rows"]), table["epochs"], table["test_rows"]) == (["ns3d", "larc"], 1, {"scanned@test": 6})
+    assert {path.stem for path in (out / "data/filled").iterdir()} == {rooms[0].id, rooms[1].id}
+    kept = [item for its in read_lines(out / "data/confident.jsonl") for item in its["objects"]]
+    assert min(item["objectness"] for item in kept) >= 0.2
 
 
 def test_box_noise_is_a_share_of_the_size():
@@ -154,11 +209,11 @@ def test_box_noise_is_a_share_of_the_size():
 def test_every_table_is_made_and_an_interrupted_run_goes_on(run, tmp_path, monkeypatch):
     trained, train = [], runs.train
 
-    def counted(*arguments, **options):
-        trained.append(arguments[2])
+    def counted(**options):
+        trained.append(options["out"])
         if len(trained) == 3:
             raise KeyboardInterrupt
-        train(*arguments, **options)
+        train(**options)
 
     monkeypatch.setattr(runs, "train", counted)
     assert run("reproduce", "--quick", "--out", tmp_path)[0] == 130

@@ -16,8 +16,8 @@ _ByMatch = tuple[float, float, float, float, float, float, float]
 class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
     width: Annotated[int, Meta(ge=4, le=1024, multiple_of=4)] = 96
     layers: Annotated[int, Meta(ge=0, le=16)] = 3  # of attention over the room
-    points: Literal["light", "paper"] | None = None  # the point encoder's size
-    encoders: Literal["geometric", "paper"] = "geometric"  # selects a class in `concepts.designs`
+    points: Literal["small", "light", "paper"] | None = None  # the point encoder's size
+    encoders: Literal["geometric", "paper", "paper_with_boxes"] = "geometric"  # a class in `concepts.designs`
     operators: Literal["probabilistic", "paper"] = "probabilistic"  # selects a set in `execution.operators`
     composes: bool = True  # whether the rules' definitions and antonyms apply
     detection_namer: bool = False  # whether boxes with an objectness are named by an encoder of their own

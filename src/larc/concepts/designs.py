@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from larc.concepts.config import ModelConfig
 from larc.concepts.geometric_network import GeometricNetwork
 from larc.concepts.network import Network
-from larc.concepts.paper_network import PaperNetwork
+from larc.concepts.paper_network import PaperNetwork, PaperNetworkWithBoxes
 from larc.concepts.parts import NO_PARTS, Parts
 from larc.networks.weights import build_from
 from larc.scene.geometry import Array
@@ -16,7 +16,11 @@ from larc.scene.geometry import Array
 if TYPE_CHECKING:
     import torch
 
-DESIGNS: dict[str, type[Network]] = {"geometric": GeometricNetwork, "paper": PaperNetwork}
+DESIGNS: dict[str, type[Network]] = {
+    "geometric": GeometricNetwork,
+    "paper": PaperNetwork,
+    "paper_with_boxes": PaperNetworkWithBoxes,
+}
 
 
 def frozen_network(

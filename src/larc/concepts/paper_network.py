@@ -83,9 +83,18 @@ class PaperNetwork(Network):
         scores = self._ternary_scores + len(concepts.relations) + 1
         self.relations = BinaryRelations(weights / "relations", [False] * scores)
         self.point_relations: Placed[PointRelations] | None = None
-        if self.config.shape.points:
+        if self.config.shape.points and self.reads_points_alone:
             build = partial(PointRelations, count=scores)
             self.point_relations = Placed(build, weights / "point_relations", self.device)
+
+
+class PaperNetworkWithBoxes(PaperNetwork):
+    """Points add to an object's box, which has the size and height that they lose in the unit ball.
+
+    Pairs are scored from their boxes. In a room with no points, this is a `PaperNetwork`.
+    """
+
+    reads_points_alone = False
 
 
 class PointRelations:

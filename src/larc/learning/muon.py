@@ -42,6 +42,7 @@ class Muon(torch.optim.AdamW):
         gradient, weight.grad = weight.grad, None
         if not (state := self.state[weight]):
             state["momentum"] = torch.zeros_like(weight)
+            state["step"] = torch.zeros(())  # AdamW looks for one when a run is resumed
         return gradient.lerp(state["momentum"].lerp_(gradient, 1 - _MOMENTUM), _MOMENTUM)
 
 

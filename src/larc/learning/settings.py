@@ -96,3 +96,14 @@ _LARC = {
     "weight_decay": 0.01,
 }
 PRESETS: dict[str, Settings] = {"probabilistic": Settings(), "larc": _NS3D.changed(_LARC), "ns3d": _NS3D}
+_PAPER_WITH_POINTS = {
+    "shape": {"encoders": "paper_with_boxes", "points": "small"},
+    "optimizer": "muon",
+    "weight_decay": 0.3,
+    "sentences_per_room": 24,
+    "regularised_rooms": 2,
+    "box_noise": 0.03,
+    "point_noise": 0.015,
+}
+# What changes in a preset when it is given scans
+WITH_POINTS: dict[str, dict[str, Any]] = {"probabilistic": {}, "larc": _PAPER_WITH_POINTS, "ns3d": _PAPER_WITH_POINTS}

@@ -43,7 +43,7 @@ from larc.learning.own_losses import OwnLosses, check_losses
 from larc.learning.point_store import PointStore
 from larc.learning.processes import Team
 from larc.learning.run_state import EpochFigures, RunState, fingerprint
-from larc.learning.settings import PRESETS, Settings, Supervision
+from larc.learning.settings import PRESETS, WITH_POINTS, Settings, Supervision
 from larc.learning.teaching import FEW_ROWS, TEACHING, TeachingTask, lessons, outcome, relation_words_in
 from larc.learning.validation import Validation
 from larc.model import Model
@@ -195,7 +195,8 @@ def _recipe(changes: dict[str, Any], earlier: RunState | None, base: Model | Non
         if (settings.preset, settings.shape) != (its_preset, shape):
             raise LarcError(f"--init keeps the model's own preset ({its_preset}) and shape")
     else:
-        settings = PRESETS[changes.get("preset", "probabilistic")].changed(changes)
+        preset = changes.get("preset", "probabilistic")
+        settings = PRESETS[preset].changed(WITH_POINTS[preset] if inputs.points else {}).changed(changes)
         if inputs.points and not settings.shape.points:
             settings = settings.changed({"shape": {"points": DESIGNS[settings.shape.encoders].points_size}})
     return settings

@@ -16,14 +16,14 @@ import numpy as np
 from larc.errors import LarcError
 from larc.files import write_json_lines
 from larc.formats.box_files import read_scenes
-from larc.formats.readers import read_scene
 from larc.formats.utterances import read_utterances
 from larc.language.english.parser import parse
 from larc.language.english.wording import word_reference
 from larc.language.names import relation_name
 from larc.language.program.nodes import Everything, Noun, Program, Relate
+from larc.language.rules import read_rules
 from larc.learning.dataset import held_out
-from larc.points.detector import load_detector
+from larc.paper.scans import detected, without_colors, without_doubtful_boxes, write_filled
 from larc.scene.scene import Scene
 from larc.synthetic.rooms import generate_room
 from larc.synthetic.sentences import generate_sentences
@@ -42,6 +42,7 @@ SCANS = "scannet/points"
 _OPPOSITES = {"left": "right", "right": "left", "front": "back", "back": "front"}
 _DISTANCES = ("closest", "farthest")
 _TUNING_SHARE, _TUNING_ROWS = 0.12, 6_000
+_DISTANCE_REPEATS = 3
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,12 @@ class Data:
             self.folder.mkdir(parents=True, exist_ok=True)
             write_json_lines(path, _MAKERS[kind](self, argument))
         return path
+
+    def filled_scans(self) -> Path:
+        """The folder with a scan for every training room, real or filled."""
+        if not (folder := self.folder / "filled").exists():
+            write_filled(read_scenes(self.file("train-rooms")), self.scans, folder)
+        return folder
 
     @cached_property
     def rooms(self) -> dict[str, Scene]:
@@ -133,7 +140,8 @@ def _regenerated(data: Data, published: list[Row]) -> Iterator[Row]:
     anchors = {source.concept for program in programs for source in program.inputs[1:]}
     for scan_id in sorted({row["scan_id"] for row in published}):
         for row in generate_sentences(data.rooms[scan_id], 200, relations=_DISTANCES):
-            if (program := _program(row)).head.concept in targets and program.inputs[-1].concept in anchors:
+            program = _program(row)
+            if program.inputs and program.head.concept in targets and program.inputs[-1].concept in anchors:
                 yield row
 
 
@@ -167,9 +175,17 @@ def _tuning(data: Data, part: str) -> list[Row]:
     return [row for row in data.rows("train") if row["scan_id"] not in apart]
 
 
-def _detected(data: Data, _: str) -> Iterator[Row]:
-    for scan_id, path in data.scans.items():
-        yield read_scene(path, up="z", units="m", detector=load_detector()).to_dict() | {"id": scan_id}
+def _balanced(data: Data, _: str) -> Iterator[Row]:
+    """One wording of each training row. Those about distance are repeated, as they are few here and most at test."""
+    distances = read_rules().distances
+    distinct = {(row["scan_id"], _program(row), row["target_id"]): row for row in data.rows("train")}
+    for (_, program, _), row in distinct.items():
+        is_distance = isinstance(program, Relate) and relation_name(program.predicate.phrase) in distances
+        yield from [row] * (_DISTANCE_REPEATS if is_distance else 1)
+
+
+def _each_room(name: str, change: Callable[[Scene], Scene]) -> Callable[[Data, str], Iterable[Row]]:
+    return lambda data, _: (change(room).to_dict() for room in read_scenes(data.file(name)).values())
 
 
 def _generated_rooms(first: int) -> Callable[[Data, str], Iterable[Row]]:
@@ -202,6 +218,9 @@ _MAKERS: dict[str, Callable[[Data, str], Iterable[Row]]] = {
         noisy(room, float(ratio)).to_dict() for room in read_scenes(data.file("test-rooms")).values()
     ),
     "tuning": _tuning,
-    "detected": _detected,
+    "balanced": _balanced,
+    "colorless": _each_room("train-rooms", without_colors),
+    "detected": lambda data, _: (room.to_dict() for room in detected(data.scans)),
+    "confident": _each_room("detected", without_doubtful_boxes),
     "scanned": lambda data, split: (row for row in data.rows(split) if row["scan_id"] in data.scans),
 }

@@ -67,12 +67,16 @@ def reproduce(
         results: dict[str, Any] = _earlier(folder, identity) | {"quick": quick}
         files, recipe = Data(source, folder / "data"), _QUICK_RECIPE if quick else _RECIPE
 
-    def plain(preset: str, seed: int) -> Run:
-        chosen = PRESETS[preset].changed(recipe | {"seed": seed}).changed(settings or {})
+    def plain(preset: str, seed: int, table: str) -> Run:
+        chosen = PRESETS[preset].changed(recipe | {"seed": seed}).changed(TABLES[table].recipe(preset))
+        chosen = chosen.changed(settings or {})
         return Run(chosen, rules=Path(rules) if rules else None)
 
-    runs = [(preset, plain(preset, seed)) for preset in PRESET_ORDER for seed in range(seeds)]
-    cells = {name: [(preset, cell) for preset, run in runs for cell in TABLES[name].cells(run)] for name in names}
+    runs = [(preset, seed) for seed in range(seeds) for preset in PRESET_ORDER]
+    cells = {
+        name: [(preset, cell) for preset, seed in runs for cell in TABLES[name].cells(plain(preset, seed, name))]
+        for name in names
+    }
     with at(folder):
         folder.mkdir(parents=True, exist_ok=True)
         _write(folder, results)
@@ -82,7 +86,9 @@ def reproduce(
         about = {"seeds": seeds, "epochs": table[0][1].run.settings.epochs, "changes": changes}
         results["tables"][name] = about | _tabulated(table, scores)
     if "figure3" in cells:
-        results["matrices"] = {preset: scores[plain(preset, 0)][Test("")]["matrices"] for preset in PRESET_ORDER}
+        results["matrices"] = {
+            preset: scores[plain(preset, 0, "figure3")][Test("")]["matrices"] for preset in PRESET_ORDER
+        }
     _write(folder, results)
     return results
 
@@ -116,7 +122,8 @@ def _run(cells: list[Cell], data: Data, folder: Path, workers: int, quiet: bool)
     tests: dict[Run, dict[Test, None]] = {}
     for cell in cells:
         tests.setdefault(cell.run, {})[cell.test] = None
-        for name in filter(None, (cell.run.rows, "train-rooms", *cell.test, "detected" * cell.run.on_scans)):
+        cell.run.files(data)  # before the workers start, so that no two make one file
+        for name in filter(None, cell.test):
             data.file(name)
     job = partial(scores_of, data=Data(data.source, data.folder), within=folder)
 

@@ -21,6 +21,7 @@ from larc.paper.data import SCANS, Data
 from larc.paper.matrices import matrix_figures
 from larc.storage import load
 
+SCAN_ROWS = "balanced"
 _SUBSETS = {
     "symmetric": ("closest", "farthest"),
     "exclusive": ("above", "below", "supported-by", "supporting", "left", "right", "front", "back"),
@@ -41,7 +42,14 @@ class Run(NamedTuple):
 
     @property
     def on_scans(self) -> bool:
-        return self.rows.startswith("scanned")
+        return self.rows == SCAN_ROWS
+
+    def files(self, data: Data) -> dict[str, Any]:
+        """What `train` reads. Any that is missing is made."""
+        if not self.on_scans:
+            return {"scenes": data.file("train-rooms"), "utterances": data.file(self.rows)}
+        rooms = {"scenes": data.file("colorless"), "detections": data.file("confident"), "points": data.filled_scans()}
+        return rooms | {"utterances": data.file(self.rows)}
 
     def folder(self, within: Path) -> Path:
         """Named after all that shapes the run, so that a changed run never takes an old one's results."""
@@ -54,14 +62,12 @@ def scores_of(run: Run, tests: list[Test], data: Data, within: Path) -> dict[Tes
     kept = folder / "scores.json"
     scores = parse_json(read_text(kept)) if kept.exists() else {}
     if missing := [test for test in tests if "/".join(test) not in scores]:
+        if not (folder / CONFIG).exists():
+            settings = msgspec.to_builtins(run.settings)
+            train(**run.files(data), out=folder, rules=run.rules, resume=True, quiet=True, settings=settings)
         extras: dict[str, Any] = {}
         if run.on_scans and data.source:
-            extras = {"detections": data.file("detected"), "points": data.source / SCANS}
-        if not (folder / CONFIG).exists():
-            train(
-                data.file("train-rooms"), data.file(run.rows), folder, rules=run.rules, resume=True, quiet=True,
-                settings=msgspec.to_builtins(run.settings), **extras,
-            )  # fmt: skip
+            extras = {"detections": data.file("confident"), "points": data.source / SCANS}
         model = load(folder)
         for test in missing:
             scores["/".join(test)] = _figures(model, test, data, extras)

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from larc.paper.runs import Run, Test
+from larc.learning.settings import WITH_POINTS
+from larc.paper.runs import SCAN_ROWS, Run, Test
 
 PRESET_ORDER = ("ns3d", "larc", "probabilistic")
 ROW_COUNTS = (1_423, 2_846, 4_268, 5_691, 7_113)
+_SCAN_RECIPE = {"epochs": 8, "true_boxes_too": True}
 NOISE_RATIOS = (0.1, 0.2, 0.3, 0.4, 0.5)
 CONSTRAINTS: dict[str, dict[str, Any]] = {
     "symmetry": {"weights": {"symmetry": 0}},
@@ -49,6 +51,7 @@ class Table(NamedTuple):
     note: str
     cells: Callable[[Run], Iterator[Cell]]  # one preset's row, from its plain run
     paper: dict[str, tuple[float, ...]]
+    recipe: Callable[[str], dict[str, Any]] = lambda preset: {}  # what changes in a preset's plain run
 
 
 def _changed(run: Run, changes: dict[str, Any]) -> Run:
@@ -61,12 +64,11 @@ def _accuracy(run: Run) -> Iterator[Cell]:
 
 
 def _on_scans(run: Run) -> Iterator[Cell]:
-    # There are a fifth as many rooms, so batches are smaller.
-    run = _changed(run, {"rooms_per_batch": 2, "sentences_per_room": 24})._replace(rows="scanned@train")
-    if run.settings.shape.encoders == "paper":  # deep enough to need the authors' lower rate
-        run = _changed(run, {"learning_rate": 0.001})
-    yield Cell("The paper's measure", run, Test("scanned@test"), "paper")
-    yield Cell("Acc@0.25", run, Test("scanned@test"))
+    if run.settings.preset != "probabilistic":
+        run, test = run._replace(rows=SCAN_ROWS), Test("scanned@test")
+        yield Cell("The paper's measure", run, test, "paper")
+        yield Cell("Acc@0.25", run, test)
+        yield Cell("Acc@0.5", run, test, "acc@0.5")
 
 
 def _held_out_concepts(run: Run) -> Iterator[Cell]:
@@ -123,11 +125,12 @@ TABLES = {
     ),
     "scans": Table(
         "Table 1 on scans",
-        "Point encoders, trained and scored on the bundled detector's boxes, in the rooms that have a scan. The "
-        "paper's encoders see points alone, and train at the authors' learning rate of 0.001; `probabilistic` also "
-        "sees the boxes. A batch is 2 rooms, with up to 24 sentences each.",
+        "Trained on every training room, with a real or a filled scan. Scored on the bundled detector's boxes with an "
+        "objectness of 0.2 or more, in the test rooms that have a scan. [Running the paper](../paper.md#on-scans) "
+        "lists the departures from the paper.",
         _on_scans,
         {"NS3D": (27.6,), "LARC": (36.6,)},
+        lambda preset: WITH_POINTS[preset] | _SCAN_RECIPE,
     ),
     "2": Table(
         "Table 2: relations held out of training",

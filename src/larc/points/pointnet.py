@@ -161,15 +161,21 @@ class EncoderSize(NamedTuple):
     points: int
     neighbours: int
     widths: tuple[tuple[int, ...], ...]
+    centers: int = 32  # of the first level; the second has half as many, with twice the radius
+    radius: float = 0.2
+    # A CPU compiles a bfloat16 kernel for each new shape, which takes longer than a narrow layer does.
+    mixes_precision: bool = True
 
     @property
     def groupings(self) -> tuple[Grouping, Grouping]:
-        return Grouping(32, 0.2, self.neighbours), Grouping(16, 0.4, self.neighbours)
+        fine = Grouping(self.centers, self.radius, self.neighbours)
+        return fine, Grouping(self.centers // 2, 2 * self.radius, self.neighbours)
 
 
 ENCODER_SIZES = {
     "paper": EncoderSize(1024, 32, ((64, 64, 128), (128, 128, 256), (256, 512, 128))),
     "light": EncoderSize(192, 12, ((24, 48), (48, 96), (128, 128))),
+    "small": EncoderSize(96, 8, ((32, 32), (64, 64), (128, 128)), centers=16, radius=0.3, mixes_precision=False),
 }
 _PLACE_GROUPING = Grouping(8, 0.4, 32)
 
@@ -202,7 +208,7 @@ class PointEncoder:
 
     def __call__(self, xyz: Tensor, balls: tuple[Balls, Balls]) -> Tensor:
         xp = namespace(xyz)
-        with mixed_precision(xyz, self.mode.is_training):
+        with mixed_precision(xyz, self.mode.is_training and self.size.mixes_precision):
             centers, features = self.second(*self.first(xyz, xyz, balls[0]), balls[1])
             pooled = self.whole.pooled(xp.concat([centers, features], axis=-1))
         return xp.astype(pooled, xyz.dtype, copy=False)

@@ -24,6 +24,7 @@ from larc.networks.arrays import (
     pick,
     sigmoid,
     softmax,
+    take,
     to_numpy,
     top_indices,
     total,
@@ -66,18 +67,43 @@ def exclude(batch: Batch, scores: ConceptScores) -> Outcome:
 
 def relate(batch: Batch, scores: ConceptScores) -> Outcome:
     """y = min(y_target, prob x softmax(y_anchor))"""
+    is_scored = scores.encoding.pair_logits is not None and not batch.steps[0].formula
+    tried = None
+    # An answer must name its anchors. Training need not, and is quicker on whole matrices.
+    if is_scored and not scores.network.is_frozen and not batch.stated.any():
+        mixed = _mixed_at_once(batch, scores)
+    else:
+        mixed, tried = _mixed_by_anchor(batch, scores)
+        if is_scored and batch.has_two_anchors:  # only the likeliest pairs were tried
+            mixed = _mixed_at_once(batch, scores)
+    return Outcome(namespace(mixed).minimum(batch.input(0), mixed), sigmoid(mixed), tried)
+
+
+def _mixed_by_anchor(batch: Batch, scores: ConceptScores) -> tuple[Tensor, TriedAnchors]:
     xp, is_ternary = namespace(batch.computed.values), batch.has_two_anchors
     anchors = _likeliest_pairs(batch) if is_ternary else _every_anchor(batch, scores)
     logits = xp.concat([relation_logits(batch, scores, part, operator.add) for part in anchors.parts(scores.slots)])
     is_twice = is_ternary & (anchors.slots[:, :1] == anchors.slots[:, 1:])
     logits = masked(logits, (to_numpy(logits) <= NEVER) | is_twice, MASKED)
-    terms = scores.network.triple_terms(scores.encoding) if is_ternary and not batch.steps[0].formula else None
-    if terms is None:
-        mixed = anchors.summed(xp.exp(anchors.weight)[:, None] * logits, len(batch.steps), scores.slots)
-    else:
-        mixed = over_all_pairs(terms[batch.room, :, :, :, batch.concept], *map(softmax, map(batch.input, (1, 2))))
-    tried = TriedAnchors(anchors, anchors.weight[:, None] + log_sigmoid(logits), sigmoid(logits))
-    return Outcome(xp.minimum(batch.input(0), mixed), sigmoid(mixed), tried)
+    mixed = anchors.summed(xp.exp(anchors.weight)[:, None] * logits, len(batch.steps), scores.slots)
+    return mixed, TriedAnchors(anchors, anchors.weight[:, None] + log_sigmoid(logits), sigmoid(logits))
+
+
+def _mixed_at_once(batch: Batch, scores: ConceptScores) -> Tensor:
+    """For an encoding that holds every pair's scores."""
+    network, encoding = scores.network, scores.encoding
+    if batch.has_two_anchors:
+        terms = _of_each_step(network.triple_terms(encoding), batch)
+        return over_all_pairs(terms, softmax(batch.input(1)), softmax(batch.input(2)))
+    prob = clamp(_of_each_step(network.relate_all(encoding), batch), low=NEVER + 1)
+    prob = masked(prob, np.eye(scores.slots, dtype=bool), MASKED)
+    return (softmax(batch.input(1))[:, None] @ prob)[:, 0]
+
+
+def _of_each_step(table: Tensor, batch: Batch) -> Tensor:
+    """The part [S, ...] of a table [R, ..., relations] for each step's own room and relation."""
+    rows = namespace(table).moveaxis(table, -1, 1).reshape(-1, *table.shape[1:-1])
+    return take(rows, batch.room * table.shape[-1] + batch.concept)
 
 
 def over_all_pairs(terms: Tensor, u: Tensor, v: Tensor) -> Tensor:
