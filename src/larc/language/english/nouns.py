@@ -8,12 +8,12 @@ from larc.language import lexicon
 from larc.language.english.discourse import PENDING
 from larc.language.english.regions import room_name
 from larc.language.english.roles import IN_PHRASE, MODIFYING, NAMING, NAMING_OR_QUALITY, OPENING, is_modal
-from larc.language.english.word_classes import is_adjective, is_adverb, is_compound, is_participle
+from larc.language.english.word_classes import is_adjective, is_adverb, is_animate, is_compound, is_participle, is_verb
 from larc.language.lexicon import Role
 from larc.language.program.conditions import InRegion
 from larc.language.program.nodes import Noun, Relate
 from larc.language.program.predicate import Predicate
-from larc.language.wordnet import is_physical_thing
+from larc.language.wordnet import is_physical_thing, verb_base
 from larc.language.words import Speller, Word
 
 _ACTING = (Role.COMMAND, Role.FACING, Role.STANDING, Role.ENTERING)
@@ -70,6 +70,8 @@ class NounFinder:
 
     def is_verb(self, index: int, follows_noun: bool) -> bool:
         text, after = self.words[index].text, self.words[index + 1]
+        if self._is_a_deed(index):
+            return True
         if after.role is Role.NOUN:
             return follows_noun and text.endswith("s")
         takes_object = after.role in (Role.DETERMINER, Role.PRONOUN)
@@ -78,6 +80,15 @@ class NounFinder:
         if text.endswith(("ed", "ing", "ly")):
             return is_participle(text) or not is_physical_thing(text)  # but not "ring" or "dolly"
         return follows_noun and text.endswith("s") and after.role is not Role.COPULA
+
+    def _is_a_deed(self, index: int) -> bool:
+        """Whether a word is as in "a dog runs", or in "a woman in a coat rides a horse"."""
+        before, word, after = self.words[index - 1], self.words[index], self.words[index + 1]
+        if before.role not in NAMING or f"{before.text} {word.text}" in self.speller.names:
+            return False
+        if word.text.endswith("s") and after.text in ("a", "an") and verb_base(word.text):
+            return True
+        return is_animate(before.text) and is_verb(word.text) and after.role is not Role.COPULA
 
     def _ends_phrase(self, index: int, follows_noun: bool, may_end: bool) -> bool:
         """Whether an unknown word is a verb, or an adjective that no noun follows: "the mug is dirty"."""

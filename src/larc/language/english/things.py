@@ -8,7 +8,7 @@ from larc.language.english.clause import VERBS, Clause
 from larc.language.english.discourse import Link, Mention, same_kind
 from larc.language.english.people import on_body_part
 from larc.language.english.spaces import is_abstract, on_abstract, on_room, room_of
-from larc.language.english.word_classes import is_animal, is_person
+from larc.language.english.word_classes import is_animate, is_person
 from larc.language.lexicon import Role
 from larc.language.program.conditions import Compared, Level
 from larc.language.words import singular
@@ -17,7 +17,6 @@ _DESCRIBING = (Role.PREPOSITION, Role.RELATION, Role.RELATIVE, Role.CONDITION, R
 _ONE_AT_A_TIME = ("on", "in", "")  # a thing is not on two things, or in two rooms
 _MEN = frozenset({"man", "boy", "guy", "gentleman", "father", "dad", "son", "brother", "husband", "groom"})
 _WOMEN = frozenset({"woman", "girl", "lady", "mother", "mom", "daughter", "sister", "wife", "bride"})
-_THINGS = lexicon.NOUNS - {"man", "woman", "person"}  # whatever else a mug or a speaker may be
 _NEVER_CALLED = {"he": _WOMEN, "him": _WOMEN, "she": _MEN, "her": _MEN}
 
 
@@ -60,8 +59,8 @@ def _on_he_or_she(clause: Clause, chunk: Chunk) -> None:
         return
     others = (its for its in clause.found.mentions if not (its.plural or (relation and its is host)))
     heads = [(its, its.noun.rpartition(" ")[2]) for its in others]
-    able = [(its, noun) for its, noun in heads if noun not in _NEVER_CALLED[chunk.text] and noun not in _THINGS]
-    meant = next((its for is_kind in (is_person, is_animal) for its, noun in able if is_kind(noun)), None)
+    able = [(its, noun) for its, noun in heads if noun not in _NEVER_CALLED[chunk.text] and is_animate(noun)]
+    meant = next((its for is_kind in (is_person, is_animate) for its, noun in able if is_kind(noun)), None)
     if meant is None:
         on_thing(clause, Chunk(Role.THING, "woman" if chunk.text in ("she", "her") else "man", chunk.start, chunk.end))
         return

@@ -55,8 +55,10 @@ def is_person(noun: str) -> bool:
     return _category(noun) == "person"
 
 
-def is_animal(noun: str) -> bool:
-    return _category(noun) == "animal"
+@lru_cache(maxsize=_CACHED_WORDS)
+def is_animate(noun: str) -> bool:
+    """Whether a noun names a person or an animal. In a room, a mug, a speaker and a mouse are neither."""
+    return noun in ("man", "woman", "person") or (noun not in lexicon.NOUNS and _category(noun) in ("person", "animal"))
 
 
 def is_body_part(noun: str) -> bool:
