@@ -114,16 +114,27 @@ class _Report:
     def _phrases(self) -> list[Phrase]:
         results, waiting = self.results, list(self.bindings)
         named: list[tuple[Span, ObjectId | None]] = []
-        for referent, number in zip(self.reading.referents, self.referents, strict=False):
+        sides = self._sides(self.root)
+        if len(sides) > 1:  # each of "the man and the dog" has its own object
+            waiting = [binding for side in sides for binding in results.bindings(side, results.best[side])]
+        for referent, number in zip(self.reading.referents, [sides[0], *self.referents[1:]], strict=False):
             bound = next((binding for binding in waiting if binding[0] == number), None)
             if bound:
                 waiting.remove(bound)  # "between a chair and a chair" binds one step twice
-            slot = bound[1] if bound else results.best_near(number, self.slot)
+            side = next((its for its in sides[1:] if number in results.plan.spine(its)), None)
+            slot = bound[1] if bound else results.best_near(number, self.slot) if side is None else results.best[side]
             is_missing = results.absent[number] or (self.is_refused and slot == self.slot and bound)
             named += [(span, None if is_missing else results.ids(number)[slot]) for span in referent.spans]
         named += [(span, results.labels.floor) for span in self.reading.rooms]
         named.sort(key=lambda phrase: phrase[0])
         return [self._phrase(*span, its) for span, its in named]
+
+    def _sides(self, number: int) -> list[int]:
+        """The descriptions that "and" joins in a step; or else the step itself."""
+        step = self.steps[number]
+        if isinstance(step.program, conditions.Both):
+            return [side for source in step.inputs for side in self._sides(source)]
+        return [number]
 
     def _phrase(self, start: int, end: int, object_id: ObjectId | None) -> Phrase:
         scene = self.results.labels.room.scene
