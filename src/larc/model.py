@@ -316,6 +316,8 @@ def _written(text: str | Program) -> str:
 def _with_objects(scene: Scene) -> Scene:
     if not _checked(scene).objects:
         raise LarcError("the room has no objects")
+    if scene.photo:
+        raise LarcError("the model's own scores are for rooms, and this is a photo")
     return scene
 
 

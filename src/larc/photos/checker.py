@@ -17,7 +17,7 @@ from larc.scene.geometry import Array
 from larc.truth import colors
 from larc.truth.checker import Checker
 from larc.truth.degrees import ACCEPTED, DOUBTFUL, FALSE, UNCHECKED, Check, peers_of
-from larc.truth.relations import BY_NEARNESS, Scope, relation_truth
+from larc.truth.relations import Scope, relation_truth
 
 _IN_METRES = (conditions.Measure, conditions.Distance, conditions.Level, conditions.ByRegion)
 _BY_DISTANCE = ("closest", "farthest", "far")
@@ -26,7 +26,7 @@ _MOST_ANCHORS_OF_A_PAIR = 40
 # A step's weight on a box's chance: the least, and the share that is left to order the boxes that it is false of
 _LEAST_WEIGHT, _NEAR_MISS = 0.02, 0.2
 _POWER = 3
-_PROMINENCE = 0.03  # the power of its area that a box's chance goes with
+_PROMINENCE = 0.01  # the power of its area that a box's chance goes with
 
 
 class PhotoChecker(Checker):
@@ -66,6 +66,11 @@ class PhotoChecker(Checker):
     def _word(self, step: Step, word: str, candidates: Array) -> Check:
         """An attribute has the last word on the boxes that have one."""
         told, peers = self.facts.quality(word), peers_of(candidates)
+        if (
+            told is None and quality_name(word) in words.COLORS
+        ):  # whatever the file calls another colour is not this one
+            has_another = ~np.isnan(self.facts.attributes.numbered("color"))
+            told = np.where(has_another, 0, DOUBTFUL) if has_another.any() else None
         if told is None or step.predicate.compares or quality_name(word) in places.EDGES:
             return Check(self._seen(step, word, peers))
         if (told[peers] == DOUBTFUL).any() and (seen := self._seen(step, word, peers)) is not None:
@@ -95,13 +100,13 @@ class PhotoChecker(Checker):
         anchors = program.inputs[1 : 2 + step.has_two_anchors]
         if any(isinstance(its, conditions.Speaker | conditions.Addressee) for its in anchors):
             return None
+        if self.whole[self.plan.spine(step.inputs[0])[-1]].max() < FALSE and facts.nouns.may_be_missed(_noun(program)):
+            return None  # it is said of something that has no box
         if (worn := self._worn(step, program, inputs)) is not None:
             return 1 - worn if said.negated else worn
         for anchor, number in zip(anchors, step.inputs[1:], strict=False):
             if self.whole[self.plan.spine(number)[-1]].max() < ACCEPTED and facts.nouns.may_be_missed(_noun(anchor)):
                 return None
-        if _noun(program.anchor) in lexicon.BACKDROPS and name in (*BY_NEARNESS, *_BY_DISTANCE):
-            return None  # a wall's box lies behind near things and far ones alike
         is_sided = name in ("left", "right") and not step.has_two_anchors
         if is_sided or (name == "between" and step.has_two_anchors):
             if said.rank > 1 or said.count or said.bound:
@@ -124,12 +129,12 @@ class PhotoChecker(Checker):
     def _worn(self, step: Step, program: nodes.Relate, inputs: list[Array]) -> Array | None:
         """For "the man in a blue shirt", where shirts have no boxes."""
         *clauses, noun = (self.plan.steps[number].program for number in self.plan.spine(step.inputs[1]))
-        is_worn = step.perspective.concept in _WEARING and _noun(noun).rpartition(" ")[2] in words.WORN
-        is_plain = all(isinstance(its, nodes.Filter) and not its.predicate.negated for its in clauses)
+        is_worn = step.perspective.concept in _WEARING and words.is_worn(noun.concept)
+        said = [its.predicate for its in clauses if isinstance(its, nodes.Filter)]
         has_boxes = self.whole[self.plan.spine(step.inputs[1])[-1]].max() >= ACCEPTED
-        if not (is_worn and is_plain) or has_boxes or inputs[0].max() < FALSE:
+        if not is_worn or has_boxes or any(its.negated for its in said) or inputs[0].max() < FALSE:
             return None
-        qualities = [its.concept for its in clauses]
+        qualities = [its.phrase for its in reversed(said)]
         return shown_clothing(self.facts.crops, _noun(program), qualities, noun.concept, peers_of(inputs[0]))
 
 

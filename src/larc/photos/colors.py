@@ -15,7 +15,7 @@ from larc.truth.degrees import ACCEPTED, FALSE, NO
 
 _PIXEL_WEIGHT, _LEAST_SHARE = 1.5, 0.02
 # A colour's log-odds against the best one, and its truth there. A thing is often of several.
-_BY_LEAD = (-7, -5, -3, 0), (NO, FALSE, ACCEPTED, 1)
+_BY_LEAD = (-7, -4.5, -2.2, 0), (NO, FALSE, ACCEPTED, 1)
 _AS_WELL = {"silver": ("gray",), "tan": ("tan", "brown"), "brown": ("brown", "tan")}  # what a word may be said of
 _DARK_AND_LIGHT = 0.3, 0.75  # the lightness at which each is plainly so
 _OTHER_COLOR = 0.15, 0.5  # the chance that two boxes share their colour: false, and true
@@ -31,7 +31,9 @@ class PhotoColors(Colors):
         super().__init__(rgb)
         self._crops, self._given = crops, Colors(rgb)
         self.known = np.ones(len(rgb), bool)
-        self.lightness = np.where(self._given.known, self.lightness, Colors(np.median(crops.samples, 1)).lightness)
+        pixels, weights = crops.samples
+        mean = Colors((pixels * weights[..., None]).sum(1))
+        self.lightness = np.where(self._given.known, self.lightness, mean.lightness)
 
     def truth(self, name: str) -> Array:
         given = self._given.truth(name)
@@ -52,6 +54,6 @@ class PhotoColors(Colors):
 
     @cached_property
     def _logits(self) -> Array:
-        shares = color_shares(self._crops.samples, COLORS)
+        shares = color_shares(*self._crops.samples, COLORS)
         by_model = self._crops.logits([f"{color} object" for color in COLORS])
         return by_model + _PIXEL_WEIGHT * np.log(shares + _LEAST_SHARE)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from functools import cached_property
 
 import numpy as np
-from PIL import Image
 
 from larc.concepts.room import Room
 from larc.concepts.word_vectors import word_vectors
@@ -13,13 +12,16 @@ from larc.errors import LarcError
 from larc.networks.arrays import unit
 from larc.networks.hub import LOOK_MODEL, model_stamp, pretrained_encoder
 from larc.points.cache import Entry, array_stamp, remembered
-from larc.scene.geometry import Array
+from larc.scene.geometry import Array, ramp
 
 _WEIGHT = 100.0  # log-odds for each unit of cosine
 _MARGIN = 0.05  # of a box's side, all round it
 _CROPS_AT_ONCE = 16
 _GRID = 16  # pixels a side, that stand for a box's colours
-_CORE = 0.7  # of a box's side; its rim is mostly what lies behind the object
+_CORE, _RING = 0.8, 1.2  # of a box's side: what is mostly the object, and what is not
+_MUCH_OF_THE_RING = _GRID  # pixels, which are a quarter of it
+_STANDS_OUT = 0.05, 0.25  # a distance in sRGB from that much of the ring: not at all, and plainly
+_LEAST_WEIGHT = 0.01
 
 
 class Crops:
@@ -36,14 +38,26 @@ class Crops:
         return _WEIGHT * self._vectors @ word_vectors(self._photo.look_model).of("caption", captions).T
 
     @cached_property
-    def samples(self) -> Array:
-        """Some pixels from the middle of each box [slots, pixels, 3], sRGB from 0 to 1."""
-        steps = _CORE * ((np.arange(_GRID) + 0.5) / _GRID - 0.5)
-        places = self._centers[..., None] + self._sizes[..., None] * steps
-        columns, rows = (
-            places[:, axis].astype(int).clip(0, side - 1) for axis, side in enumerate(self._photo.pixels.shape[1::-1])
-        )
-        return self._photo.pixels[rows[:, :, None], columns[:, None]].reshape(len(places), -1, 3) / 255
+    def samples(self) -> tuple[Array, Array]:
+        """Some pixels of each box [slots, pixels, 3], sRGB from 0 to 1; and how much each counts, summing to 1.
+
+        One that is of a colour which lies round the box is likelier the water than the boat.
+        """
+        steps = (np.arange(_GRID) + 0.5) / _GRID - 0.5
+        inner = self._pixels(_CORE * np.stack(np.meshgrid(steps, steps), -1).reshape(-1, 2))[0]
+        sides = [np.c_[steps, np.full(_GRID, edge)] for edge in (-0.5, 0.5)]
+        around, is_seen = self._pixels(_RING * np.concatenate([*sides, *(side[:, ::-1] for side in sides)]))
+        weights = np.empty(inner.shape[:2])
+        for slot, (own, outer, seen) in enumerate(zip(inner, around, is_seen, strict=True)):
+            apart = np.where(seen, np.linalg.norm(own[:, None] - outer, axis=-1), np.inf)
+            weights[slot] = _LEAST_WEIGHT + ramp(np.sort(apart)[:, _MUCH_OF_THE_RING], *_STANDS_OUT)
+        return inner, weights / weights.sum(1, keepdims=True)
+
+    def _pixels(self, offsets: Array) -> tuple[Array, Array]:
+        """Those at `offsets` [P, 2] from each box's centre, in its own sides; and whether they are in the photo."""
+        places = np.floor(self._centers[:, None] + self._sizes[:, None] * offsets).astype(int)
+        kept = places.clip(0, np.subtract(self._photo.pixels.shape[1::-1], 1))
+        return self._photo.pixels[kept[..., 1], kept[..., 0]] / 255, (kept == places).all(-1)
 
     @cached_property
     def _vectors(self) -> Array:
@@ -56,6 +70,8 @@ class Crops:
         return remembered(key, lambda: self._embedded(corners))["vectors"]
 
     def _embedded(self, corners: Array) -> Entry:
+        from PIL import Image  # which a room of boxes should not wait for
+
         name, image = self._photo.look_model, Image.fromarray(self._photo.pixels)
         encoder = pretrained_encoder(name, self._photo.device, "look")
         if not encoder.is_joint:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 import numpy as np
 
 from larc.concepts.labels import Labels
+from larc.language import wordnet
 from larc.language.taxonomy import ANY_OBJECT, Match
 from larc.language.words import singular
 from larc.networks.arrays import softmax
@@ -20,9 +23,11 @@ _OVER_A_DETECTOR = (
     (0.2, 0.4, 0.6, 0.9),
     (0, FALSE, ACCEPTED, 1),
 )  # the same, where a detector has named the box otherwise
+_DENIED = (0.6, 0.8), (1, DOUBTFUL)  # the belief in one other name, against the detector's
 _OF_A_PERSON = (0, 0.08, 0.3, 0.6), (NO, FALSE, ACCEPTED, 1)  # the belief in some kinds of people, against the others
 _AS_A_KIND = (-4, -2, 0, 1.5), (NO, FALSE, ACCEPTED, 1)  # a noun's log-odds against the broader word: kayak and boat
 _PERSON = "person"
+_NOUNS_KEPT = 1_024
 
 
 class PhotoNouns:
@@ -44,7 +49,7 @@ class PhotoNouns:
 
     def may_be_missed(self, noun: str) -> bool:
         """Whether the photo may well show a thing of that name, though it has no box."""
-        return words.is_unboxed(singular(noun)) or (bool(self._detectable) and not self._is_detectable(noun))
+        return words.is_unboxed(noun) or (bool(self._detectable) and not self._is_detectable(noun))
 
     def _as_a_thing(self, noun: str, told: Array) -> Array | None:
         """NaN for a box whose label has the last word, and None if all do."""
@@ -52,17 +57,28 @@ class PhotoNouns:
         if not is_labelled.all():
             seen[~is_labelled] = np.maximum(told, np.interp(self._belief(noun), *_BY_BELIEF))[~is_labelled]
         # A man's box shows his shirt, and the grass behind him, but is the box of neither.
-        if told.max() >= LESSER_KIND or words.is_unboxed(noun):
+        if words.is_unboxed(noun):
             return None if is_labelled.all() else seen
         if self._detectable:
-            # A detector has only so many names, and calls a goat a sheep. Over one that it knows, it is only doubted.
-            most = DOUBTFUL if self._is_detectable(noun) else 1
-            seen = np.maximum(told, np.minimum(np.interp(self._belief(noun), *_OVER_A_DETECTOR), most))
-        for name in self._labels.names:
+            seen = self._beside_the_detector(noun, told)
+        for name in self._labels.names if told.max() < LESSER_KIND else ():
             if self._match(noun, name) == Match.BROADER:
                 slots = self._labelled(name)
                 seen[slots] = self._as_a_kind(noun, name)[slots]
         return None if np.isnan(seen).all() else seen
+
+    def _beside_the_detector(self, noun: str, told: Array) -> Array:
+        """A detector has only so many names, and mistakes those: it calls a goat a sheep, and a black dog a cat."""
+        seen = told.copy()
+        for name in self._labels.names:
+            slots = self._labelled(name)
+            if self._match(_PERSON, name) >= Match.SAME:  # of which it is sure, and whose box shows all that they hold
+                continue
+            if self._match(noun, name) >= Match.NARROWER:
+                seen[slots] = np.minimum(told, np.interp(self._doubt(name), *_DENIED))[slots]
+            elif _is_akin(noun, name):
+                seen[slots] = np.maximum(told, np.interp(self._belief(noun), *_OVER_A_DETECTOR))[slots]
+        return seen
 
     def _as_a_person(self, first: str, last: str) -> Array | None:
         """A box that is labelled "person" may show a man or a girl. One that is labelled "man" shows a man."""
@@ -89,6 +105,12 @@ class PhotoNouns:
         is_meant = [True] * len(names) + [matches[other] >= Match.NARROWER for other in others]
         return softmax(self._crops.logits([*names, *others])) @ np.array(is_meant)
 
+    def _doubt(self, label: str) -> Array:
+        """The chance [N] of the likeliest other name of the label's own sort: another animal, for "sheep"."""
+        others = [other for other in words.EVERYDAY if self._match(label, other) < Match.LOOK_ALIKE]
+        is_akin = [False, *(_is_akin(label, other) for other in others)]
+        return (softmax(self._crops.logits([label, *others])) * is_akin).max(1)
+
     def _as_a_kind(self, noun: str, broader: str) -> Array:
         logits = self._crops.logits([noun, singular(broader)])
         return np.interp(logits[:, 0] - logits[:, 1], *_AS_A_KIND)
@@ -100,3 +122,14 @@ class PhotoNouns:
 
     def _is_detectable(self, noun: str) -> bool:
         return any(self._match(noun, name) >= Match.NARROWER for name in self._detectable)
+
+
+@lru_cache(maxsize=_NOUNS_KEPT)
+def _sort_of(noun: str) -> str:
+    """Such as "animal", "food" or "artifact"; empty for a word that names no thing."""
+    senses = wordnet.things_named(noun) or wordnet.things_named(noun.rpartition(" ")[2])
+    return senses[0][0].category if senses and wordnet.is_physical_thing(noun) else ""
+
+
+def _is_akin(noun: str, other: str) -> bool:
+    return _sort_of(noun) == _sort_of(other) != ""

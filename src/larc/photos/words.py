@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from larc.language import lexicon
+from larc.language.words import singular
 
 
 def _listed(words: str) -> list[str]:
@@ -49,5 +52,12 @@ OF_ANY_CHILD = _listed("little young small")
 
 
 def is_unboxed(noun: str) -> bool:
-    """`noun` is in the singular."""
-    return noun.rpartition(" ")[2] in (*SURROUNDINGS, *DEPTHS, *WORN, *lexicon.PARTS)
+    return is_worn(noun) or _is_among(noun, (*SURROUNDINGS, *DEPTHS, *lexicon.PARTS))
+
+
+def is_worn(noun: str) -> bool:
+    return _is_among(noun, WORN)
+
+
+def _is_among(noun: str, listed: Iterable[str]) -> bool:
+    return singular(noun.rpartition(" ")[2]) in map(singular, listed)

@@ -145,10 +145,10 @@ class Colors:
         return np.maximum(np.abs((self._hue - start - width / 2 + 180) % 360 - 180) - width / 2, 0)
 
 
-def color_shares(pixels: Array, names: list[str]) -> Array:
-    """How much of each set of pixels [sets, pixels, 3] is of each colour [sets, names]."""
+def color_shares(pixels: Array, weights: Array, names: list[str]) -> Array:
+    """How much of each set of pixels [sets, pixels, 3] is of each colour [sets, names], by their `weights`."""
     each = Colors(pixels.reshape(-1, 3))
-    return np.stack([each._as_stated(_RANGES[name]).reshape(pixels.shape[:2]).mean(1) for name in names], 1)
+    return np.stack([(each._as_stated(_RANGES[name]).reshape(weights.shape) * weights).sum(1) for name in names], 1)
 
 
 def _outside(values: Array, limits: tuple[float, float]) -> Array:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Collection, Mapping
 from typing import Any, Literal, NamedTuple
 
@@ -72,15 +73,20 @@ def as_corners(numbers: Array, layout: Layout) -> Array:
 
 
 def as_number(value: Any, name: str) -> float:
-    """Text may have a decimal comma, but not where that might group thousands."""
     try:
-        is_grouped = isinstance(value, str) and len(value.partition(",")[2]) == 3 and not value.startswith("0")
-        number = float(value.replace(",", ".") if isinstance(value, str) and not is_grouped else value)
+        number = float(_with_a_decimal_point(value) if isinstance(value, str) else value)
     except (TypeError, ValueError, OverflowError):
         number = math.nan
     if isinstance(value, bool) or not math.isfinite(number):
         raise LarcError(f"{name} must be a finite number, not {value!r:.60}")
     return number
+
+
+def _with_a_decimal_point(written: str) -> str:
+    """A spreadsheet may group thousands, and have a decimal comma. "1,140" could be either, and stays no number."""
+    if grouped := re.fullmatch(r"(\d{1,3})(?:\s|,(?=\d{3}\.)|\.(?=\d{3},))(\d{3}(?:[.,]\d+)?)", written):
+        return (grouped[1] + grouped[2]).replace(",", ".")
+    return written if re.fullmatch(r"[1-9]\d{0,2},\d{3}", written) else written.replace(",", ".")
 
 
 def _outlined(points: Any, shape: Any) -> Written:
