@@ -56,12 +56,13 @@ def _words(listed: str) -> frozenset[str]:
 
 
 RELATIONS = _groups("""
-    closest closer nearest nearer closet_to closes_to closets_to | near close nearby toward towards
+    closest closer nearest nearer nearmost closet_to closes_to closets_to | near close nearby toward towards
     | beside besides next parallel perpendicular adjacent alongside neighboring neighbouring
-    | farthest furthest farther further furtherest | far away distant apart
+    | farthest furthest farther further furtherest farthermost furthermost | far away distant apart
     | above over overhead | below under underneath beneath | on atop onto upon | supporting supports holding holds
     | behind beyond past | front infront ahead before | between inbetween amid among amongst
-    | against touching touches touch attached affixed connected | opposite across | in inside within
+    | against touching touches touch attached affixed connected | in inside within
+    | opposite across catty_corner kitty_corner
     | around surrounding surrounds | with surrounded flanked containing contains | facing faces pointing
     | covering covers
 """)
@@ -138,7 +139,8 @@ SPACES = ROOMS | _words(
     "view viewer camera direction way position point perspective spot nook alcove aisle forward inward outward"
 )
 GROUPS = _words(
-    "set group row pair stack pile bunch cluster line series array grouping couple piece roll kind type sort lot rest"
+    "set group row pair stack pile bunch cluster line series array grouping couple piece roll kind type sort lot rest "
+    "assortment collection total"
 )
 PORTIONS = _words("slice chunk bit loaf bar head sheet wedge clove lump scrap pad")  # "a slice of lettuce" is lettuce
 PARTS = _words("""
@@ -190,12 +192,21 @@ ONE_WORD = _groups("""
     | keyboard key_board | dishwasher dish_washer | fireplace fire_place | loveseat love_seat | barstool bar_stool
     | wastebasket waste_basket | windowsill window_sill | flowerpot flower_pot | armrest arm_rest | backrest back_rest
     | leftmost left_most | rightmost right_most | topmost top_most | bottommost bottom_most | tv t_v
-    | nobody no_one | every every_single | offwhite off_white | the teh hte
+    | side one_side | end one_end | corner one_corner
+    | stacked on_each_other on_top_of_each_other on_top_of_one_another one_above_the_other
+    | tall floor_to_ceiling | long wall_to_wall
+    | upturned upside_down | nobody no_one | every every_single | offwhite off_white | the teh hte
     | except except_for other_than apart_from aside_from excluding instead_of rather_than with_the_exception_of
-    save_for barring not_counting
+    save_for barring not_counting ignore ignoring disregard
     | bathroom bath_room | bedroom bed_room
     | near in_the_vicinity_of within_the_vicinity_of in_proximity_to in_close_proximity_to
     | nearby over_here close_by near_by
+    | with_your_back_to with_your_back_against with_your_back_towards with_your_back_toward your_back_is_to
+    your_back_is_against your_back_is_towards your_back_is_facing with_your_back_facing your_back_should_be_to
+    have_your_back_to put_your_back_to
+    | you orient_yourself position_yourself align_yourself place_yourself
+    | look focus_your_attention orient_your_view align_your_view
+    | opposite diagonal_from diagonal_to diagonally_from diagonally_across diagonally_opposite
 """)
 
 _FUNCTION_WORDS = {
@@ -205,12 +216,12 @@ _FUNCTION_WORDS = {
     Role.NOT: "not no non least less without nothing neither nor never except",
     Role.COPULA: "is are am was were be sits stands lies lays hangs rests appears seems looks "
     "serves_as functions_as acts_as",
-    Role.HAS: "has have having got features",
+    Role.HAS: "has have had having got features",
     Role.RELATIVE: "that which whose who where",
     Role.THERE: "there here",
     Role.COMMAND: "find choose chose select pick locate bring get grab fetch show give want need take identify click "
     "wheres point_out navigate looking_for look_for searching_for point_to point_at go_to move_to navigate_to hand_me",
-    Role.FACING: "facing face looking look staring stare viewing",
+    Role.FACING: "facing face looking look staring stare viewing focus_on",
     Role.STANDING: "standing seen viewed with_your_back_to with_my_back_to",
     Role.ENTERING: "enter entering entered walk walking coming come",
     Role.PERSON: "you i we me us myself yourself because when while if as once imagine",
@@ -222,12 +233,14 @@ _FUNCTION_WORDS = {
     Role.VERB: "sit sitting sat located placed positioned situated set lying laying resting hanging hung hanged "
     "installed kept found present made put pushed pulled tucked leaning stacked built turned being been see used "
     "shaped colored coloured sized spaced seated sandwiched go goes appear like lie hang "
-    "mounted meet meets turn laid tuck start stood includes parked stored stowed dropped placing",
+    "mounted meet meets turn laid tuck start stood includes parked stored stowed dropped placing "
+    "draped suspended taped pinned propped pressed shoved perched nestled wedged aligned arranged displayed "
+    "leans resides stays extends spans stretches",
     Role.FILLER: "very just directly immediately immediate slightly almost really quite exactly only more most up down "
     "out so then too please will would should could may must do does did can't correct desired what how "
     "somewhat mostly partially about straight together else extreme kindly thanks thank hey hi ok okay "
     "robot now s direct sole basically actually approximately roughly nearly currently "
-    "fully completely totally entirely significantly already still",
+    "fully completely totally entirely significantly already still much neatly snugly squarely",
 }
 
 ROLES = dict.fromkeys(NOUNS | COMPOUNDS | STAND_INS | SPACES | GROUPS | PARTS, Role.NOUN)
@@ -238,6 +251,10 @@ for _table, _role in (
     ROLES |= dict.fromkeys(_table, _role)
 ROLES |= {word: role for role, listed in _FUNCTION_WORDS.items() for word in _words(listed)}
 ROLES |= {"set": Role.NOUN, "others": Role.NOUN}
+
+# Before a noun, these only say that it is the one meant.
+SOUGHT = _words("correct desired intended")
+ROLES |= dict.fromkeys(SOUGHT, Role.FILLER)
 
 # Linking verbs and particles that are qualities at the end of a clause.
 ALSO_STATES = _words("used made stacked dropped installed hanging lying leaning seated tucked up down out")

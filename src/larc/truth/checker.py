@@ -28,6 +28,7 @@ _PARTS_OF_THINGS = frozenset(
 )
 _HOLDING = ("with", "at", "supporting")
 _OPENINGS = ("door", "doorway", "window")
+_PLAINLY_LESS = 0.9  # of the truest object's truth
 _LEAST_DOUBT = 0.01
 _UNSURE_ANCHOR = 0.15  # the least truth of a relation to something that has no label
 
@@ -124,7 +125,8 @@ class Checker:
             case nodes.Either() | conditions.Both():
                 return Check(np.maximum(*inputs), "soft" if isinstance(program, nodes.Either) else "none")
             case nodes.Exclude():
-                return self._excluding(inputs[1])
+                is_read = all(self.own[its].truth is not None for its in self.plan.spine(step.inputs[1]))
+                return self._excluding(inputs[0], inputs[1], is_read)
             case conditions.Objects():
                 return Check(facts.identified(program.ids), "firm")
             case conditions.Region():
@@ -270,8 +272,12 @@ class Checker:
         scope = Scope.of(facts, candidates, truth)
         return np.maximum(truth, scope.for_some_anchor(facts.degree("on", scope.anchors, scope.objects) >= CLEAR))
 
-    def _excluding(self, other: Array) -> Check:
+    def _excluding(self, candidates: Array, other: Array, is_read: bool) -> Check:
         """Where it is unsure what is ruled out, only the speaker's choice can tell."""
         kept = np.where(other >= min(LESSER_KIND, other.max()), 0, np.where(other > ACCEPTED, DOUBTFUL, 1))
+        # "Not the light one" leaves those that are less plainly light, and "not the chipped one" may leave any.
+        if not kept[candidates >= ACCEPTED].any():
+            may_stay = (other < _PLAINLY_LESS * other.max()) | (not is_read)
+            kept = np.where(may_stay, np.maximum(kept, DOUBTFUL), kept)
         is_decisive = other.max() >= ACCEPTED and (self.facts.naming.all_labelled or other.max() == 1)
         return Check(kept.astype(np.float32)) if is_decisive else UNCHECKED

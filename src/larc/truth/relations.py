@@ -20,6 +20,7 @@ _LOOSELY_ON = ("in", "at")  # "in the chair", "at the desk"
 _MOST_ANCHORS_OF_A_PAIR = 40
 _OUT_OF_THE_RUNNING = -1e9
 _NOT_NEAREST = 0.7
+_BELONGS_WITHIN = 0.5  # metres
 _MOST_SPANS = 250_000  # pairs, past which only the gaps are compared
 _NEAR_A_ROOM, _FAR_FROM_A_ROOM = (7.0, 2.5), (1.0, 4.0)  # metres from what stands in it: false, and true
 _SURE_FRONT = 0.5  # the length of an expected direction
@@ -71,7 +72,7 @@ def relation_truth(facts: Facts, step: Step, inputs: list[Array], learned: Array
     elif said.bound:
         return _bounded(scope, holds, said)
     elif said.count:
-        return _counted(scope, holds, said)
+        return _counted(facts, scope, holds, said)
     else:
         truth = scope.for_some_anchor(holds)
         if name in BY_NEARNESS and not said.negated:
@@ -128,7 +129,12 @@ def _by_distance(facts: Facts, scope: Scope, rank: int, sign: int) -> Array:
     gaps = facts.gaps(scope.anchors, scope.objects)
     distances = np.array([gaps, facts.spans(scope.anchors, scope.objects)]) if gaps.size <= _MOST_SPANS else gaps[None]
     truths = at_rank(np.where(is_counted, sign * distances, _OUT_OF_THE_RUNNING), scope.peers, rank, DISTANCE_MARGIN)
-    return np.maximum(truths[0], LESSER * truths[1]) if len(truths) > 1 else truths[0]
+    truth = np.maximum(truths[0], LESSER * truths[1]) if len(truths) > 1 else truths[0]
+    lesser = (scope.candidates[scope.objects] >= ACCEPTED) & ~scope.peers
+    if np.count_nonzero(lesser) > 1:  # "the farthest chair" may be said among the office chairs alone
+        among_lesser = at_rank(np.where(is_counted, sign * gaps, _OUT_OF_THE_RUNNING), lesser, rank, DISTANCE_MARGIN)
+        truth = np.maximum(truth, DOUBTFUL * among_lesser * lesser)
+    return truth
 
 
 def _nearest_first(facts: Facts, scope: Scope, truth: Array, is_relative: bool) -> Array:
@@ -142,12 +148,20 @@ def _nearest_first(facts: Facts, scope: Scope, truth: Array, is_relative: bool) 
     return truth * np.maximum(scope.by_slot((nearest * scope.is_other).max(0)), _NOT_NEAREST)
 
 
-def _counted(scope: Scope, holds: Array, said: Predicate) -> Array:
+def _counted(facts: Facts, scope: Scope, holds: Array, said: Predicate) -> Array:
     """What is on or in a thing is counted first, and then what only stands with it."""
     holds = np.minimum(holds, scope.weights) * scope.is_other
     is_right = ((holds >= CLEAR).sum(0) == said.count) | ((holds >= ACCEPTED).sum(0) == said.count)
+    # Of tables that stand close together, each chair belongs to the one that it touches.
+    gaps = np.where(scope.is_other, facts.gaps(scope.anchors, scope.objects), np.inf)
+    is_own = (gaps <= gaps.min(1, keepdims=True, initial=np.inf, where=scope.peers)) & (gaps < _BELONGS_WITHIN)
+    has_its_own = (is_own & (scope.weights >= ACCEPTED)).sum(0) == said.count
+    is_right |= (is_own & (holds >= ACCEPTED)).sum(0) == said.count
+    if said.word == "with":  # "the door on the side with two doors" is one of the two
+        is_right |= ~scope.is_other.all(0) & ((holds >= ACCEPTED).sum(0) == said.count - 1) & (said.count > 1)
     is_arguable = ((holds >= CLEAR).sum(0) <= said.count) & (said.count <= (holds >= FALSE).sum(0))
     is_arguable |= (holds >= CLEAR).any(0) & (len(holds) < said.count)  # several may share one box
+    is_arguable |= has_its_own & (holds >= FALSE).any(0)
     truth = scope.by_slot(np.where(is_right, 1, np.where(is_arguable, DOUBTFUL, NO)))
     return 1 - truth if said.negated else truth
 

@@ -22,6 +22,10 @@ _SEPARATE_GROUPS = ("row", "group", "couple", "line", "cluster", "rest")  # a pa
 _PARTS = frozenset({"one", "part", "portion", "section"})
 _PARTITIVES = lexicon.GROUPS | _PARTS
 _APPENDAGES = _PARTS | {"set", "object", "item", "thing", "group", "opening", "pane", "way"}
+_APPENDAGES |= {"piece", "surface", "space"}
+_OF_SEVERAL = lexicon.PORTIONS | {"wall", "bank"}  # with no article after: "a wall of windows"
+_INDEFINITE = ("", "a", "an", "any", "some", "few", "several", "many", "multiple")
+_COUNTED_PARTS = ("seat", "seater", "person", "drawer", "door", "tier", "layer", "pane", "panel")  # "a two seat sofa"
 _MASSES = ("everything", "stuff")
 _DESCRIBING = IN_PHRASE | {Role.OR, Role.NOT}
 _ANCHORING = OPENING | {Role.PRONOUN, Role.RELATIVE}
@@ -44,6 +48,8 @@ class Chunk(Struct, gc=False):
     is_plural: bool = False
     is_single: bool = False  # for all its plural: "the taller of the two lamps"
     noun_start: int = 0
+    says_one: bool = False  # "the left one", and not "the left object"
+    is_sought: bool = False  # it is said to be the one meant: "the correct chair"
 
 
 def says_other(chunk: Chunk) -> bool:
@@ -95,7 +101,7 @@ class _Chunker:
             thing.end, last = name.end, last + 1
             thing.quantifier = "" if head == "something" else thing.quantifier
         if words[last].text == "of" and words[last + 1].role in OPENING:
-            if head in _PARTITIVES or (head in lexicon.PORTIONS and words[last + 1].role is not Role.DETERMINER):
+            if head in _PARTITIVES or (head in _OF_SEVERAL and words[last + 1].role is not Role.DETERMINER):
                 words[first:last] = [replace(word, role=Role.FILLER) for word in words[first:last]]
                 return self._member(thing, last + 1)
             last = self._contents(thing, last)
@@ -122,12 +128,15 @@ class _Chunker:
         if last - first > 1 and (words[first].text == "one" or words[first].text.isdigit()):
             thing.text, thing.count = noun.partition(" ")[2], int(words[first].text == "one")
             thing.noun_start = words[first + (not thing.count)].start
+        elif named - first > 1 and words[first].text in _COUNTED_PARTS and words[first - 1].role is Role.NUMBER:
+            thing.text, thing.noun_start = noun.removeprefix(words[first].text + " "), words[first + 1].start
         if head in lexicon.STAND_INS:
             thing.modifiers += [word for word in words[first : named - 1] if word.text not in lexicon.STAND_INS]
             thing.text, thing.quantifier = "", thing.quantifier or QUANTIFIERS.get(head, "")
+            thing.says_one = head in ("one", "option", "choice")
             if head == "other":
                 thing.modifiers.append(replace(words[first], text="other"))
-            elif head in QUANTIFIERS or head == "stuff" or (head != "one" and determiner in ("", "a", "an", "any")):
+            elif head in QUANTIFIERS or head == "stuff" or (head != "one" and determiner in _INDEFINITE):
                 thing.determiner = "any"
         # "Pick up any towels" and "whatever is on the desk" leave none behind.
         is_sweeping = determiner == "any" and thing.is_plural and not thing.count
@@ -142,7 +151,9 @@ class _Chunker:
                 thing.count = thing.count or lexicon.NUMBERS[word.text]
                 if not thing.is_plural and word.text != "both":  # "the three drawer cabinet"
                     thing.tags.append(word)
-                    thing.is_single = True
+                    thing.is_single, thing.count = True, int(thing.count == 1)
+            elif word.text in lexicon.SOUGHT:
+                thing.is_sought = True
             elif word.role in _DESCRIBING or (word.role is Role.VERB and word.text not in SUFFIXES):
                 thing.modifiers.append(word)
             elif word.text == "and" and is_asked_for and {before.text, after.text} <= lexicon.COLORS:
@@ -178,6 +189,8 @@ class _Chunker:
             thing.quantifier = thing.quantifier or "a"  # "two chairs", and not "the two chairs"
         if leading and leading[0].text == "both" and not thing.is_plural:
             thing.quantifier = ""  # "both the mug and the book"
+        if [word.text for word in leading[:2]] == ["the", "all"] and not thing.is_plural:
+            thing.quantifier = ""  # "the all white monitor"
         thing.count = thing.count or -(thing.determiner in ("several", "many", "multiple", "few"))
 
     def _contents(self, thing: Chunk, of: int) -> int:

@@ -15,6 +15,7 @@ from larc.language.words import Speller, Word
 VERBS = (Role.COPULA, Role.HAS)
 GAZE = "in view"  # the relation of "the one that I am looking at"
 _SOURCES = {"from": "at", "off": "on"}  # where a thing is to be taken from
+NO_CHUNK = Chunk(Role.STOP, "", 0, 0)
 SPEAKER, ADDRESSEE = Mention("", fixed=Speaker()), Mention("", fixed=Addressee())
 
 
@@ -34,6 +35,8 @@ class Clause:
         self.cue: Role | None = None  # the last word that tells what the next thing is
         self.before_copula: Role | None = None
         self.viewing: Role | None = None  # FACING or STANDING, while the viewpoint is awaited
+        self.viewed: Mention | None = None  # the last thing to be faced or looked at
+        self.part: Chunk | None = None  # the last part that something was said to have
         self.is_placing = False  # the viewpoint that is awaited is where the viewer is
         self.is_list = False  # "and" brings in a thing, so commas may too
         self.opens_loosely = False  # the target so far was brought in with "a", in the sentence in hand
@@ -45,7 +48,7 @@ class Clause:
         self.rank: Word | None = None
         self.chunks: list[Chunk] = []  # the whole sentence's
         self.passed: Chunk | None = None  # the last copula, or verb that only links
-        self.after = self.before = Chunk(Role.STOP, "", 0, 0)  # the chunks on either side
+        self.after = self.before = NO_CHUNK  # the chunks on either side
 
     def reference(self) -> Mention | None:
         """What a relation with no anchor relates the host to."""
@@ -128,7 +131,7 @@ class Clause:
         if chunk.step:
             name = "near" if isinstance(chunk.step, Distance) else "on"
         elif self.rank and name in ("near", "far") and chunk.text != "to":
-            name = "closest" if name == "near" else "farthest"
+            name = "closest" if name == "near" or chunk.text == "away" else "farthest"  # "the third away from"
         elif self.found.is_request:
             name = _SOURCES.get(chunk.text, name)
         added = Link(subject, self.say(subject, name, (chunk.start, chunk.end), chunk.determiner, chunk.step), [anchor])
@@ -170,16 +173,16 @@ class Clause:
         """The earlier mention that a chunk repeats, or a new one."""
         found = self.found
         if chunk.text and chunk.determiner in ("the", "this", "that", "these", "those") and not says_other(chunk):
-            said = {word.text for word in (*chunk.modifiers, *chunk.tags)}
             for earlier in (found.view, *found.mentions):
                 if earlier is None or earlier is host or earlier is besides or not repeats(chunk.text, earlier.noun):
                     continue
+                said = {word.text for word in (*chunk.modifiers, *chunk.tags)}
                 if said <= {quality.predicate.word for quality in earlier.qualities} or not (
                     is_anchor or earlier.qualities
                 ):
                     return self.absorb(earlier, chunk)
         borrowed = host or found.target
-        noun = chunk.text or (borrowed.noun if borrowed and chunk.determiner != "any" else "")
+        noun = chunk.text or (borrowed.noun if borrowed and not _is_of_any_kind(chunk) else "")
         return self.absorb(self.new(Mention(noun, count=chunk.count)), chunk)
 
     def new(self, mention: Mention) -> Mention:
@@ -225,11 +228,17 @@ class Clause:
         return mention
 
 
+def _is_of_any_kind(chunk: Chunk) -> bool:
+    """As "something" and "the green thing" are, and "the green one" is not."""
+    return chunk.determiner == "any" or (bool(chunk.modifiers) and not (chunk.says_one or says_other(chunk)))
+
+
 def _count_in(mention: Mention, chunk: Chunk) -> None:
     mention.quantifier = mention.quantifier if chunk.quantifier in ("", "a") and mention.spans[1:] else chunk.quantifier
     mention.is_single |= chunk.is_single or (not chunk.is_plural and chunk.quantifier != "all" and chunk.count < 2)
     mention.is_plural |= chunk.is_plural and not chunk.text
     mention.borrows_noun |= not chunk.text and chunk.determiner != "any"
+    mention.says_one |= chunk.says_one
     mention.is_definite |= not chunk.quantifier
 
 

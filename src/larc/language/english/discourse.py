@@ -45,6 +45,7 @@ class Mention(Struct, eq=False):
     is_definite: bool = False
     borrows_noun: bool = False  # "the one" does, and "anything" does not
     is_plural: bool = False  # "the ones"
+    says_one: bool = False  # and so is one of a kind that has been named
     shares_clauses: bool = False  # with the targets before it: "the apple and banana on the table"
 
     @property

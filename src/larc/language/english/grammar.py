@@ -96,6 +96,10 @@ class Nouns:
         """Whether the room has such a thing, under any name."""
         return bool(self._volumes(noun))
 
+    def count(self, noun: str) -> int | None:
+        """How many such things the room has; None if it has no labels."""
+        return len(self._volumes(noun)) if self.names else None
+
     def is_thing(self, word: str) -> bool:
         return word not in FUNCTION_WORDS and (self.is_label(word) or _is_thing(word))
 

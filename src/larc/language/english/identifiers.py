@@ -51,7 +51,7 @@ _Found = tuple[int, int, list[Word]]  # the words from one index to before anoth
 
 def with_identifiers(words: list[Word], text: str, speller: Speller) -> list[Word]:
     """The words, with each name and each owner as one word that holds its step."""
-    if speller.scene.ids:
+    if speller.scene.ids and not speller.scene.ids.isdisjoint(map(str.lower, _RUN.findall(text))):
         words = _with_ids(words, text, speller)
     unread = len(words)  # the words at the end that are still to be looked at
     for remaining in [

@@ -5,17 +5,19 @@ from __future__ import annotations
 from itertools import pairwise
 
 from larc.language import lexicon
+from larc.language.english.bearings import BEARING_CUES, BEARING_SIDES, without_bearings
 from larc.language.english.chunks import Chunk
-from larc.language.english.clause import SPEAKER, Clause, link_name
-from larc.language.english.discourse import Bound, Discourse, Link, Mention
+from larc.language.english.clause import NO_CHUNK, SPEAKER, Clause, link_name
+from larc.language.english.discourse import Bound, Discourse, Mention
 from larc.language.english.people import on_person, with_people_as_anchors
 from larc.language.english.sets import is_phrase
+from larc.language.english.targets import WANTERS, mark_sought, settle_target
 from larc.language.english.things import on_pronoun, on_thing
 from larc.language.english.word_classes import is_adjective, is_adverb, is_participle
 from larc.language.lexicon import Role
 from larc.language.program.conditions import Compared, Distance, Measure, Serving
 from larc.language.program.nodes import Filter
-from larc.language.words import Speller, Word, singular
+from larc.language.words import Speller, Word
 
 _VAGUE = ("", "furniture")
 _PASSED_OVER = frozenset({Role.FILLER, Role.VERB})
@@ -24,13 +26,18 @@ _CLAUSE_ENDS = frozenset({Role.STOP, Role.COMMA, Role.AND, Role.COPULA, Role.THE
 
 
 def link(chunks: list[Chunk], speller: Speller) -> Discourse:
-    clause, stop = Clause(speller), Chunk(Role.STOP, "", 0, 0)
+    clause = Clause(speller)
+    said = {chunk.text for chunk in chunks}
+    if not (said.isdisjoint(BEARING_CUES) or said.isdisjoint(BEARING_SIDES)):
+        chunks = without_bearings(chunks)
+    if not said.isdisjoint(WANTERS):
+        mark_sought(chunks)
     clause.found.is_request = is_phrase(chunks)
     clause.chunks = chunks
     if clause.found.is_request:
         clause.is_list = (Role.AND, Role.THING) in pairwise([chunk.role for chunk in chunks])
         chunks = with_people_as_anchors(chunks)
-    for chunk, clause.after in pairwise([*chunks, stop, stop]):
+    for chunk, clause.after in pairwise([*chunks, NO_CHUNK, NO_CHUNK]):
         if (clause.relation or clause.waiting) and chunk.role in _CLAUSE_ENDS:
             clause.drop_relation()
             clause.settle_waiting()
@@ -38,7 +45,7 @@ def link(chunks: list[Chunk], speller: Speller) -> Discourse:
             handler(clause, chunk)
         if chunk.role not in _PASSED_OVER:
             clause.before = chunk
-    _settle_target(clause)
+    settle_target(clause)
     return clause.found
 
 
@@ -121,10 +128,16 @@ def _on_opening(clause: Clause, chunk: Chunk) -> None:
     """A command, or "there is"."""
     if chunk.role is Role.THERE and clause.before.role is Role.THING and clause.after.role in _LOCATING:
         return  # "the mug there by the door"
-    if clause.subject not in (None, clause.found.view) and Role.PERSON in (clause.before.role, clause.cue):
+    is_relative = Role.PERSON in (clause.before.role, clause.cue)
+    if is_relative and clause.subject not in (None, clause.found.view) and not _names_its_object(clause, chunk):
         return  # "the chair you want is ..."
     clause.subject = clause.host = clause.relation = clause.last_link = clause.viewing = None
     clause.cue = chunk.role
+
+
+def _names_its_object(clause: Clause, verb: Chunk) -> bool:
+    """As in "the bed by the window, you want the top pillow"."""
+    return verb.role is Role.COMMAND and clause.after.role is Role.THING and clause.after.is_sought
 
 
 def _on_not(clause: Clause, chunk: Chunk) -> None:
@@ -235,7 +248,9 @@ def _on_unknown(clause: Clause, chunk: Chunk) -> None:
     """A new word just before a thing may be a relation that a model has been taught."""
     leads_on = clause.after.role is Role.THING or clause.after.text in ("of", "to")
     describes = is_adjective(chunk.text) or (clause.cue is Role.COPULA and is_participle(chunk.text))
-    if describes and not (leads_on or clause.viewing or is_adverb(chunk.text)):
+    if clause.viewing and chunk.text == "through":  # "coming through the door"
+        clause.found.heard.append((chunk.start, chunk.end))
+    elif describes and not (leads_on or clause.viewing or is_adverb(chunk.text)):
         _on_quality(clause, chunk)
     elif clause.host and clause.relation is None and leads_on:
         clause.relation = Chunk(Role.RELATION, chunk.text, chunk.start, chunk.end)
@@ -303,34 +318,6 @@ def _on_quality(clause: Clause, chunk: Chunk) -> None:
     clause.describe(clause.host, chunk.text, (chunk.start, chunk.end))
     if clause.after.text == "of":  # "the bigger of the two"
         clause.cue = Role.QUALITY
-
-
-def _settle_target(clause: Clause) -> None:
-    found = clause.found
-    if found.target is None and found.mentions:
-        found.target = found.view if found.view in found.mentions else found.mentions[0]
-        clause.begin(found.target)
-    for position, further in enumerate(found.further_targets):
-        shared = [held for held in found.links if held.subject is further and further.shares_clauses]
-        for earlier in (found.target, *found.further_targets[:position]):
-            found.links += [Link(earlier, held.said, held.anchors) for held in shared]
-    if found.target and not found.target.noun:
-        found.target.noun = _borrowed_noun(found, found.target)
-    if found.view is found.target:
-        found.view = None
-
-
-def _borrowed_noun(found: Discourse, target: Mention) -> str:
-    """What "the one" stands for. "Facing the beds, pick the left one" means a bed."""
-    if any(held.subject is target and isinstance(held.said.step, Measure | Serving) for held in found.links):
-        return ""
-    earlier = [mention for mention in found.mentions[: found.mentions.index(target)] if mention.noun]
-    sets = [mention for mention in earlier if mention.plural and singular(mention.noun) not in lexicon.BACKDROPS]
-    if sets:
-        return sets[-1].noun
-    described = {held.subject for held in found.links}
-    others = [other for other in target.excluded if target.borrows_noun and (other.qualities or other in described)]
-    return others[0].noun if others else ""  # "not the red mug, the white one", "all but the red mug"
 
 
 _HANDLERS = {

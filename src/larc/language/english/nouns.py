@@ -24,6 +24,7 @@ _MAY_NAME = frozenset({Role.QUALITY, Role.PLACE, Role.ORDINAL, Role.VERB, Role.F
 _CLOSING = frozenset({Role.STOP, Role.COMMA, Role.AND, Role.COPULA, Role.PREPOSITION, Role.RELATIVE, Role.HAS})
 _PARTICLES = ("out", "up", "down")
 SUFFIXES = ("shaped", "colored", "coloured", "sized", "spaced", "like", "looking")  # they add nothing to "L" or "red"
+_ADJECTIVE_TAILS = (*_PARTICLES, "off", "looking")
 _LONGEST_COMPOUND = 3  # words
 
 
@@ -38,6 +39,8 @@ class NounFinder:
         words = self.words
         if words[body].role is Role.NOUN and words[body + 1].role in _CLOSING and words[body].text != "can":
             return body, body + 1
+        if determined and not (words[body + 1].role in _CLOSING and words[body + 1].text != "off"):
+            self._join_adjective(body)
         index = first = last = body
         has_noun = False  # and not only adjectives that the lexicon lacks
         while True:
@@ -63,6 +66,20 @@ class NounFinder:
                 break
             index += 1
         return (self._after_adjectives(first, last), last) if last - first > 1 else (first, last)
+
+    def _join_adjective(self, body: int) -> None:
+        """Make one quality of "rolled up" or "antique looking", near the start of a phrase whose noun follows."""
+        words = self.words
+        index = body
+        while words[index].role is Role.QUALITY and words[index + 1].text not in _ADJECTIVE_TAILS:
+            index += 1
+        word, tail, after = words[index : index + 3]
+        if tail.text not in _ADJECTIVE_TAILS or after.role not in (*NAMING, Role.QUALITY):
+            return
+        is_phrasal = word.text.endswith("ed") and is_participle(word.text)
+        if word.role in (Role.UNKNOWN, Role.QUALITY) if tail.text == "looking" else is_phrasal:
+            words[index] = replace(word, role=Role.QUALITY, end=tail.end)
+            words[index + 1] = replace(tail, role=Role.FILLER)
 
     def describes(self, word: str) -> bool:
         """Whether a word that the lexicon lacks is an adjective, or an adverb of one."""
@@ -111,7 +128,9 @@ class NounFinder:
     def _settled(self, index: int, has_noun: bool, determined: bool) -> Word:
         """A word that has another role, as a noun or an adjective if it is one here."""
         words = self.words
-        if length := self._name_length(index, has_noun, determined):
+        if words[index].text == "closet to" and determined and words[index + 2].text in lexicon.DIRECTIONS:
+            words[index] = replace(words[index], text="closet", role=Role.NOUN)  # no slip for "closest to"
+        elif length := self._name_length(index, has_noun, determined):
             words[index : index + length] = [replace(word, role=Role.NOUN) for word in words[index : index + length]]
         elif determined and not has_noun and self._is_attributive(index):
             words[index] = replace(words[index], role=Role.QUALITY)
@@ -185,7 +204,7 @@ class NounFinder:
         """Whether a word makes an adjective of the noun before it: "wall-mounted tv", "barrel-shaped table"."""
         before, word, after = self.words[index - 1], self.words[index], self.words[index + 1]
         is_fixing = before.text in lexicon.BACKDROPS and word.role in (Role.VERB, Role.STANDING)
-        if is_fixing and after.role in NAMING and self._is_first(index - 1):
+        if is_fixing and (after.role in NAMING or after.text in lexicon.ALSO_NOUNS) and self._is_first(index - 1):
             fixed = Relate(PENDING, Predicate("on"), Noun(before.text))
             self.words[index - 1] = Word(before.text, Role.CONDITION, before.start, word.end, fixed)
             self.words[index] = replace(word, role=Role.FILLER)
@@ -205,6 +224,8 @@ class NounFinder:
         follows_modifier = index > body and before.role is not Role.PLACE
         if word.role in _JOINING:
             is_adjective_next = after.role is Role.QUALITY or (after.role is Role.UNKNOWN and is_adjective(after.text))
+            is_last_of_list = word.role is Role.COMMA and after.role is Role.AND
+            is_adjective_next |= is_last_of_list and self.words[index + 2].role is Role.QUALITY
             return follows_modifier and is_adjective_next
         if not (determined or follows_modifier):
             return False

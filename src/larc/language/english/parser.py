@@ -7,9 +7,11 @@ from functools import reduce
 
 from larc.errors import LarcError
 from larc.language import lexicon
+from larc.language.english.attachment import Census, loose_phrases, reattach, unknown_count
 from larc.language.english.chunks import chunk
 from larc.language.english.compiler import compile_discourse
 from larc.language.english.fields import FIELDS, with_fields
+from larc.language.english.hyphens import with_hyphens
 from larc.language.english.identifiers import with_identifiers
 from larc.language.english.leftovers import with_leftovers
 from larc.language.english.levels import LEVEL_NOUNS, with_levels
@@ -28,6 +30,7 @@ from larc.language.english.sets import (
     with_exceptions,
     with_indifference,
 )
+from larc.language.english.sides import SIDE_CUES, with_sides, with_sweeps
 from larc.language.english.states import STATE_CUES, with_contents, with_states
 from larc.language.lexicon import Role
 from larc.language.program.nodes import Everything, Filter, Noun, Program
@@ -61,7 +64,7 @@ def checked_sentence(text: str) -> str:
     return text
 
 
-def read(text: str, speller: Speller | None = None) -> Reading:
+def read(text: str, speller: Speller | None = None, census: Census = unknown_count) -> Reading:
     if looks_like_program(text[:200]):
         if len(text) > MAX_PROGRAM_LENGTH:
             raise LarcError(f"the program is over the limit of {MAX_PROGRAM_LENGTH:,} characters")
@@ -75,7 +78,10 @@ def read(text: str, speller: Speller | None = None) -> Reading:
         raise LarcError(f"the sentence names no object: {text[:80]!r}")
     if len(discourse.mentions) > _MAX_THINGS:
         raise LarcError(f"the sentence speaks of more than {_MAX_THINGS} things")
-    return with_leftovers(compile_discourse(discourse, speller.ternary), discourse, words)
+    if loose := loose_phrases(discourse):
+        reattach(loose, census, discourse.is_request)
+    reading = with_leftovers(compile_discourse(discourse, speller.ternary), discourse, words)
+    return reading._replace(depends_on_room=True) if loose else reading
 
 
 def _with_phrases(words: list[Word], text: str, speller: Speller) -> list[Word]:
@@ -85,6 +91,10 @@ def _with_phrases(words: list[Word], text: str, speller: Speller) -> list[Word]:
         words = with_measures(words, text)
     if not said.isdisjoint(LIKENESS_CUES):
         words = with_likenesses(words, text)
+    if not said.isdisjoint(SIDE_CUES):
+        words = with_sides(words, text, said)
+    if "left" in said and "right" in said:
+        words = with_sweeps(words, text)
     if not said.isdisjoint(LEVEL_NOUNS):
         words = with_levels(words, text, speller)
     if not said.isdisjoint(PURPOSE_CUES) or (words and words[0].text in ("a", "an", "some") and "to" in said):
@@ -103,7 +113,8 @@ def _with_phrases(words: list[Word], text: str, speller: Speller) -> list[Word]:
         words = with_exceptions(words)
     if not said.isdisjoint(SOMEONE):
         words = with_someone(words)
-    return with_identifiers(words, text, speller)
+    words = with_identifiers(words, text, speller)
+    return with_hyphens(words, text, speller) if "-" in text else words
 
 
 def nouns_first(program: Program) -> Program:

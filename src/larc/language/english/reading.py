@@ -21,3 +21,4 @@ class Reading(NamedTuple):
     sources: tuple[tuple[Program, Span], ...] = ()  # the words behind each step that is not a noun
     unused: tuple[Span, ...] = ()
     rooms: tuple[Span, ...] = ()  # phrases for the room itself
+    depends_on_room: bool = False  # it may read otherwise in a room with other numbers of things

@@ -127,7 +127,7 @@ class Resolver:
 
     def _parse(self, words: Tokens) -> Reading:
         if (said := tuple(words)) not in self._parsed:
-            self._parsed[said] = read_tokens(words, self.speller)
+            self._parsed[said] = read_tokens(words, self.speller, self.nouns.count)
         return self._parsed[said]
 
     def _with_boxed_room(self, reading: Reading) -> list[Reading]:

@@ -18,8 +18,9 @@ IN_PHRASE = NAMING | MODIFYING  # what may follow a determiner
 OPENING = IN_PHRASE | {Role.DETERMINER}  # what a noun phrase may begin with
 
 _POSTURES = frozenset({"sitting", "sit", "seated", "sat", "lying", "laying", "lie"})
+_SUPPOSING = ("if", "when", "while")
 _SETTLING = frozenset({"set", "sets", "rest", "rests"})
-TWO_FACED = frozenset({"'s", "its", "what", "which", "where", "but", "besides", "that", "can", "stand"})
+TWO_FACED = frozenset({"'s", "its", "what", "which", "where", "but", "besides", "that", "can", "stand", "your", "he"})
 TWO_FACED |= {"left", "right", "back", "next", *_SETTLING, *_POSTURES, *lexicon.RELATIONS_BEFORE_NOUN}
 
 
@@ -30,6 +31,8 @@ def in_context(words: list[Word], index: int, before: Role) -> Word:
         return replace(word, text="except", role=Role.NOT)
     if word.text == "next" and after.text.endswith("est") and after.role in (Role.RELATION, Role.QUALITY):
         return replace(word, text="second", role=Role.ORDINAL)
+    if word.text == "he" and before not in (Role.THING, Role.RELATIVE, Role.PERSON) and _is_surely_no_verb(after):
+        return replace(word, text="the", role=Role.DETERMINER)  # mistyped
     role = _of_function_word(word, before, after) or _of_verb(words, index, before) or _of_place(words, index, before)
     return replace(word, role=role) if role else word
 
@@ -47,10 +50,19 @@ def is_substance(word: Word) -> bool:
     return word.role in NAMING and word.text not in lexicon.STAND_INS
 
 
+def _is_surely_no_verb(word: Word) -> bool:
+    is_quality = word.role is Role.QUALITY and not word.text.endswith("ed")
+    return is_quality or (word.text in lexicon.NOUNS and word.text != "can")
+
+
 def _of_function_word(word: Word, before: Role, after: Word) -> Role | None:
     is_verb_next = after.role in (Role.COPULA, Role.POSSESSIVE)
     if word.role is Role.POSSESSIVE or (word.text == "its" and after.role is Role.DETERMINER):
         return Role.COPULA
+    if word.text == "your" and (
+        after.role in (Role.FACING, Role.STANDING, Role.ENTERING) and after.text.endswith("ing")
+    ):
+        return Role.PERSON if before is Role.PERSON else None  # "if your facing the door"
     if word.text in ("what", "which") and before in (Role.STOP, Role.COMMA):
         if word.text == "what" and is_verb_next:
             return Role.PRONOUN
@@ -88,9 +100,12 @@ def _is_viewers_posture(words: list[Word], index: int) -> bool:
     """Whether it is the viewer who sits: "if you are sitting on the bed", "sitting on the bed, which lamp"."""
     subject = words[index - 1 - (words[index - 1].role is Role.COPULA)]
     if subject.text in ("i", "you", "we", "while", "when", "if"):
-        return words[index + 2].role in OPENING and not any(word.role is Role.NOUN for word in words[:index])
+        is_supposed = any(word.text in _SUPPOSING for word in words[max(index - 3, 0) : index])
+        is_supposed &= any(word.text == "you" for word in words[max(index - 2, 0) : index])
+        is_first = not any(word.role is Role.NOUN for word in words[:index])
+        return words[index + 2].role in OPENING and (is_first or is_supposed)
     return index == 0 and any(
-        pause.role is Role.COMMA and (word.role is Role.COMMAND or word.text in ("which", "what"))
+        pause.role is Role.COMMA and (word.role is Role.COMMAND or word.text in ("which", "what", "you"))
         for pause, word in pairwise(words)
     )
 

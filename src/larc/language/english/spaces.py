@@ -122,5 +122,6 @@ def on_abstract(clause: Clause, chunk: Chunk, relation: Chunk | None, head: str,
             (min(start, clause.negation[0]) if clause.negated and clause.negation else start, chunk.end)
         )
         clause.negated = False
+        clause.part = chunk if relation and relation.text == "with" and head in lexicon.PARTS else clause.part
         if relation is None and clause.subject is None and found.target and head not in lexicon.SPACES:
             clause.subject = clause.host = Mention("")  # "its legs are thin" says nothing of the target

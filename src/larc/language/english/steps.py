@@ -75,7 +75,7 @@ class Steps:
         if not self._refusal:
             raise LarcError(f"the sentence names no object: {text[:80]!r}")
         unwanted = self._topic and self._topic.meant
-        others = Reading(Exclude(ANYTHING.program, unquantified(unwanted.program))) if unwanted else ANYTHING
+        others = Reading(_all_but(unquantified(unwanted.program))) if unwanted else ANYTHING
         return Utterance([Act(None, [Option(others)], refusal=self._refusal)])
 
     def _commands(self, part: Segment) -> list[Command]:
@@ -249,6 +249,12 @@ class Steps:
         handled = [index for index in self._order() if not acts[index].is_motion]
         is_preparing = len(handled) > 1 and acts[handled[0]].action == "open" and acts[handled[1]].action != "close"
         return handled[is_preparing] if handled else len(acts) - 1
+
+
+def _all_but(unwanted: Program) -> Program:
+    """The rest of its kind: "not the door in the corner" leaves the other doors."""
+    is_particular = isinstance(unwanted.head, Noun) and unwanted != unwanted.head
+    return Exclude(unwanted.head if is_particular else ANYTHING.program, unwanted)
 
 
 def _is_held_by(thing: Program, place: Program) -> bool:

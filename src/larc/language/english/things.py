@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from larc.language import lexicon
 from larc.language.english.chunks import Chunk, says_other
-from larc.language.english.clause import VERBS, Clause
+from larc.language.english.clause import VERBS, Clause, link_name
 from larc.language.english.discourse import Link, Mention, same_kind
 from larc.language.english.people import on_body_part
 from larc.language.english.spaces import is_abstract, on_abstract, on_room, room_of
@@ -14,6 +14,8 @@ from larc.language.program.conditions import Compared, Level
 from larc.language.words import singular
 
 _DESCRIBING = (Role.PREPOSITION, Role.RELATION, Role.RELATIVE, Role.CONDITION, Role.VERB)
+_AROUND = ("front", "behind", "above", "below", "beside", "left", "right", "opposite")
+_BUNDLES = ("pair", "set", "stack", "pile")
 _ONE_AT_A_TIME = ("on", "in", "")  # a thing is not on two things, or in two rooms
 _MEN = frozenset({"man", "boy", "guy", "gentleman", "father", "dad", "son", "brother", "husband", "groom"})
 _WOMEN = frozenset({"woman", "girl", "lady", "mother", "mom", "daughter", "sister", "wife", "bride"})
@@ -30,6 +32,10 @@ def on_pronoun(clause: Clause, chunk: Chunk) -> None:
     if chunk.text in _NEVER_CALLED:
         _on_he_or_she(clause, chunk)
         return
+    if clause.relation and clause.part and clause.relation.start == clause.part.end + 1:
+        found.unused.append((clause.relation.start, chunk.end))  # "with a blue lid on it" places only the lid
+        clause.relation = None
+        return
     if clause.relation is None:
         found.target = found.target or clause.new(Mention(""))
         meant: Mention | None = found.target
@@ -44,6 +50,10 @@ def on_pronoun(clause: Clause, chunk: Chunk) -> None:
         elif clause.host is meant:
             others = (mention for mention in reversed(found.mentions) if mention is not meant)
             meant = next(others, found.view) if clause.relation.step else found.view or next(others, None)
+        if clause.relation.text == "with":  # "has four chairs with it"
+            clause.relation = Chunk(Role.RELATION, "near", clause.relation.start, clause.relation.end)
+        if outer := _still_unplaced(clause, clause.relation):
+            clause.host, meant = outer.anchors[0], outer.subject
         if meant:
             clause.add_link(clause.host or clause.subject, clause.relation, meant)
             clause.host = clause.subject if clause.host is not meant and clause.subject else clause.host
@@ -72,10 +82,25 @@ def _on_he_or_she(clause: Clause, chunk: Chunk) -> None:
         clause.begin(meant)
 
 
+def _still_unplaced(clause: Clause, relation: Chunk) -> Link | None:
+    """The first "with", of "the window with a couch with blue pillows under it": it is the couch that is under it."""
+    if link_name(relation) not in _AROUND or not clause.host or clause.host is clause.subject:
+        return None
+    for held in clause.found.links:
+        is_vague = held.said.predicate.word == "with" and not held.said.predicate.negated
+        if is_vague and held.subject is clause.subject is not None and held.anchors[0] is not clause.host:
+            describing = (its for its in clause.found.links if its.subject is held.anchors[0])
+            if any(clause.host in its.anchors for its in describing):
+                return held
+    return None
+
+
 def on_thing(clause: Clause, chunk: Chunk) -> None:
     relation, clause.relation = clause.relation, None
     cue, clause.cue = clause.cue, None
     head = singular(chunk.text.rpartition(" ")[2])
+    if head in _BUNDLES and relation is None and _stands_for_earlier(clause, chunk):
+        chunk.text = head = ""
     if relation and relation.text == "of" and (cue is Role.QUALITY or clause.early):
         chunk.is_single = True  # "the tallest of all the shelves"
     if relation and clause.subject is None and (relation.text == "of" or cue is Role.COMMAND):
@@ -92,6 +117,12 @@ def on_thing(clause: Clause, chunk: Chunk) -> None:
         _after_relation(clause, chunk, relation, cue)
     else:
         _without_relation(clause, chunk, cue)
+
+
+def _stands_for_earlier(clause: Clause, chunk: Chunk) -> bool:
+    """Whether a phrase is as in "of the shoes, the leftmost pair"."""
+    is_bare = chunk.determiner == "the" and chunk.text in _BUNDLES and chunk.text not in clause.names
+    return is_bare and any(earlier.plural for earlier in clause.found.mentions)
 
 
 def _after_relation(clause: Clause, chunk: Chunk, relation: Chunk, cue: Role | None) -> None:
@@ -215,7 +246,8 @@ def _continues(clause: Clause, held: Link, chunk: Chunk, cue: Role) -> bool:
     """Whether "and the desk" is a further anchor, not the start of a clause."""
     if cue is not Role.AND or clause.lacks_second_anchor(held):
         return cue is Role.AND
-    is_bare_end = clause.after.role in (Role.STOP, Role.COMMA) and not chunk.modifiers  # "above the washer and dryer"
+    # "Above the washer and dryer"
+    is_bare_end = clause.after.role in (Role.STOP, Role.COMMA, Role.AND) and bool(chunk.text)
     return clause.after.role not in VERBS and bool(chunk.determiner or chunk.count or is_bare_end)
 
 
@@ -226,14 +258,17 @@ def _viewpoint(clause: Clause, chunk: Chunk) -> None:
         found.view, found.stands_at_view = view, clause.viewing is Role.STANDING
     if clause.is_placing:
         found.stance, clause.is_placing = view, False
-    clause.subject = clause.host = view
+    clause.subject = clause.host = clause.viewed = view
     clause.viewing = None
 
 
 def _anchor(clause: Clause, chunk: Chunk, relation: Chunk) -> None:
     rank, clause.rank = clause.rank, None
     anchor = clause.mention(chunk, clause.host, is_anchor=True)
-    if chunk.determiner == "this" and clause.opens_loosely and anchor not in (clause.found.target, clause.found.view):
+    is_pointed_at = chunk.determiner == "this" and anchor.noun not in lexicon.BACKDROPS
+    if is_pointed_at and clause.found.target is None and clause.host is None and not clause.found.is_request:
+        clause.found.target = anchor  # "above this desk is a poster"
+    elif is_pointed_at and clause.opens_loosely and anchor not in (clause.found.target, clause.found.view):
         clause.found.target, clause.opens_loosely = anchor, False  # "there is a box in front of this cabinet"
     rank, clause.rank = clause.rank, rank  # the relation gets the ordinal before it, and the anchor its own
     clause.add_link(clause.host, relation, anchor)
@@ -271,7 +306,9 @@ def _predicate(clause: Clause, chunk: Chunk, mention: Mention) -> None:
     if not mention.noun:
         mention.noun, mention.count = chunk.text, chunk.count
     elif chunk.text and not same_kind(chunk.text, mention.noun):
-        if chunk.determiner == "the" and clause.before_copula is Role.PRONOUN and mention.plural:
+        is_labelled = singular(chunk.text) in clause.names or chunk.text in clause.names
+        is_other_kind = mention.plural or (is_labelled and singular(mention.noun) in clause.names)
+        if chunk.determiner == "the" and clause.before_copula is Role.PRONOUN and is_other_kind:
             _subject(clause, chunk, Role.COMMAND)  # "there are two beds. it is the lamp between them"
             return
         clause.found.unused.append((chunk.end - len(chunk.text), chunk.end))
@@ -284,12 +321,31 @@ def _several(clause: Clause) -> Mention | None:
     return last if last.count > 1 else None
 
 
-def _awaits_subject(clause: Clause, anchor: Mention) -> bool:
-    return any(held.subject is None and anchor in held.anchors for held in clause.found.links)
+def _is_something_else(clause: Clause, target: Mention, cue: Role | None) -> bool:
+    """As in "there is something white on it", and "on it is something white"."""
+    is_awaited = any(held.subject is None and target in held.anchors for held in clause.found.links)
+    return is_awaited or (cue is Role.THERE and bool(target.noun))
+
+
+def _set_drawn_from(clause: Clause, chunk: Chunk, cue: Role | None) -> Mention | None:
+    """The pillows, of "the bed with three pillows, the pillow on the left"."""
+    found = clause.found
+    is_one = chunk.determiner == "the" and not chunk.is_plural and not says_other(chunk)
+    if not is_one or cue not in (None, Role.COMMA) or clause.subject is not found.target:
+        return None
+    for held in found.links:
+        if held.subject is found.target and held.said.predicate.word in ("with", "supporting"):
+            several = held.anchors[0]
+            is_of_them = same_kind(chunk.text, several.noun) or (chunk.says_one and not found.is_request)
+            if several.count > 1 and is_of_them:
+                return several
+    return None
 
 
 def _subject(clause: Clause, chunk: Chunk, cue: Role | None) -> None:
     found, target = clause.found, clause.found.target
+    if target and chunk.is_sought and chunk.text and not same_kind(chunk.text, target.noun):
+        cue = Role.COMMAND
     pointed_at = cue is Role.COMMAND or chunk.determiner == "this"
     if target is None or (not target.noun and chunk.text and clause.subject in (None, found.view)):
         found.target = subject = target or clause.new(Mention(""))
@@ -303,9 +359,11 @@ def _subject(clause: Clause, chunk: Chunk, cue: Role | None) -> None:
     elif says_other(chunk) and chunk.determiner == "the" and (pointed_at or not chunk.text):
         found.target = subject = clause.mention(chunk, target, is_anchor=True)
         subject.excluded.append(target)
+    elif not target.plural and (drawn_from := _set_drawn_from(clause, chunk, cue)):
+        found.target = subject = clause.absorb(drawn_from, chunk)
     elif cue is Role.COMMAND and not (chunk.text or target.plural) and (several := _several(clause)):
         found.target = subject = clause.absorb(several, chunk)  # "the desk has two monitors. pick the left one"
-    elif not chunk.text and chunk.determiner == "any" and _awaits_subject(clause, target):
+    elif not chunk.text and chunk.determiner == "any" and _is_something_else(clause, target, cue):
         subject = clause.mention(chunk, target, is_anchor=True)  # "on it is a blue object"
     elif cue is Role.COMMAND and chunk.determiner in ("that", "this") and not (chunk.text or found.mentions[-1].noun):
         found.target = subject = clause.absorb(found.mentions[-1], chunk)  # "find that object"
@@ -318,7 +376,9 @@ def _subject(clause: Clause, chunk: Chunk, cue: Role | None) -> None:
     else:
         subject = clause.mention(chunk, None)
         is_new = subject is found.mentions[-1]
-        if cue is Role.COMMAND or (pointed_at and target.plural):
+        # "If the window is ahead, this picture is on the left"
+        is_other_thing = cue is Role.COMMA and {singular(chunk.text), singular(target.noun)} <= clause.names
+        if cue is Role.COMMAND or (pointed_at and (target.plural or is_other_thing)):
             found.target = subject
         elif pointed_at and is_new:  # "a sofa. this couch is ..."
             clause.absorb(target, chunk)

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from larc.language.english.attachment import Census, unknown_count
 from larc.language.english.discourse import Span
 from larc.language.english.parser import Reading, Referent, read
 from larc.language.words import Speller
@@ -58,7 +59,7 @@ def span_of(tokens: Sequence[Token]) -> Span:
     return min([token.start for token in tokens]), max([token.end for token in tokens])
 
 
-def read_tokens(tokens: Sequence[Token], speller: Speller) -> Reading:
+def read_tokens(tokens: Sequence[Token], speller: Speller, census: Census = unknown_count) -> Reading:
     """Read tokens as a description. The reading's spans are in the text that the tokens came from."""
     text, starts, previous_end = "", [], -1
     for token in tokens:
@@ -66,6 +67,8 @@ def read_tokens(tokens: Sequence[Token], speller: Speller) -> Reading:
         starts.append(len(text))
         text, previous_end = text + token.written, token.end
     reading = _read_phrase(text, speller)
+    if reading.depends_on_room and census is not unknown_count:
+        reading = read(text, speller, census)
 
     def placed(span: Span) -> Span:
         first = max(bisect_right(starts, span[0]) - 1, 0)

@@ -42,7 +42,7 @@ def interpret(text: str, speller: Speller, nouns: Nouns, context: Context | None
         return _asking(asked_by(program)) if isinstance(program, Question) else _described(Reading(program))
     checked_sentence(text)
     if context is None and (action := plain_description(text, nouns)) is not None:
-        return _described(read(text, speller), action or None)
+        return _described(read(text, speller, nouns.count), action or None)
     typed = tokenize(text)
     tokens, corrects = repaired(paraphrased(cleaned(typed, nouns), nouns, speller.scene.owners), nouns)
     # From here on, `tokens` are the words that the speaker meant.
@@ -68,7 +68,8 @@ def _said(
     parts = segments(tokens[word_at(tokens, 0) == "and" :], nouns)
     is_description = remarks.is_description(parts, nouns)
     if is_description and context is None and not needs_context(tokens):
-        reading = read_tokens(tokens, speller) if tokens and tokens is not typed else read(text, speller)
+        is_reworded = tokens and tokens is not typed
+        reading = read_tokens(tokens, speller, nouns.count) if is_reworded else read(text, speller, nouns.count)
         return _described(reading, remarks.choosing_verb(parts))
     if context and (reply := follow_up(parts, resolver, context, corrects or typed[0].word in _GOING_ON)):
         return reply
