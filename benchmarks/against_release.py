@@ -18,13 +18,19 @@ ROOT = Path(__file__).parents[1]
 RELEASE = "4dff2fe"  # 0.2.0
 
 
+def unpack(commit: str, folder: Path) -> Path:
+    """The commit's source, ready for PYTHONPATH."""
+    archive = subprocess.run(["git", "archive", commit, "src"], cwd=ROOT, capture_output=True, check=True).stdout
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(folder, filter="data")
+    subprocess.run([sys.executable, "-m", "compileall", "-q", folder / "src"], check=True)
+    return folder / "src"
+
+
 def figures(commit: str = RELEASE, wanted: list[str] | None = None) -> dict[str, dict[str, float]]:
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        archive = subprocess.run(["git", "archive", commit, "src"], cwd=ROOT, capture_output=True, check=True).stdout
-        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-            files.extractall(folder, filter="data")
-        subprocess.run([sys.executable, "-m", "compileall", "-q", folder / "src"], check=True)
+        unpack(commit, folder)
         workloads.write_inputs(folder)
 
         def run(job: str, source: Path) -> float:

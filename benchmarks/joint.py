@@ -6,7 +6,6 @@ import json
 import math
 import os
 import random
-import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -49,22 +48,9 @@ def siglip(runs: Path) -> None:
 
 
 def objects(runs: Path) -> None:
-    rows, rooms = json.loads((DATA / "scanrefer/dev.json").read_bytes()), larc.read_scenes(DATA / VAL_ROOMS)
-    with tempfile.TemporaryDirectory() as folder:
-        index = joint.Index(folder, "objects")
-        index.add_rooms(rooms[scan_id] for scan_id in {row["scene_id"] for row in rows})
-        for rerank in (False, True):
-            found = index.search_many([row["description"] for row in rows], rerank=rerank)
-            right = [
-                [(hit["scan_id"], str(hit["object_id"])) == (row["scene_id"], row["object_id"]) for hit in hits]
-                for row, hits in zip(rows, found, strict=True)
-            ]
-            print(
-                f"{len(index):,} objects, {rerank=}:",
-                {f"R@{k}": mean(any(its[:k]) for its in right) for k in (1, 5, 10)},
-            )
-    pairs = joint.read_pairs(DATA / "scanrefer/dev.json", scenes=DATA / VAL_ROOMS, encoder=index.space.encoder)
-    print(joint.evaluate(index.space, pairs))
+    space = joint.load("objects")
+    pairs = joint.read_pairs(DATA / "scanrefer/dev.json", scenes=DATA / VAL_ROOMS, encoder=space.encoder)
+    print(joint.evaluate(space, pairs))
 
 
 def captions(runs: Path) -> None:

@@ -88,8 +88,14 @@ def speed(data: Path) -> dict[str, Table]:
     return speed.tables()
 
 
+def search(data: Path) -> dict[str, Table]:
+    import search
+
+    return search.tables(data)
+
+
 MEASURES: dict[str, Callable[[Path], dict[str, Table]]] = {
-    measure.__name__: measure for measure in (accuracy, truth, release, speed)
+    measure.__name__: measure for measure in (accuracy, truth, release, speed, search)
 }
 
 if __name__ == "__main__":

@@ -97,6 +97,7 @@ for job in (
     except LarcError as error:
         print(error, file=sys.stderr)
 """
+    (tmp_path / "photo.png").touch()
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
     lines = [line for line in done.stderr.splitlines() if "non-commercial" not in line]
     advice = [bool(re.search("train.*; run: pip install .*torch", line)) for line in lines]

@@ -57,10 +57,11 @@ def test_objects_are_found_across_rooms(run, tmp_path):
     )
     index = joint.Index(tmp_path / "index")
     assert best(index.search("the chair beside the bed")) == ("bed", "chair near")
-    assert len(index.search("la chaise qui est près de la porte", 3)) == 3  # it does not parse, so the shortlist stands
+    french = "la chaise qui est près de la porte"
+    assert ("English" in index.search(french).reason, len(index.search(french, 3, rerank=False))) == (True, 3)
 
     index.add_rooms([office("bed", box("toilet", 1, 1, (0.4, 0.7, 0.75)))])
-    labels = [hit["label"] for hit in joint.Index(tmp_path / "index").search("a bed", 100)]
+    labels = [hit["label"] for hit in joint.Index(tmp_path / "index").search("a bed", 100, rerank=False)]
     assert (len(labels), "bed" in labels, "toilet" in labels) == (len(index), False, True)
     index.add_captions(["a white toilet in the corner", "a whiteboard on the wall", "an office chair"])
     assert index.captions_for((ROOMS[0], "whiteboard"))[0]["caption"] == "a whiteboard on the wall"
@@ -135,9 +136,103 @@ def test_a_released_index_finds_what_it_found(tmp_path):
         close = [hit | {"score": pytest.approx(hit["score"], abs=1e-3)} for hit in hits]
         assert index.search(text, 3, rerank=False) == close
     # Reranking runs today's model on the rooms that were stored.
-    for text, meant in {"a chair next to a window": 4, "the picture above the couch": 8}.items():
+    for text, meant in {"a chair next to a desk": 4, "the picture above the couch": 8}.items():
         assert [(hit["scan_id"], hit["object_id"]) for hit in index.search(text, 1)] == [("room2", meant)]
     assert index.add_rooms([larc.read_scene(released.parents[1] / "examples/room.json")]).added == 0
+
+
+@pytest.mark.parametrize("release", ["0.2.0", "0.3.0"])
+def test_a_released_index_with_a_replaced_room_opens_whole_and_can_be_changed(tmp_path, release):
+    """The release indexed a study with a desk and a den with a sofa; then the study again, with a piano."""
+    folder = shutil.copytree(Path(__file__).parent / f"released/index-1-by-{release}", tmp_path / "index")
+    joint.load("objects").save(folder / "space")
+    before = {path: path.read_bytes() for path in folder.glob("*.*")}
+    index = joint.Index(folder)
+    assert [[hit["scan_id"] for hit in index.search(f"a {noun}")] for noun in ("piano", "sofa", "desk")] == [
+        ["study"],
+        ["den"],
+        [],
+    ]
+    assert (len(index), {path: path.read_bytes() for path in folder.glob("*.*")}) == (5, before)
+    assert (index.remove("study"), index.add_rooms(ROOMS[2:]).added) == (2, 8)
+    assert {room: labels - {"wall", "floor"} for room, labels in rooms_in(folder).items()} == {
+        "den": {"sofa", "lamp"},
+        "bed": {"bed", "chair"},
+    }
+    assert (best(index.search("the lamp")), len(joint.Index(folder))) == (("den", 1), 11)
+
+
+def test_a_folder_of_rooms_is_followed(run, refused, tmp_path):
+    folder = tmp_path / "rooms"
+    for name in ("desk", "stove", "sink", "bed"):
+        table(folder / f"{name}.csv", name, 0)
+    write_lines(folder / "offices.jsonl", [room.to_dict() for room in ROOMS[:2]])
+    table(tmp_path / "rooms2/piano.csv", "piano", 0)
+    index = ("index", "--out", folder / "index")
+    assert run(*index, folder, tmp_path / "rooms2")[0] == 0
+
+    (folder / "desk.csv").unlink()
+    (folder / "stove.csv").rename(folder / "cooker.csv")
+    table(folder / "sink.csv", "toilet", 0)
+    (folder / "bed.csv").write_text("half writ")
+    write_lines(folder / "offices.jsonl", [ROOMS[0].to_dict()])
+    code, out, err = run(*index, folder)
+    assert (code, "1 unreadable, 9 removed" in out, "bed.csv" in err) == (0, True, True)
+    rooms = rooms_in(folder / "index")
+    assert (set(rooms), rooms["sink"]) == ({"cooker", "sink", "bed", "board", "piano"}, {"toilet"})
+
+    assert "nothing called 'attic'" in refused(*index, "--remove", "board", "--remove", "attic")
+    assert "nothing called ''" in refused(*index, "--remove", "")
+    assert "9 removed; 3 in all" in run(*index, "--remove", "board", "--remove", tmp_path / "rooms2")[1]
+    assert not any(b"whiteboard" in part.read_bytes() for part in (folder / "index").glob("part-*"))
+    assert run("search", folder / "index", "a piano")[0] == 1
+
+
+def test_photos_that_are_gone_are_never_hits_and_an_unmounted_drive_loses_nothing(run, pretrained, tmp_path):
+    photos = toy_world.write_photos(tmp_path / "photos").parent
+    first, second = sorted(set(photos.glob("*.png")) - {photos / "red0.png", photos / "blue0.png"})
+    (drive := photos / "drive").mkdir()
+    first.rename(drive / "blue1.png")
+    (photos / "link.png").symlink_to(second.rename(tmp_path / "far.png"))
+    index = joint.Index(tmp_path / "index", pretrained / "joint")
+    assert index.add_photos(photos).added == 4
+
+    def names(top=10):
+        return {Path(hit["image"]).name for hit in index.search("a red cube", top)}
+
+    (photos / "red0.png").rename(photos / "new.png")
+    (photos / "link.png").unlink()
+    (drive / "blue1.png").rename(tmp_path / "blue1.png")
+    assert names() == names(2) == {"blue0.png", "far.png"}
+    again = index.add_photos(photos)
+    assert (again.added, again.removed, again.out_of_reach) == (1, 2, [str(drive / "blue1.png")])
+    (tmp_path / "blue1.png").rename(drive / "blue1.png")
+    assert names() == {"blue0.png", "blue1.png", "new.png"}
+
+    photos.rename(tmp_path / "unmounted")
+    photos.mkdir()
+    assert run("index", photos, "--out", index.folder)[0] == 2
+    code, _, err = run("search", index.folder, "a red cube")
+    assert (code, "mount its drive" in err, len(index)) == (1, True, 3)
+
+
+def test_a_reader_follows_a_writer(tmp_path):
+    writer = joint.Index(tmp_path, "objects")
+    writer.add_rooms(ROOMS)
+    reader = joint.Index(tmp_path)
+
+    def write():
+        for _ in range(8):
+            writer.remove("board")
+            writer.add_rooms(ROOMS[:1])
+        writer.add_rooms([ROOMS[2].updated(removed=[item.id for item in ROOMS[2].objects])])
+
+    with ThreadPoolExecutor(1) as pool:
+        writing = pool.submit(write)
+        while not writing.done():
+            assert "apart" in {hit["scan_id"] for hit in reader.search("a whiteboard")}
+        writing.result()
+    assert (reader.search("a bed"), len(reader)) == ([], 15)
 
 
 def test_an_index_grows_without_being_rebuilt(run, space, tmp_path):

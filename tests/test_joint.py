@@ -160,14 +160,32 @@ def test_concrete_words_become_constituents(run, tmp_path, head_initial):
     grammar = joint.train_grammar(pairs, tmp_path / "run", head_initial=head_initial, epochs=6, **BRIEFLY)
     trees = [str(grammar.parse(caption)) for caption in captions[:64]]
     assert np.mean([f"({' '.join(kind)})" in tree for kind, tree in zip(kinds, trees, strict=False)]) > 0.7
-    assert set(list(joint.evaluate(grammar, pairs)["word_concreteness"])[:8]) == {
-        word for kind in KINDS for word in kind
-    }
+    scores = joint.evaluate(grammar, pairs)
+    assert set(list(scores["word_concreteness"])[:8]) == {word for kind in KINDS for word in kind}
+    assert len(scores["word_concreteness"]) <= 20
 
     spans = json.loads(run("joint", "tree", "look at it red ball", "--model", tmp_path / "run", "--json")[1])["spans"]
     assert (len(spans), spans[-1]["span"]) == (9, [0, 5])
     assert spans[3]["concreteness"] > spans[0]["concreteness"]
     assert str(grammar.parse("red")) == "red"
+
+
+def test_trees_are_scored_against_noun_phrases_and_given_trees(tmp_path):
+    pairs = joint.Pairs.from_arrays(features(KINDS[:2]), ["the box is on a red desk", "a lamp"])
+    grammar = joint.train_grammar(pairs, tmp_path / "run", epochs=1, **BRIEFLY)
+
+    def scores(trees):
+        (tmp_path / "trees.txt").write_text(trees)
+        return joint.evaluate(grammar, pairs, trees=tmp_path / "trees.txt")
+
+    own = scores(str(grammar.parse(pairs.captions[0])))
+    assert (own["given_trees"]["f1"]["grammar"], own["noun_phrases"]["spans"]) == (1, 2)
+    assert [own["noun_phrases"]["recall"][f"{side}_branching"] for side in ("left", "right")] == [0.5, 0.5]
+    labelled = scores("(S (NP (DT A) (NN box))\n (VP (VBZ holds) (NP (DT a) (NN lamp) (-NONE- *))))")["given_trees"]
+    assert labelled == scores("((a box) (holds (a lamp)))")["given_trees"]
+    assert labelled["f1"]["right_branching"] == pytest.approx(2 / 3, abs=1e-3)
+    with pytest.raises(larc.LarcError, match=r"trees\.txt: tree 2: a bracket is never closed"):
+        scores("(a box)\n((a lamp)")
 
 
 def test_the_core_install_needs_no_extras(tmp_path, room_file):
@@ -178,6 +196,7 @@ from larc.app.cli import main
 assert main(["index", {str(room_file)!r}, "--out", "rooms"]) == main(["search", "rooms", "a couch"]) == 0
 assert main(["index", ".", "--out", "photos"]) == 2
 """
+    (tmp_path / "photo.png").touch()
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True)
     assert "joint extra; run: pip install " in done.stderr
     assert "'transformers>=" in done.stderr

@@ -13,6 +13,7 @@ from larc.answers.appearance import Appearance, appearance_of, volumes_of
 from larc.answers.calibration import calibrations
 from larc.answers.description import describe
 from larc.answers.emptiness import answer_in_empty
+from larc.answers.findings import Findings
 from larc.answers.questions.replies import answered
 from larc.answers.reconsidering import briefed, reconsidered
 from larc.answers.reporting import report
@@ -196,19 +197,12 @@ class Model:
             answers[planned.text] = self._answer(scene, planned, results)
         return [answers[text] for text in written]
 
-    def evidence(self, scene: Scene, texts: Iterable[str]) -> dict[str, tuple[Array, Array]]:
-        """For each text that can be read, two numbers for each of the scene's objects.
-
-        They are its probability within its room; and the log-chance that all that was said is true of it, which can be
-        compared between rooms.
-        """
-        if not scene.objects:
-            return {}
-        slots = self.encoded(scene).labels.room.slots
-        roots = ((planned.text, planned.root, results) for planned, results in self._run(scene, texts, _ANYWHERE, {}))
-        return {
-            text: (results.probabilities[root][slots], results.evidence(root)[slots]) for text, root, results in roots
-        }
+    def evidence(self, scene: Scene, texts: Iterable[str]) -> dict[str, Findings | LarcError]:
+        """For each text, what a search needs to set this room against others; or why it cannot be read."""
+        found: dict[str, Any] = {}
+        for planned, results in self._run(scene, texts, _ANYWHERE, found):
+            found[planned.text] = Findings.of(self._answer(scene, planned, results), results)
+        return found
 
     def _respond(
         self, scene: Scene, text: str | Program, viewpoint: Viewpoint, context: Context | None

@@ -153,6 +153,7 @@ def hit_text(hit: dict[str, Any]) -> str:
     if "object_id" in hit:
         center = ", ".join(f"{value:.2f}" for value in hit["center"])
         found = f"{hit['scan_id']}: {hit['label'] or 'object'} {hit['object_id']} at ({center})"
+        found += f", {hit['status']}" if "status" in hit else ""
     else:
         found = hit.get("image") or hit.get("caption") or f"{hit['source']}: row {hit['row']}"
     return printable(f"{hit['score']:6.3f}  {found}")

@@ -1,99 +1,107 @@
-"""A saved index of photos, objects, feature rows or captions, which grows without being rebuilt."""
+"""A saved index of photos, objects, feature rows or captions, which changes without being rebuilt."""
 
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, TypeVar
 
-import msgspec
 import numpy as np
 from filelock import FileLock
 
 from larc.errors import LarcError
 from larc.files import PathLike, at
-from larc.formats.box_files import BOX_SUFFIXES
-from larc.formats.scan_readers import SCAN_SUFFIXES
+from larc.formats.datasets import Paths, listed
 from larc.joint.captions import checked_texts
-from larc.joint.index_files import FORMAT_VERSION, MANIFEST, Manifest, Part, PartEntry, Side
+from larc.joint.catalogue import Catalogue, Change
+from larc.joint.hits import Hits, nearest_hits
+from larc.joint.index_files import LOCK, MANIFEST, Rows, Side, Source
+from larc.joint.index_sources import is_one_room, room_files, rooms_in, whereabouts
 from larc.joint.models import load_as
-from larc.joint.objects import object_features
-from larc.joint.reranking import SHORTLIST, Reranker
 from larc.joint.room_ids import identified
+from larc.joint.room_search import RoomSearch
 from larc.joint.space import Space
+from larc.joint.stored_rooms import room_rows, version_of
 from larc.joint.thing_encoder import Thing, feature_array
-from larc.scene.geometry import Array
+from larc.model import Model
 from larc.scene.scene import Scene
 
 MAX_HITS = 10_000
-_SPACE, _LOCK = "space", ".lock"
+_SPACE = "space"
 _PHOTOS_TO_A_PART = 2_048  # so that an interruption loses little
-_ROOMS_KEPT = 512
+_ROOMS_TO_A_PART = 128  # so that a change to one room writes little
 
-Hit = dict[str, Any]
+Result = TypeVar("Result")
 
 
 @dataclass
 class Added:
+    """The counts are of photos, objects, rows or captions."""
+
     added: int = 0
     unchanged: int = 0  # already in the index
+    removed: int = 0  # gone from a folder that was given
     unreadable: list[str] = field(default_factory=list)  # each names a file and the cause
     replaced: list[str] = field(default_factory=list)  # the ids of rooms that took the place of earlier ones
-
-
-class _Found(NamedTuple):
-    cosine: float
-    part: Part
-    row: int
+    out_of_reach: list[str] = field(default_factory=list)  # missing, but kept, as their drive may not be mounted
+    rooms: list[Scene] = field(default_factory=list, repr=False)  # those given, under their ids in the index
 
 
 class Index:
     def __init__(
-        self, folder: PathLike, model: Space | PathLike | None = None, *, device: str | None = None, lazy: bool = False
+        self,
+        folder: PathLike,
+        model: Space | PathLike | None = None,
+        *,
+        grounding: Model | PathLike | None = None,
+        device: str | None = None,
+        lazy: bool = False,
     ) -> None:
-        """Open an index, or start one.
+        """Open an index, or start one. It follows what other processes write.
 
         Args:
             folder: Where the index is, or is to be.
             model: The joint space of a new index, which then keeps it: a `Space`, or what `joint.load` takes.
+            grounding: The model that runs sentences in rooms: `default`, or the one that your own space was trained on.
             device: Where any pretrained encoder runs.
             lazy: Write a new index only with the first things that are added, so that a failure leaves none.
         """
-        self.folder, self._part = Path(folder), lru_cache(None)(lambda number: Part.numbered(Path(folder), number))
-        self._room = lru_cache(_ROOMS_KEPT)(lambda part, row: Scene.restored(part.record("rooms", row)))
+        self.folder, self._grounding = Path(folder), grounding
         given = None if model is None else load_as(Space, model, device)
+        self._catalogue = Catalogue.empty(self.folder, given.encoder.name if given and not given.config else "")
         self._is_on_disk = (self.folder / MANIFEST).exists()
         if self._is_on_disk:
-            self._manifest = Manifest.read(self.folder)
-            self.space = self._stored_space(self._manifest, given, device)
+            self.space = self._stored_space(given, device)
         elif given:
             self._require_own_folder()
-            self.space, self._manifest = (
-                given,
-                Manifest(FORMAT_VERSION, "" if given.config else given.encoder.name, []),
-            )
+            self.space = given
             if not lazy:
-                with self._writing() as manifest:
-                    self._commit(manifest)
+                with self._changing():
+                    pass
         else:
             raise LarcError(f"{folder}: there is no index here; make one with larc index")
-        grounding = self.space.encoder.grounding
-        self._reranker = Reranker(grounding, self.space.scale, _ROOMS_KEPT) if grounding else None
+        if grounding:
+            self._require("objects")
 
     def __len__(self) -> int:
-        return sum(len(self._part(entry.number)) - len(entry.replaced) for entry in self._manifest.parts)
+        return self._reading(len)
 
-    def add_photos(self, paths: PathLike | Iterable[PathLike]) -> Added:
-        """Files, or folders to look through. A photo that cannot be read is named, and the rest are added."""
+    def add_photos(self, paths: Paths) -> Added:
+        """Files, or folders to look through. A photo that cannot be read is named, and the rest are added.
+
+        What has gone from a folder since it was last given is removed.
+        """
         from larc.joint.photos import encode_photos, photo_files
 
         self._require("photos")
-        files, total = photo_files(paths), Added()
-        encoder = self.space.encoder.pretrained
+        paths = listed(paths)
+        found, total, earlier = photo_files(paths), Added(), self._reading(lambda its: its.held["things"])
+        files, encoder = list(found), self.space.encoder.pretrained
         for start in range(0, len(files), _PHOTOS_TO_A_PART):
             seen, part = {}, files[start : start + _PHOTOS_TO_A_PART]
             for path, its in zip(part, encode_photos(part, encoder), strict=True):
@@ -103,8 +111,15 @@ class Index:
                     seen[str(path), its.digest] = its.features
             if seen:
                 vectors = self.space.embed_features(np.stack(list(seen.values())))
-                added = self._add("things", vectors, [{"image": path} for path, _ in seen], list(seen))
-                total.added, total.unchanged = total.added + added.added, total.unchanged + added.unchanged
+                self._add("things", Rows(vectors, [{"image": path} for path, _ in seen], list(seen)), total)
+        if self._is_on_disk:
+            with self._changing() as change:
+                for name, link in ((str(photo), link) for photo, link in found.items()):
+                    if name in change.catalogue.held["things"] and (
+                        name not in earlier or name in change.manifest.origins
+                    ):
+                        change.set_origin(name, link)
+                self._forget(change, _folders(paths), set(map(str, found)), (), total)
         return total
 
     def add_rooms(self, scenes: Iterable[Scene]) -> Added:
@@ -114,23 +129,26 @@ class Index:
         of none but that file's, and gets an id such as `kitchen/boxes` if its own is taken.
         """
         self._require("objects")
-        assert self.space.encoder.grounding
-        if not (scenes := list(scenes)):
-            return Added()
-        with self._writing() as manifest:
-            held = {name: place for name, _, place in self._held(manifest, "things")}
-            rooms = identified(
-                scenes, manifest.room_files, lambda room_id: self._room_at(*held[room_id]) if room_id in held else None
-            )
-            vectors, items, sources = [], [], []
-            for number, room in enumerate(rooms):
-                vectors.append(self.space.embed_features(object_features(self.space.encoder.grounding, room)))
-                items += [
-                    {"scan_id": room.id, "object_id": its.id, "label": its.label, "center": its.center, "room": number}
-                    for its in room.objects
-                ]
-                sources += [(room.id, hashlib.sha256(msgspec.json.encode(room.to_dict())).hexdigest()[:16])] * len(room)
-            return self._append(manifest, "things", np.concatenate(vectors), items, sources, rooms)
+        return self._add_rooms(list(scenes), [], Added())
+
+    def add_room_files(self, paths: Paths, **options: Any) -> Added:
+        """The rooms in files, or in folders of files. What has gone from a folder since it was last given is removed.
+
+        Args:
+            paths: Files of boxes, scans, folders of frames, or folders to look through. In the last, a file that
+                cannot be read is named, and the rest are added.
+            options: As `larc.read_scene` takes them: `up`, `units`, `scale`, `look` and `device`.
+        """
+        self._require("objects")
+        paths = listed(paths)
+        folders, total = [folder for folder in _folders(paths) if not is_one_room(folder)], Added()
+        scenes = [room for path in paths if path.resolve() not in folders for room in rooms_in(path, **options)]
+        for file in (file for folder in folders for file in room_files(folder)):
+            try:
+                scenes += rooms_in(file, **options)
+            except LarcError as error:
+                total.unreadable.append(str(error))
+        return self._add_rooms(scenes, folders, total)
 
     def add_features(self, features: Any, source: str | None = None) -> Added:
         """The rows of an array or a .npy file. They take the place of any earlier ones from the same `source`."""
@@ -139,52 +157,63 @@ class Index:
         version = hashlib.sha256(rows.data).hexdigest()[:16]
         name = source or (str(Path(features).resolve()) if isinstance(features, str | Path) else version)
         items = [{"source": name, "row": row} for row in range(len(rows))]
-        return self._add("things", self.space.embed_features(rows), items, [(name, version)] * len(rows))
+        return self._add("things", Rows(self.space.embed_features(rows), items, [(name, version)] * len(rows)), Added())
 
     def add_captions(self, captions: Iterable[str]) -> Added:
         if not (texts := list(dict.fromkeys(checked_texts(captions)))):
             return Added()
-        items = [{"caption": text} for text in texts]
-        return self._add("captions", self.space.embed_texts(texts), items, [(text, "") for text in texts])
+        items, sources = [{"caption": text} for text in texts], [(text, "") for text in texts]
+        return self._add("captions", Rows(self.space.embed_texts(texts), items, sources), Added())
 
-    def search(self, text: str, top: int = 10, *, rerank: bool = True) -> list[Hit]:
-        """The things that a text describes, best first. Objects are shortlisted, then ranked by the executor."""
+    def remove(self, names: PathLike | Iterable[PathLike]) -> int:
+        """Take things out, and give their number. If a name fits nothing, nothing is removed.
+
+        Args:
+            names: Rooms' ids, arrays' sources or captions; or else the files or folders that things came from.
+        """
+        with self._changing() as change:
+            doomed: set[tuple[Side, str]] = set()
+            for name in map(str, [names] if isinstance(names, str | os.PathLike) else names):
+                if not (fitting := change.catalogue.called(name)):
+                    raise LarcError(f"{self.folder}: the index holds nothing called {name!r}, or from there")
+                doomed.update(fitting)
+            return sum(change.remove(side, name) for side, name in doomed)
+
+    def search(self, text: str, top: int = 10, *, rerank: bool = True) -> Hits:
+        """The things that a text describes, best first: a list, which has a `reason` if it is empty.
+
+        Args:
+            text: What to find.
+            top: The most hits to give.
+            rerank: Ground the text in the likely rooms, and leave out what is false. If not, the space alone decides.
+        """
         return self.search_many([text], top, rerank=rerank)[0]
 
-    def search_many(self, texts: Sequence[str], top: int = 10, *, rerank: bool = True) -> list[list[Hit]]:
+    def search_many(self, texts: Sequence[str], top: int = 10, *, rerank: bool = True) -> list[Hits]:
+        """As `search` for each text, and quicker."""
         if not (texts := checked_texts(texts)):
             return []
-        reranker = self._reranker if rerank else None
-        found = self._nearest("things", self.space.embed_texts(texts), max(_checked(top), SHORTLIST if reranker else 1))
-        hits = [[its.part.record("items", its.row) | {"score": its.cosine} for its in row] for row in found]
-        rooms = [
-            [self._room(its.part, hit.pop("room")) for its, hit in zip(*pair, strict=True) if "room" in hit]
-            for pair in zip(found, hits, strict=True)
-        ]
-        return [row[:top] for row in (reranker(texts, hits, rooms) if reranker else hits)]
+        if rerank and self.space.encoder.grounding:
+            return self._reading(partial(self._rooms, texts=texts, top=_checked(top)))
+        return self._reading(
+            partial(nearest_hits, side="things", queries=self.space.embed_texts(texts), top=_checked(top))
+        )
 
-    def captions_for(self, thing: Thing, top: int = 10) -> list[Hit]:
+    def captions_for(self, thing: Thing, top: int = 10) -> Hits:
         """The indexed captions that suit a photo's path, a (scene, object id) or a row of features, best first."""
-        [found] = self._nearest("captions", self.space.embed(thing)[None], _checked(top))
-        return [its.part.record("items", its.row) | {"score": its.cosine} for its in found]
+        queries = self.space.embed(thing)[None]
+        return self._reading(partial(nearest_hits, side="captions", queries=queries, top=_checked(top)))[0]
 
-    def _nearest(self, side: Side, queries: Array, top: int) -> list[list[_Found]]:
-        entries = [entry for entry in self._manifest.parts if entry.side == side]
-        if not entries:
-            raise LarcError(f"{self.folder}: the index holds no {side}")
-        found: list[list[_Found]] = [[] for _ in queries]
-        for entry in entries:
-            part = self._part(entry.number)
-            for of_query, (cosines, rows) in zip(found, part.nearest(queries, top, entry.replaced), strict=True):
-                of_query += [_Found(cosine, part, row) for cosine, row in zip(cosines, rows, strict=True)]
-        return [sorted(row, key=lambda its: (-its.cosine, its.part.path, its.row))[:top] for row in found]
+    @cached_property
+    def _rooms(self) -> RoomSearch:
+        return RoomSearch(self.space, self._grounding)
 
     def _require(self, kind: str) -> None:
         if self.space.encoder.kind != kind:
             raise LarcError(f"{self.folder}: this is an index of {self.space.encoder.kind}, not of {kind}")
 
-    def _stored_space(self, manifest: Manifest, given: Space | None, device: str | None) -> Space:
-        space = load_as(Space, manifest.pretrained or self.folder / _SPACE, device)
+    def _stored_space(self, given: Space | None, device: str | None) -> Space:
+        space = load_as(Space, self._current().manifest.pretrained or self.folder / _SPACE, device)
         if given and given.identity != space.identity:
             raise LarcError(
                 f"{self.folder}: the index was made with another model; leave the model out, or start a new index"
@@ -195,81 +224,88 @@ class Index:
         with at(self.folder):
             # One look, as another writer may be starting too.
             names = {path.name for path in self.folder.iterdir()} if self.folder.exists() else set()
-            if names and names.isdisjoint((_LOCK, MANIFEST)):
+            if names and names.isdisjoint((LOCK, MANIFEST)):
                 raise LarcError("the folder holds other files; choose an empty or a new one")
 
+    def _current(self) -> Catalogue:
+        self._catalogue = catalogue = self._catalogue.current()
+        return catalogue
+
+    def _reading(self, read: Callable[[Catalogue], Result]) -> Result:
+        """Readers take no lock. If a writer has deleted a part meanwhile, they start again."""
+        while True:
+            catalogue = self._current()
+            try:
+                return read(catalogue)
+            except LarcError:
+                if self._current().content == catalogue.content:
+                    raise
+
     @contextmanager
-    def _writing(self) -> Iterator[Manifest]:
-        """The manifest as it now is, with other writers kept out."""
+    def _changing(self) -> Iterator[Change]:
+        """The index as it now is, with other writers kept out. The change is committed unless there is an error."""
         with ExitStack() as locked:
             with at(self.folder):
                 self.folder.mkdir(parents=True, exist_ok=True)
-                locked.enter_context(FileLock(self.folder / _LOCK))
-            if not (self.folder / MANIFEST).exists():
-                yield Manifest(FORMAT_VERSION, self._manifest.pretrained, [])
-                return
-            manifest = Manifest.read(self.folder)
-            if not self._is_on_disk:  # another writer has started it meanwhile
-                self._stored_space(manifest, self.space, None)
-            yield manifest
-
-    def _commit(self, manifest: Manifest) -> None:
-        if not (self.folder / MANIFEST).exists():
-            if self.space.config:
+                locked.enter_context(FileLock(self.folder / LOCK))
+            is_new = not (self.folder / MANIFEST).exists()
+            if not (is_new or self._is_on_disk):  # another writer has started it meanwhile
+                self._stored_space(self.space, None)
+            yield (change := Change(self._current()))
+            if is_new and self.space.config:
                 self.space.save(self.folder / _SPACE)
-            else:
+            elif is_new:
                 self.space.embed_texts(["a"])  # a name that does not load must not be kept
-        manifest.write(self.folder)
-        self._manifest, self._is_on_disk = manifest, True
+            change.commit()
+            self._is_on_disk = True
 
-    def _held(self, manifest: Manifest, side: Side) -> Iterator[tuple[str, str, tuple[PartEntry, int]]]:
-        """Each current row's source, that source's version, and its place."""
-        for entry in (entry for entry in manifest.parts if entry.side == side):
-            replaced = set(entry.replaced)
-            for row, (name, version) in enumerate(self._part(entry.number).sources()):
-                if row not in replaced:
-                    yield name, version, (entry, row)
+    def _add(self, side: Side, rows: Rows, total: Added) -> Added:
+        with self._changing() as change:
+            new = [row for row, source in enumerate(rows.sources) if not change.catalogue.holds(side, source)]
+            if new:
+                change.add(side, rows.only(new))
+        total.added, total.unchanged = total.added + len(new), total.unchanged + len(rows.sources) - len(new)
+        return total
 
-    def _room_at(self, entry: PartEntry, row: int) -> Scene:
-        part = self._part(entry.number)
-        return self._room(part, part.record("items", row)["room"])
-
-    def _add(self, side: Side, vectors: Array, items: list[Hit], sources: list[tuple[str, str]]) -> Added:
-        with self._writing() as manifest:
-            return self._append(manifest, side, vectors, items, sources, [])
-
-    def _append(
-        self,
-        manifest: Manifest,
-        side: Side,
-        vectors: Array,
-        items: list[Hit],
-        sources: list[tuple[str, str]],
-        rooms: list[Scene],
-    ) -> Added:
-        versions, unchanged, replaced = dict(sources), set(), set()
-        for name, version, (entry, row) in self._held(manifest, side):
-            if versions.get(name) == version:
-                unchanged.add(name)
-            elif name in versions:
-                entry.replaced.append(row)
-                replaced.add(name)
-        if new := [row for row, (name, _) in enumerate(sources) if name not in unchanged]:
-            manifest.parts.append(PartEntry(len(manifest.parts) + 1, side))
-            Part.numbered(self.folder, len(manifest.parts)).write(
-                vectors[new], [items[row] for row in new], [sources[row] for row in new], rooms
+    def _add_rooms(self, scenes: list[Scene], folders: list[Path], total: Added) -> Added:
+        if not (scenes or (folders and self._is_on_disk)):
+            return total
+        if any(scene.photo for scene in scenes):
+            raise LarcError("a photo's boxes are not a room; index the photo itself")
+        with self._changing() as change:
+            held = change.catalogue.held["things"]
+            total.rooms = rooms = identified(
+                scenes, change.manifest.room_files, lambda its: self._rooms.room(held[its]) if its in held else None
             )
-        self._commit(manifest)
-        return Added(len(new), len(sources) - len(new), replaced=[room.id for room in rooms if room.id in replaced])
+            new: list[tuple[Scene, Source]] = []
+            for room in filter(len, rooms):
+                change.set_origin(room.id, room.source)
+                if change.catalogue.holds("things", source := (room.id, version_of(room))):
+                    total.unchanged += len(room)
+                else:
+                    new.append((room, source))
+                    total.added += len(room)
+                    total.replaced += [room.id] * (room.id in held)
+            for start in range(0, len(new), _ROOMS_TO_A_PART):
+                change.add("things", room_rows(new[start : start + _ROOMS_TO_A_PART], self.space, self._rooms.model))
+            total.removed += sum(change.remove("things", room.id) for room in rooms if not room and room.id in held)
+            self._forget(change, folders, {room.id for room in rooms}, {str(room.source) for room in rooms}, total)
+        return total
+
+    def _forget(
+        self, change: Change, folders: list[Path], present: Collection[str], read: Collection[str], total: Added
+    ) -> None:
+        """Remove what came from the folders and is not `present`, if its file is gone, or was `read` and lacks it."""
+        catalogue = change.catalogue
+        for name in dict.fromkeys(name for folder in folders for name in catalogue.from_within(folder)):
+            if name not in present:
+                where = "gone" if (file := catalogue.origin(name)) in read else whereabouts(Path(file))
+                total.removed += change.remove("things", name) if where == "gone" else 0
+                total.out_of_reach += [name] * (where == "out of reach")
 
 
-def kind_of(path: Path) -> str:
-    """The kind of thing that a file holds, by its name. A folder is one of photos."""
-    with at(path):
-        path.stat()
-    if path.suffix.lower() == ".npy":
-        return "features"
-    return "objects" if path.is_file() and path.suffix.lower() in (*BOX_SUFFIXES, *SCAN_SUFFIXES) else "photos"
+def _folders(paths: list[Path]) -> list[Path]:
+    return [path.resolve() for path in paths if path.is_dir()]
 
 
 def _checked(top: int) -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -10,7 +11,7 @@ from larc.errors import LarcError, optional
 from larc.files import PathLike, at, parse_json, read_text
 from larc.joint.space import Space
 from larc.joint.thing_encoder import ThingEncoder
-from larc.networks.folders import CONFIG
+from larc.networks.folders import CONFIG, weights_bytes
 from larc.networks.hub import PHOTO_SPACE, lasting_name
 from larc.networks.placement import accelerator
 
@@ -55,6 +56,12 @@ def load(model: PathLike, *, device: str | None = None) -> Space | Captioner | G
     from larc.joint.grammar import Grammar
 
     return (Captioner if kind == "captioner" else Grammar).load(folder, device)
+
+
+def is_bundled(space: Space) -> bool:
+    """Whether it is the `objects` space, or an index's copy of it."""
+    checksum = parse_json(read_text(OBJECT_SPACE / CONFIG))["weights_sha256"]
+    return hashlib.sha256(weights_bytes(space.arrays)).hexdigest() == checksum
 
 
 def load_as(kind: type[Wanted], model: Wanted | PathLike, device: str | None = None) -> Wanted:

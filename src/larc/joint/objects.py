@@ -23,7 +23,7 @@ def object_features(model: Model, scene: Scene) -> Array:
     """[objects, F]: what each is, how it looks, how many like it there are, and what stands next to it and near it."""
     labels, scores, *_ = model.encoded(scene)
     beliefs = scores.nouns.beliefs[0]
-    neighbours, distances = _neighbours(labels.room.layout.boxes[0])
+    neighbours, distances = neighbours_of(labels.room.layout.boxes[0])
     next_to, near = (
         (beliefs[neighbours] * np.exp(-distances / reach)[..., None]).max(1) for reach in (_NEXT_TO, _NEAR)
     )
@@ -33,7 +33,7 @@ def object_features(model: Model, scene: Scene) -> Array:
     return features[labels.room.slots]
 
 
-def _neighbours(boxes: Boxes) -> tuple[Array, Array]:
+def neighbours_of(boxes: Boxes) -> tuple[Array, Array]:
     """Each box's nearest others [N, K], and how far each is. In a small room it is among them, infinitely far."""
     x, y, z = (np.square(along[:, None] - along) for along in boxes.center.T)
     squares = x + y + z

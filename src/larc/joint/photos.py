@@ -39,13 +39,15 @@ class EncodedPhoto(NamedTuple):
     tokens: Array
 
 
-def photo_files(paths: PathLike | Iterable[PathLike]) -> list[Path]:
-    """The files, with the photos in each folder in its place."""
-    files: list[Path] = []
-    for path in listed(paths):
+def photo_files(paths: PathLike | Iterable[PathLike]) -> dict[Path, Path]:
+    """The files, with the photos in each folder in its place. With each is where it was found, which may be a link."""
+    found: dict[Path, Path] = {}
+    for path in map(Path.resolve, listed(paths)):
         inside = (file for file in path.rglob("*") if file.suffix.lower() in PHOTO_SUFFIXES and file.is_file())
-        files += sorted(file for file in inside if not file.name.startswith(".")) if path.is_dir() else [path]
-    return list(dict.fromkeys(file.resolve() for file in files))
+        for file in sorted(file for file in inside if not file.name.startswith(".")) if path.is_dir() else [path]:
+            if (photo := file.resolve()) == file or photo not in found:
+                found[photo] = file
+    return found
 
 
 def photo_digest(path: Path) -> str:

@@ -131,15 +131,13 @@ def evaluate(
     scenes: SomeScenes = None,
     features: Features = None,
     labels: LabelUse = "given",
+    trees: Annotated[Path | None, typer.Option(help="For a grammar: a file of the right trees, in brackets.")] = None,
     device: Device = None,
 ) -> None:
     """Print a model's scores on some pairs, as JSON."""
     loaded = larc.joint.load(model, device=device)
-    print(
-        json.dumps(
-            larc.joint.evaluate(loaded, _read(pairs, scenes, features, loaded.encoder, labels, device)), indent=1
-        )
-    )
+    scored = _read(pairs, scenes, features, loaded.encoder, labels, device)
+    print(json.dumps(larc.joint.evaluate(loaded, scored, trees=trees), indent=1))
 
 
 @joint_group.command()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from enum import IntEnum
-from functools import cache
+from functools import cache, lru_cache
 
 from larc.language import wordnet
 from larc.language.thesaurus import senses
@@ -35,6 +35,7 @@ class Matcher:
         groups = [frozenset[str]().union(*map(thesaurus.things_named, group)) for group in look_alikes]
         self._look_alikes = [*_look_alikes(), *groups]
         self._families = frozenset[str]().union(*(group for group in _look_alikes() if len(group) == 1))
+        self._taken_for = lru_cache(maxsize=1 << 10)(self._grouped_with)
 
     def match(self, noun: Meaning, label: Meaning) -> Match:
         """Never EXACT or SHARED_WORD, which are matters of spelling."""
@@ -86,8 +87,10 @@ class Matcher:
     def _look_alike(self, noun: Meaning, label: Meaning) -> bool:
         if self._whole(noun):
             return False
-        said, labelled = self._usual_names(noun), self._usual_names(label)
-        return any(said & group and labelled & group for group in self._look_alikes)
+        return not self._taken_for(self._usual_names(noun)).isdisjoint(self._usual_names(label))
+
+    def _grouped_with(self, names: Names) -> Names:
+        return frozenset[str]().union(*(group for group in self._look_alikes if names & group))
 
     def _usual_names(self, meaning: Meaning) -> Names:
         return meaning.own | meaning.stands_for | (meaning.above & self._families)
