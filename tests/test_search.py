@@ -56,6 +56,11 @@ def test_what_one_room_alone_has_is_found(index, text, first):
     assert places(index.search(text, 1)) == [first]
 
 
+def test_a_broader_label_serves_only_where_no_room_has_the_noun(index):
+    assert {hit["label"] for hit in index.search("an armchair", 100)} - {None} == {"armchair"}
+    assert {hit["label"] for hit in index.search("a folding chair")} >= {"chair"}
+
+
 def test_hits_have_the_status_that_ground_gives(index, model):
     texts = [
         "a chair next to a window",

@@ -37,7 +37,7 @@ class Reranking:
         words = len(text.split())
         self._looseness = min(max((words - _QUERY_WORDS) / (_LONG_WORDS - _QUERY_WORDS), 0), 1)
         self._is_long, self._starts = words >= _LONG_WORDS, shortlist.starts
-        self._merits, self._may_hold = shortlist.guess(text, logits, self._looseness)
+        self._merits, self._may_hold, self._has_own_name = shortlist.guess(text, logits, self._looseness)
         self._promises = shortlist.by_room(self._merits)
         self._waiting = iter(np.argsort(-self._promises, kind="stable").tolist())
         self._most_rooms = self._wanted + (_SPARE_ROOMS if self._is_long else _SPARE_QUERY_ROOMS)
@@ -64,6 +64,9 @@ class Reranking:
                 self._reason = f"nothing fits; in the likeliest room, {answer.scene.id!r}, {cause}"
         self._tried += 1
         self._long_shots += not (hits or self._may_hold[room])
+        if not self._is_long and self._has_own_name[room] and any(hit["truth"] >= CLEAR for hit in hits):
+            # Once a coffee table is found, the list is not filled up with tables.
+            self._may_hold, self._long_shots = self._has_own_name, _MOST_LONG_SHOTS
         self._hits = sorted(self._hits + hits, key=lambda hit: -hit["score"])[: self._wanted]
 
     def hits(self, scale: float) -> Hits:

@@ -64,11 +64,13 @@ _MATCHED = 160  # objects
 class Guess(NamedTuple):
     merits: Array  # for each object, as logits
     may_hold: Array  # for each room, whether the sentence may be true of something in it
+    has_own_name: Array  # and whether that goes by the noun, and not only by a broader word
 
 
 class _Named(NamedTuple):
     fits: Array  # for each object
     may_be: Array  # whether the noun may be true of each
+    has_own_name: Array  # and not only because its name is a broader word
 
 
 class _Seen(NamedTuple):
@@ -152,7 +154,8 @@ class Shortlist:
                 self._matcher, text, merits + by_space
             )
             merits += looseness * (matched - merits)
-        return Guess(merits + by_space - (looseness < 1) * _UNLIKELY * ~may_be, self.by_room(may_be))
+        merits += by_space - (looseness < 1) * _UNLIKELY * ~may_be
+        return Guess(merits, self.by_room(may_be), self.by_room(may_be & self._any_of(wanted.nouns).has_own_name))
 
     def by_room(self, values: Array) -> Array:
         """The greatest of each room's objects' values."""
@@ -218,14 +221,15 @@ class Shortlist:
     def _named_by(self, noun: str) -> _Named:
         if noun == ANY_OBJECT:
             is_backdrop = np.array([name in lexicon.BACKDROPS for name in self._names], np.float32)
-            return _Named(1 - self._by_name(is_backdrop), np.ones(self._count, bool))
+            return _Named(1 - self._by_name(is_backdrop), *np.ones((2, self._count), bool))
         matches = np.array([self._vocabulary.taxonomy.match(noun, name) for name in self._names], int)
         told, seen = self._tag(noun) * _FITS[Match.NARROWER], self._in_pictures(noun)
         first, _, rest = noun.partition(" ")
         if rest and (has_first := self._tag(first)).any():  # "the shampoo bottle", "the bedroom lamp"
             told = np.maximum(told, has_first * self._named(rest).fits)
-        may_be = self._by_name((matches >= Match.BROADER).astype(np.float32)) + told + (seen >= _SEEN)
-        return _Named(np.maximum.reduce([self._by_name(_FITS[matches]), told, seen]), may_be > 0)
+        has_own_name = self._by_name(matches > Match.BROADER) + told + (seen >= _SEEN) > 0
+        may_be = has_own_name | (self._by_name(matches == Match.BROADER) > 0)
+        return _Named(np.maximum.reduce([self._by_name(_FITS[matches]), told, seen]), may_be, has_own_name)
 
     def _by_name(self, values: Array) -> Array:
         """For each object, the best of its names' values, as far as it is believed to have that name."""
