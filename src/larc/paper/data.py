@@ -117,7 +117,7 @@ def _words(program: Program) -> set[str]:
     }
 
 
-def _in_the_benchmarks_mix(data: Data, count: int, rooms: set[str]) -> list[Row]:
+def in_the_benchmarks_mix(data: Data, count: int, rooms: set[str]) -> list[Row]:
     """The sample's rows, then other published ones, then regenerated closest and farthest rows."""
     chance, sample = random.Random(0), data.rows("sample")
     published = [row for row in data.rows("train") if row["scan_id"] in rooms]
@@ -171,7 +171,7 @@ def _familiar(data: Data, _: str) -> Iterator[Row]:
 def _tuning(data: Data, part: str) -> list[Row]:
     apart = held_out(read_scenes(data.file("train-rooms")), _TUNING_SHARE)
     if part == "test":
-        return _in_the_benchmarks_mix(data, _TUNING_ROWS, apart)
+        return in_the_benchmarks_mix(data, _TUNING_ROWS, apart)
     return [row for row in data.rows("train") if row["scan_id"] not in apart]
 
 
@@ -212,7 +212,7 @@ _MAKERS: dict[str, Callable[[Data, str], Iterable[Row]]] = {
     "binary": lambda data, _: (row for row in data.rows("train") if _program(row).op != "relate_multi"),
     "between": lambda data, _: (row for row in data.rows("test") if row["reference_type"] == "between"),
     "negated": _negated,
-    "mix": lambda data, count: _in_the_benchmarks_mix(data, int(count), set(data.rooms)),
+    "mix": lambda data, count: in_the_benchmarks_mix(data, int(count), set(data.rooms)),
     "familiar": _familiar,
     "noisy": lambda data, ratio: (
         noisy(room, float(ratio)).to_dict() for room in read_scenes(data.file("test-rooms")).values()

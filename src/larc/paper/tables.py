@@ -10,7 +10,7 @@ from larc.paper.runs import SCAN_ROWS, Run, Test
 
 PRESET_ORDER = ("ns3d", "larc", "probabilistic")
 ROW_COUNTS = (1_423, 2_846, 4_268, 5_691, 7_113)
-_SCAN_RECIPE = {"epochs": 8, "true_boxes_too": True}
+SCAN_RECIPE = {"epochs": 8, "true_boxes_too": True}
 NOISE_RATIOS = (0.1, 0.2, 0.3, 0.4, 0.5)
 CONSTRAINTS: dict[str, dict[str, Any]] = {
     "symmetry": {"weights": {"symmetry": 0}},
@@ -130,7 +130,7 @@ TABLES = {
         "lists the departures from the paper.",
         _on_scans,
         {"NS3D": (27.6,), "LARC": (36.6,)},
-        lambda preset: WITH_POINTS[preset] | _SCAN_RECIPE,
+        lambda preset: WITH_POINTS[preset] | SCAN_RECIPE,
     ),
     "2": Table(
         "Table 2: relations held out of training",

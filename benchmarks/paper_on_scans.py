@@ -1,8 +1,9 @@
-"""Checks on the paper's point encoders, in the training rooms that have a scan. They need LARC_DATA."""
+"""What the paper's presets need on scans, measured in training rooms. It needs LARC_DATA."""
 
 from __future__ import annotations
 
 import os
+import tempfile
 import time
 from functools import partial
 from pathlib import Path
@@ -17,18 +18,26 @@ from larc.concepts.object_points import sample_points
 from larc.concepts.room import Room
 from larc.files import write_json_lines
 from larc.formats.readers import read_points
-from larc.learning.dataset import held_out
+from larc.learning.dataset import held_out, place_of
 from larc.learning.muon import Muon
 from larc.networks.layers import MLP, LayerNorm
 from larc.networks.trainable import Trainable
-from larc.paper.data import SCANS, Data
+from larc.paper.data import SCANS, Data, in_the_benchmarks_mix
+from larc.paper.runs import SCAN_ROWS
+from larc.paper.scans import write_filled
+from larc.paper.tables import SCAN_RECIPE
 from larc.points.pointnet import ENCODER_SIZES, Balls, PointEncoder
 
 SECONDS, BATCH, LEARNING_RATE, WARM_UP = 15, 32, 2e-3, 0.05
-HELD_OUT_SHARE = 0.2
+HELD_OUT_SHARE, TESTED_ROWS = 0.2, 3_000
 SIZE_AND_HEIGHT = 9  # the first of an object's features
 WIDTH = 128
 ROOMS, MOST_OBJECTS, ROWS, STEPS = 4, 24, 24, 80
+
+
+def data_in(folder):
+    """The files that `larc reproduce --out folder` keeps."""
+    return Data(Path(os.environ["LARC_DATA"]), folder / "data")
 
 
 class Namer:
@@ -44,7 +53,7 @@ class Namer:
 
 def naming(folder):
     """Each encoder learns the true boxes' labels for the same CPU time, and names the objects of other places."""
-    data = Data(Path(os.environ["LARC_DATA"]), folder)
+    data = data_in(folder)
     scenes = [scene for name, scene in larc.read_scenes(data.file("train-rooms")).items() if name in data.scans]
     rooms = [Room(read_points(data.source / SCANS, scene)) for scene in scenes]
     apart = held_out((scene.id for scene in scenes), HELD_OUT_SHARE)
@@ -86,21 +95,58 @@ def learn(namer, inputs, targets):
 
 def fitting(folder):
     """Each preset is scored on the rows that it was trained on, in a few small rooms."""
-    data = Data(Path(os.environ["LARC_DATA"]), folder)
+    data = data_in(folder)
     by_room = {name: [] for name in data.scans if len(data.rooms[name]) <= MOST_OBJECTS}
     for row in data.rows("train"):
         by_room.get(row["scan_id"], []).append(row)
     rows = [row for its in sorted(by_room.values(), key=len)[-ROOMS:] for row in its[:ROWS]]
-    write_json_lines(folder / "rows.jsonl", rows)
-    files, points = (data.file("train-rooms"), folder / "rows.jsonl"), data.source / SCANS
+    files, points = (data.file("train-rooms"), written(folder / "fitting.jsonl", rows)), data.source / SCANS
     for encoders, size in (("paper", "paper"), ("paper_with_boxes", "small")):
         for preset in ("ns3d", "larc"):
             settings = {"shape": {"encoders": encoders, "points": size}, "validation_share": 0}
-            out = folder / f"{preset}-{encoders}"
-            model = larc.train(*files, out, points=points, preset=preset, epochs=STEPS, quiet=True, settings=settings)
+            model = trained(*files, points=points, preset=preset, epochs=STEPS, settings=settings)
             accuracy = larc.evaluate(*files, points=points, model=model).accuracy
             print(f"{preset}, {encoders}: {accuracy:.1%} of {len(rows)} rows", flush=True)
 
 
+def causes(folder):
+    """`larc` as in the table on scans, less one thing at a time, on the detected boxes of held-out training scans."""
+    data = data_in(folder)
+    rooms = larc.read_scenes(data.file("train-rooms"))
+    apart = held_out((name for name in data.scans if name in rooms), HELD_OUT_SHARE)
+    places = set(map(place_of, apart))
+    kept = {name: room for name, room in rooms.items() if place_of(name) not in places}
+    if not (filled := folder / "filled-apart").exists():
+        write_filled(kept, data.scans, filled)
+    rows = [row for row in data.rows(SCAN_ROWS) if row["scan_id"] in kept]
+    real = written(folder / "real.jsonl", [row for row in rows if row["scan_id"] in data.scans])
+    tested = written(folder / "tested.jsonl", in_the_benchmarks_mix(data, TESTED_ROWS, apart))
+    usual = {"utterances": written(folder / "kept.jsonl", rows), "detections": data.file("confident")}
+    for name, files, changes in (
+        ("as it is", {}, {}),
+        ("points alone", {}, {"shape": {"encoders": "paper"}}),
+        ("real scans alone", {"utterances": real}, {}),
+        ("every detected box", {"detections": data.file("detected")}, {}),
+        ("AdamW", {}, {"optimizer": "adamw"}),
+    ):
+        given, settings = usual | files, SCAN_RECIPE | {"validation_share": 0} | changes
+        model = trained(data.file("colorless"), **given, points=filled, preset="larc", settings=settings)
+        report = larc.evaluate(
+            data.file("train-rooms"), tested, detections=given["detections"], points=data.source / SCANS, model=model
+        )
+        figures = ", ".join(f"{measure} {its['accuracy']:.1%}" for measure, its in report.measures.items())
+        print(f"{name}: {figures} of {report.rows} rows; {report.measures['paper']['interval']}", flush=True)
+
+
+def written(path, rows):
+    write_json_lines(path, rows)
+    return path
+
+
+def trained(scenes, utterances, **options):
+    with tempfile.TemporaryDirectory() as out:
+        return larc.train(scenes, utterances, out, quiet=True, **options)
+
+
 if __name__ == "__main__":
-    run_parts(__doc__, naming, fitting)
+    run_parts(__doc__, naming, fitting, causes, runs=Path("runs/paper"))
