@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 
 .PHONY: demo test models
@@ -15,8 +15,9 @@ test: .venv/installed
 
 # Needs LARC_DATA; see docs/training.md.
 models: .venv/installed
-	$(BIN)/python scripts/rebuild_models.py natural default objects
+	$(BIN)/python scripts/rebuild_models.py natural default
 	$(BIN)/python scripts/rebuild_namers.py natural default
+	$(BIN)/python scripts/rebuild_opinions.py natural default
 	$(BIN)/python scripts/rebuild_open.py
 
 .venv/plain: pyproject.toml requirements-dev.txt
@@ -24,12 +25,10 @@ models: .venv/installed
 	$(BIN)/pip install -q -c requirements-dev.txt -e .
 	touch $@
 
-# PyPI's Linux build of torch brings gigabytes of CUDA, so the CPU build is tried first: from pip's own sources,
-# then from PyTorch's index. Where there is no such build, as on macOS, PyPI's is the CPU one.
-TORCH := $(shell grep '^torch==' requirements-dev.txt)
+# PyPI's Linux build of torch brings gigabytes of CUDA, which uv fetches far sooner than pip does.
+# With no GPU, set UV_TORCH_BACKEND=cpu to do without them.
 .venv/installed: pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -q --no-deps '$(TORCH)+cpu' 2>/dev/null \
-		|| $(BIN)/pip install -q --no-deps '$(TORCH)' --index-url https://download.pytorch.org/whl/cpu || true
-	$(BIN)/pip install -q -r requirements-dev.txt -e .
+	$(BIN)/pip install -q -c requirements-dev.txt uv
+	$(BIN)/uv pip install -q --python $(BIN)/python -r requirements-dev.txt -e .
 	touch $@ .venv/plain

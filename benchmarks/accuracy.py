@@ -1,7 +1,5 @@
 """The bundled models on the benchmarks in LARC_DATA, for `results.py accuracy`."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import larc

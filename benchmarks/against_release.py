@@ -1,7 +1,5 @@
 """This checkout's speed against an earlier commit's, each job timed for both in turn. It prints JSON."""
 
-from __future__ import annotations
-
 import argparse
 import io
 import json

@@ -1,7 +1,5 @@
 """The viewer in headless Chromium, for the tests and the timings."""
 
-from __future__ import annotations
-
 import shutil
 import threading
 from collections.abc import Iterator

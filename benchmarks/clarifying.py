@@ -3,8 +3,6 @@
 Each object that shares its label is the one meant in turn. The reply is true of it, and is made in one of three ways.
 """
 
-from __future__ import annotations
-
 import argparse
 import os
 import re

@@ -3,8 +3,6 @@
 A folder holds `commands.jsonl` and a `NAME.json` for each scene that it names. docs/commands.md gives the format.
 """
 
-from __future__ import annotations
-
 import argparse
 import json
 import os

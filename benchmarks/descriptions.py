@@ -3,8 +3,6 @@
 Each is grounded again, and is also read and checked by the plain rules here, which share no code with larc.
 """
 
-from __future__ import annotations
-
 import math
 import os
 import re

@@ -1,7 +1,5 @@
 """Parsing, phrase grounding, refusals and turned rooms, on the data in LARC_DATA."""
 
-from __future__ import annotations
-
 import argparse
 import ast
 import csv

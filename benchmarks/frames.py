@@ -4,8 +4,6 @@ At each step the room holds the target and three like it, a quarter turn apart. 
 left, to the right, in front and behind. The right answers come from the definitions here, not from larc.
 """
 
-from __future__ import annotations
-
 import argparse
 import math
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """What `--look` gains on the frames and the coloured scans in LARC_DATA, and what frames cost. It prints JSON."""
 
-from __future__ import annotations
-
 import argparse
 import json
 import os

@@ -1,7 +1,5 @@
 """Train and score the joint methods on the data in LARC_DATA. Runs are kept in `--runs`, and resume."""
 
-from __future__ import annotations
-
 import json
 import math
 import os

@@ -4,8 +4,6 @@ Both point encoders run again for every sentence, pair features are made in a lo
 It is spared the parse, and it samples and groups points with larc's own quick routines.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import chain, pairwise
 

@@ -1,7 +1,5 @@
 """Training's peak memory on the scans in LARC_DATA, and on ten copies of them, each with 12 of its sentences."""
 
-from __future__ import annotations
-
 import os
 import tempfile
 from collections import defaultdict

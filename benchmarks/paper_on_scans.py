@@ -1,7 +1,5 @@
 """What the paper's presets need on scans, measured in training rooms. It needs LARC_DATA."""
 
-from __future__ import annotations
-
 import os
 import tempfile
 import time

@@ -1,7 +1,5 @@
 """The command line of a benchmark that has several parts."""
 
-from __future__ import annotations
-
 import argparse
 import tempfile
 from collections.abc import Callable

@@ -4,8 +4,6 @@ A frame's boxes are the room's true ones, projected: each is the extent of the d
 sentence and a frame that shows its target and a rival of the same label. Chance is one over the number of those.
 """
 
-from __future__ import annotations
-
 import argparse
 import json
 import os

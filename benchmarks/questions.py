@@ -3,8 +3,6 @@
 The even rows were read while the question reader was written, and the odd rows were not. No value counts as wrong.
 """
 
-from __future__ import annotations
-
 import argparse
 import json
 import os

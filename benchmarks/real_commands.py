@@ -3,8 +3,6 @@
 They have no geometry, so each class is one cube. `ranking[0]` and the destination's id are judged, whatever the status.
 """
 
-from __future__ import annotations
-
 import argparse
 import csv
 import json

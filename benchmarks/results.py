@@ -1,7 +1,5 @@
 """Make docs/results.md's tables from docs/results.json, after measuring again those that are named."""
 
-from __future__ import annotations
-
 import argparse
 import json
 import os
@@ -30,6 +28,12 @@ def accuracy(data: Path) -> dict[str, Table]:
     import accuracy
 
     return {"accuracy": accuracy.table(data)}
+
+
+def aliases(data: Path) -> dict[str, Table]:
+    import aliases
+
+    return {"aliases": aliases.table(data)}
 
 
 def truth(data: Path) -> dict[str, Table]:
@@ -95,7 +99,7 @@ def search(data: Path) -> dict[str, Table]:
 
 
 MEASURES: dict[str, Callable[[Path], dict[str, Table]]] = {
-    measure.__name__: measure for measure in (accuracy, truth, release, speed, search)
+    measure.__name__: measure for measure in (accuracy, aliases, truth, release, speed, search)
 }
 
 if __name__ == "__main__":

@@ -1,7 +1,5 @@
 """Detection and scan-to-answer accuracy on the scans in LARC_DATA, with their object ids withheld. It prints JSON."""
 
-from __future__ import annotations
-
 import argparse
 import json
 import os

@@ -1,7 +1,5 @@
 """Search among ScanNet's rooms, on the data in LARC_DATA: by label, by description, and against 0.2.0's speed."""
 
-from __future__ import annotations
-
 import json
 import os
 import subprocess

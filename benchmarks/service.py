@@ -5,8 +5,6 @@ python benchmarks/service.py soak       100,000 mixed requests; it takes minutes
 python benchmarks/service.py tiles      naming in buildings made of ScanNet's training rooms; it needs LARC_DATA
 """
 
-from __future__ import annotations
-
 import argparse
 import asyncio
 import json

@@ -1,7 +1,5 @@
 """Timings through Python and the command line, on generated input. Ratios are measured in the same run."""
 
-from __future__ import annotations
-
 import json
 import os
 import tempfile

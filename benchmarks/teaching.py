@@ -1,7 +1,5 @@
 """Teach from a few triples about training rooms, and score in val rooms. The nouns need two models trained first."""
 
-from __future__ import annotations
-
 import csv
 import os
 import random

@@ -1,7 +1,5 @@
 """Stopwatches, and the form in which their readings are printed."""
 
-from __future__ import annotations
-
 import subprocess
 import sys
 import time

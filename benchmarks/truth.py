@@ -1,7 +1,5 @@
 """Whether false sentences are refused and true ones are not, on the rooms in LARC_DATA. It prints JSON."""
 
-from __future__ import annotations
-
 import argparse
 import colorsys
 import json

@@ -1,7 +1,5 @@
 """Jobs to time, through the public interface alone, so that any release can run them. It prints one job's seconds."""
 
-from __future__ import annotations
-
 import json
 import os
 import sys

@@ -1,9 +1,8 @@
 """Write docs/api.md from the signatures and docstrings of what users call."""
 
-from __future__ import annotations
-
 import inspect
 import re
+from annotationlib import Format
 from operator import attrgetter
 from pathlib import Path
 
@@ -29,7 +28,7 @@ OPENING = """# API reference
 
 def entry(name: str) -> str:
     function = attrgetter(name)(larc)
-    signature = inspect.signature(function)
+    signature = inspect.signature(function, annotation_format=Format.STRING)
     bare = [its.replace(annotation=its.empty) for its in signature.parameters.values() if its.name != "self"]
     call = signature.replace(parameters=bare, return_annotation=signature.empty)
     returns = f" → `{signature.return_annotation}`" * (not inspect.isclass(function))

@@ -3,8 +3,6 @@
 People use these words loosely, so the `default` model also sees them used exactly.
 """
 
-from __future__ import annotations
-
 import random
 from collections.abc import Iterator
 from typing import Any

@@ -1,7 +1,5 @@
 """Rebuild the bundled detector, and the network that tells which way is up, from the training scans in LARC_DATA."""
 
-from __future__ import annotations
-
 import argparse
 import os
 import subprocess

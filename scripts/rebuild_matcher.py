@@ -1,7 +1,5 @@
 """Rebuild the matcher that `larc search` ranks descriptions with, from the data in LARC_DATA."""
 
-from __future__ import annotations
-
 import argparse
 import os
 from collections import Counter
@@ -29,7 +27,7 @@ SENTENCES = ("scanrefer/train.json", "referit3d/nr3d_train.csv", "referit3d/nr3d
 HELD_OUT = 0.05  # the same rooms as the `objects` space leaves out; the search's weights are fitted on them
 GROUPS, TEXTS, RIVALS = 4, 16, 8  # a batch's groups; and a group's texts, and objects besides their targets
 FEWEST_USES = 4
-EPOCHS, LEARNING_RATE, WEIGHT_DECAY = 8, 6e-3, 0.1
+EPOCHS, LEARNING_RATE, WEIGHT_DECAY = 32, 6e-3, 0.1
 DROPOUT, WORD_DROPOUT, TRAIT_NOISE = 0.1, 0.05, 0.1
 MIXED_SHARE = 0.15  # of the texts, which go into groups of any kind of thing
 LONG = 18  # words; texts of about one length are grouped, to save on padding

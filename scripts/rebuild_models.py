@@ -3,8 +3,6 @@
 Run rebuild_namers.py and then rebuild_opinions.py afterwards.
 """
 
-from __future__ import annotations
-
 import argparse
 import os
 import shutil
@@ -34,22 +32,21 @@ GENERATED = ("regenerated.jsonl", "plain.jsonl")
 RECIPE = {
     "validation_share": 0.04,
     "true_boxes_too": True,
-    "ensemble": 5,
     "optimizer": "muon",
     "sentences_per_room": 20,
-    "weight_decay": 0.1,
     "dropout": 0.05,
-    "rough_share": 0.15,
-    "weights": {"naming": 0.6, "classification": 0.6},
 }
-EPOCHS = {"natural": 18, "default": 18}
+ENSEMBLES = {
+    "natural": {"members": 5, "epochs": 26, "imitation_epochs": 70},
+    "default": {"members": 5, "epochs": 40, "imitation_epochs": 80, "joined_by": "default"},
+}
+EPOCHS = 14
 DETECTED_EVERY = 4  # rooms
 REGENERATED_PER_ROOM = 12
 CREDIT = """
 The sentences are from ReferIt3D (Achlioptas et al. 2020) and ScanRefer (Chen et al. 2020), which is for non-commercial
 research too.{more}
-`detected.jsonl` holds the boxes of the bundled detector, which was trained without class labels, in real scans and
-in rooms whose boxes were filled with the points of other objects.
+`detected.jsonl` holds a quarter of the rooms again, with their boxes missed, split, merged and repeated at random.
 The rules are model-labelled. Only training rooms were used.
 
 ## Rebuilding
@@ -60,7 +57,9 @@ Its scores are in `docs/results.md`.
 """
 DEFAULT_CREDIT = """ The fronts are from Scan2CAD (Avetisyan et al. 2019). `regenerated.jsonl` holds closest and
 farthest rows that larc made from the labels, by Sr3D's rules, and `plain.jsonl` holds its
-rows about sizes, heights, rows and counts."""
+rows about sizes, heights, rows and counts. The ensemble was joined by the `default` that this one replaced."""
+NATURAL_CREDIT = """ The aliases in `rules.toml` join words under heads that are nearly all ScanNet's labels.
+`docs/results.md` says what a naturally supervised model owes to them."""
 
 OBJECTS_CREDIT = """
 The captions are from ScanRefer (Chen et al. 2020), which is for non-commercial research too. Only training rooms were
@@ -81,7 +80,7 @@ def utterance_files(name: str, data: Path, runs: Path) -> list[Path]:
     return [data / file for file in PUBLISHED] + [runs / file for file in GENERATED if name == "default"]
 
 
-def rebuild(name: str, data: Path, runs: Path) -> None:
+def rebuild(name: str, data: Path, runs: Path, device: str) -> None:
     rooms, utterances = larc.read_scenes(data / SCENES), utterance_files(name, data, runs)
     runs.mkdir(parents=True, exist_ok=True)
     if not (detected := runs / "detected.jsonl").exists():
@@ -94,16 +93,25 @@ def rebuild(name: str, data: Path, runs: Path) -> None:
         write_json_lines(utterances[-2], (row for its_rows in rows for row in its_rows))
         write_json_lines(utterances[-1], (row for room in rooms.values() for row in plain_sentences(room, 3)))
     larc.train(
-        data / SCENES, utterances, runs / name, detections=detected, points=data / SCANS,
-        supervision="labels" if name == "default" else "answers", epochs=EPOCHS[name], resume=True, settings=RECIPE,
-    )  # fmt: skip
+        data / SCENES,
+        utterances,
+        runs / name,
+        detections=detected,
+        points=data / SCANS,
+        supervision="labels" if name == "default" else "answers",
+        epochs=EPOCHS,
+        resume=True,
+        settings=RECIPE | {"ensemble": ENSEMBLES[name]},
+        device=device,
+    )
 
     bundled = storage.BUNDLED[name]
     bundled.mkdir(exist_ok=True)
     for file in (WEIGHTS, storage.RULES, CARD, CONFIG):
         shutil.copyfile(runs / name / file, bundled / file)
+    more = DEFAULT_CREDIT if name == "default" else NATURAL_CREDIT
     with (bundled / CARD).open("a", encoding="utf-8") as card:
-        card.write(CREDIT.format(name=name, more=DEFAULT_CREDIT if name == "default" else ""))
+        card.write(CREDIT.format(name=name, more=more))
 
 
 def rebuild_object_space(data: Path, runs: Path) -> None:
@@ -117,9 +125,10 @@ def rebuild_object_space(data: Path, runs: Path) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="+", choices=[*EPOCHS, "objects"])
+    parser.add_argument("names", nargs="+", choices=[*ENSEMBLES, "objects"])
     parser.add_argument("--runs", type=Path, default=Path("runs"), help="where to keep the checkpoints")
+    parser.add_argument("--device", default="cpu", help="where the encoders run")
     arguments = parser.parse_args()
     for model in arguments.names:
-        job = rebuild_object_space if model == "objects" else partial(rebuild, model)
+        job = rebuild_object_space if model == "objects" else partial(rebuild, model, device=arguments.device)
         job(Path(os.environ["LARC_DATA"]), arguments.runs)

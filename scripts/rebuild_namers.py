@@ -1,7 +1,5 @@
 """Give the bundled models their namers of detected boxes. Run it after rebuilding the detector or a model."""
 
-from __future__ import annotations
-
 import argparse
 import os
 from collections.abc import Iterator

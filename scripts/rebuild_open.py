@@ -1,7 +1,5 @@
 """Rebuild the `open` model. It reads no data and no other weights. An interrupted run goes on where it stopped."""
 
-from __future__ import annotations
-
 import argparse
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Give a bundled model its second opinion and its calibration. Run it after rebuild_models.py and rebuild_namers.py."""
 
-from __future__ import annotations
-
 import argparse
 import os
 from collections import defaultdict
@@ -23,28 +21,31 @@ from larc.formats.utterances import Triple, read_utterances
 from larc.learning.dataset import Example, RoomExamples, held_out
 from larc.learning.detection.naming_task import true_room
 from larc.learning.ensemble import Ensemble
+from larc.learning.imitation import Namers
 from larc.learning.opinion_task import common_words, with_second_opinion
 from larc.learning.rehearsal import Quiz, Rehearsal
 from larc.networks.arrays import softmax
 from larc.networks.folders import CARD
 from larc.scene.geometry import Pairs
 
-EPOCHS = 6
+EPOCHS = 4
+SAY = 0.6
+FEWEST_SENTENCES = 3  # a room with no more has only generated ones
 RIGHT_OVERLAP = 0.25
 # A simulated classifier sees what the ensemble does, less well; and something of the true class, more or less.
 SHAPE_WEIGHT, CLASS_NOISE, OBJECT_NOISE = 0.6, 0.8, 0.6
-POOR, GOOD = 0.6, 2.2
+POOR, GOOD = 0.6, 1.6  # about 63% and 78% right
 HEADING = "\n## The second opinion\n"
 CARD_TEXT = """
 It was trained for {epochs} epochs on {cases:,} cases from the same sentences, in the training rooms with and without
-labels, and with simulated classifiers and detectors. Objects were named by the member of the ensemble that had not seen
-the room. The probabilities were then calibrated on the held-out rooms. {labels}
+labels. Objects were named mostly by the member of the ensemble that had not seen the room. The probabilities were then
+calibrated on the held-out rooms, also with simulated classifiers and detectors. {labels}
 
     LARC_DATA=path/to/data python scripts/rebuild_opinions.py {name}
 """
 LABELS = {
     "default": "",
-    "natural": "Its rooms' labels were the sentences' nouns and\nits own beliefs: no true label was read.",
+    "natural": "The labels of its rooms were\nthe sentences' nouns and its own beliefs: no true label was read.",
 }
 
 
@@ -55,16 +56,15 @@ class Examiner:
         self.model, self.bare, self.rows = model, room.without_labels(), rows
         self.random, slotted = np.random.default_rng(list(room.id.encode())), Room(self.bare)
         self.labelled = room if name == "default" else self._with_own_names(slotted)
-        self.logits = ensemble.unseen_logits(slotted)[0, slotted.slots, :-1]
+        self.logits = ensemble.unseen_logits(slotted).numpy()[slotted.slots, :-1]
         is_plain = {row.text: _program(row.text).is_plain for row in rows}
         self.plain, self.other = ([row for row in rows if is_plain[row.text] == its] for its in (True, False))
 
     def for_training(self) -> Iterator[Quiz]:
-        yield self._quiz(self.labelled if self.random.random() < 0.6 else self._without_fronts(), self.rows)
-        yield self._quiz(self.bare, self.rows)
-        yield self._quiz(self._classified(), self.plain[::2] + self.other[::12])
-        yield self._detected(self.plain[1::2] + self.other[1::12], has_labels=True)
-        yield self._detected(self.plain[::3] + self.other[2::16], has_labels=False)
+        if len(self.other) > FEWEST_SENTENCES:
+            yield self._quiz(self.labelled if self.random.random() < 0.6 else self._without_fronts(), self.other)
+            yield self._quiz(self.bare, self.other)
+        yield self._quiz(self.bare, self.plain)
 
     def for_calibration(self, with_labels: bool) -> Iterator[Quiz]:
         yield from (self._quiz(scene, self.rows) for scene in [self.bare, *[self.labelled] * with_labels])
@@ -116,7 +116,7 @@ class Examiner:
             boxes.append(box | {"label": self.model.nouns[noun], "score": float(score)} if has_labels else box)
         if not boxes:
             return Quiz(self.bare, {})
-        scene = larc.Scene.from_dict({"id": self.bare.id, "objects": boxes})
+        scene = larc.Scene.from_dict({"id": self.bare.id, "up": "z", "units": "m", "objects": boxes})
         overlaps = Pairs.of(self.bare.boxes[:, None], scene.boxes).iou()
         return Quiz(scene, {row.text: np.flatnonzero(overlaps[row.target] >= RIGHT_OVERLAP).tolist() for row in rows})
 
@@ -132,7 +132,7 @@ def examiners(name: str, model: larc.Model, data: Path, runs: Path, held: bool) 
     rooms, by_room = larc.read_scenes(data / SCENES), defaultdict(list)
     for row in read_utterances(utterance_files(name, data, runs), rooms)[0]:
         by_room[row.scan_id].append(row)
-    apart, ensemble = held_out(by_room, RECIPE["validation_share"]), Ensemble.read(runs / name, model.config)
+    apart, ensemble = held_out(by_room, RECIPE["validation_share"]), Namers.read(runs / name, model.config).ensemble
     return (Examiner(name, model, ensemble, rooms[key], its) for key, its in by_room.items() if (key in apart) == held)
 
 
@@ -155,8 +155,8 @@ def calibrated(name: str, model: larc.Model, data: Path, runs: Path) -> larc.Mod
 def rebuild(name: str, data: Path, runs: Path) -> None:
     model = changed(larc.load(name), second_opinion=None)
     training = list(examiners(name, model, data, runs, held=False))
-    shape = OpinionShape(common_words(row.text for its in training for row in its.rows))
-    rehearsal, numbers = Rehearsal(model, Ensemble.read(runs / name, model.config)), word_numbers(shape)
+    shape = OpinionShape(common_words(row.text for its in training for row in its.rows), say=SAY)
+    rehearsal, numbers = Rehearsal(model, Namers.read(runs / name, model.config).ensemble), word_numbers(shape)
     cases = [case for its in training for quiz in its.for_training() for case in rehearsal.cases(quiz, numbers)]
     model = larc.Model(name, with_second_opinion(model.network, cases, shape, EPOCHS), model.vocabulary)
     card = (storage.BUNDLED[name] / CARD).read_text(encoding="utf-8").partition(HEADING)[0] + HEADING

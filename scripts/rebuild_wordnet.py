@@ -12,8 +12,6 @@ It writes two sorted, tab-separated tables, which `larc.language.wordnet` search
 A weight is how often WordNet's tagged texts use the word so, plus a little for each sense that they never use.
 """
 
-from __future__ import annotations
-
 import argparse
 import re
 from collections import Counter, defaultdict

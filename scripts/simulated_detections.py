@@ -1,7 +1,5 @@
 """A room's boxes as an instance segmenter might give them: some missed, merged or split, and many given twice."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

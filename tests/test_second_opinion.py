@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import safetensors.numpy
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -134,12 +135,13 @@ def test_calibration_lowers_probabilities_that_are_not_borne_out(model):
 
 
 def test_a_model_learns_from_an_ensemble_and_resumes_with_it(train, tmp_path):
-    recipe = SMALL | {"ensemble": 2}
+    recipe = SMALL | {"ensemble": {"members": 2, "epochs": 1, "imitation_epochs": 1}}
     train("run", epochs=1, settings=recipe)
-    members = (tmp_path / "run/ensemble.safetensors").read_bytes()
+    members = (tmp_path / "run/namers.safetensors").read_bytes()
     train("run", epochs=2, resume=True, settings=recipe)
-    assert (tmp_path / "run/ensemble.safetensors").read_bytes() == members
-    assert "distillation" in (tmp_path / "run/log.csv").read_text().splitlines()[0]
+    assert (tmp_path / "run/namers.safetensors").read_bytes() == members
+    student = safetensors.numpy.load(members)["nouns.bias"][0]
+    assert larc.load(tmp_path / "run").network.arrays["nouns.bias"] == pytest.approx(student, abs=1e-6)
 
 
 def test_a_folder_of_format_3_is_as_sure_as_it_was():

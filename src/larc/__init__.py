@@ -1,5 +1,7 @@
 """Find the object that an English sentence means in a 3D room."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING
 
 from larc.lazy import lazy_names

@@ -1,7 +1,5 @@
 """Several sentences about one room, each read in the light of those before it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Reading the text, JSON and tables that users write, and writing files whole or not at all."""
 
-from __future__ import annotations
-
 import csv
 import io
 import json
@@ -53,7 +51,7 @@ def parse_json(text: str, first_line: int = 1) -> Any:
     except json.JSONDecodeError as error:
         line = first_line + error.lineno - 1
         raise LarcError(f"line {line}, column {error.colno}: not valid JSON ({error.msg})") from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         raise LarcError(f"line {first_line}: the JSON is nested too deeply, or a number is too long") from None
 
 

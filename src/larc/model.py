@@ -1,7 +1,5 @@
 """A trained model, as users call it."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace

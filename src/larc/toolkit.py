@@ -1,5 +1,7 @@
 """What a researcher's own losses, operators and encoders are written with: see docs/research.md."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING
 
 from larc.lazy import lazy_names

@@ -1,7 +1,5 @@
 """The answer to one sentence."""
 
-from __future__ import annotations
-
 import html
 from dataclasses import dataclass, field
 from functools import cached_property

@@ -1,7 +1,5 @@
 """What a speaker can see of a room's objects: their names, colours and sizes."""
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

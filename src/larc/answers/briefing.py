@@ -1,7 +1,5 @@
 """What the second opinion is told of a sentence: its words, and the executor's trace for its likeliest objects."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 

@@ -1,7 +1,5 @@
 """From the executor's values to probabilities that are as high as answers of that kind are right."""
 
-from __future__ import annotations
-
 from typing import Literal, get_args
 
 import numpy as np

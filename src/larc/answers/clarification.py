@@ -1,7 +1,5 @@
 """What to ask when several objects fit: a question that tells each of them from the rest."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property

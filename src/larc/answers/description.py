@@ -1,7 +1,5 @@
 """The shortest sentence that singles an object out. Geometry proposes it, and grounding it again confirms it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
 

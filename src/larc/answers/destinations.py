@@ -1,7 +1,5 @@
 """Where a command's object is to go, when the words leave several places open."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import cache
 

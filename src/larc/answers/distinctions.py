@@ -1,7 +1,5 @@
 """What sets one object apart from its rivals. Plain geometry: nothing here is learned."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The answer in a scene that has no objects."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

@@ -1,7 +1,5 @@
 """An answer with the numbers behind it, by which one room's objects can be set against another's."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from larc.answers.answer import Answer

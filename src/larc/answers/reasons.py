@@ -1,7 +1,5 @@
 """Why nothing was found, or nothing for sure, in words."""
 
-from __future__ import annotations
-
 from larc.answers.results import Results
 from larc.language.program import conditions, nodes
 from larc.language.taxonomy import ANY_OBJECT

@@ -1,7 +1,5 @@
 """When the second opinion is asked, and what it may change."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -17,7 +15,8 @@ from larc.networks.arrays import log_softmax, logsumexp, softmax
 from larc.scene.geometry import Array
 from larc.truth.degrees import FALSE
 
-_SETTLED = 0.98  # the executor's probability from which nobody else is asked
+# The executor's probability from which nobody else is asked; it has less to miss in one plain relation
+_SETTLED, _SETTLED_IF_PLAIN = 0.95, 0.7
 _BRIEFS_AT_ONCE = 24
 _LONG = 7  # words
 
@@ -40,7 +39,7 @@ def reconsidered(
     """The results for each of these sentences, given with their last steps, in the light of a second opinion."""
     opinions = second_opinions(network, [its for _, its in briefs], room)
     return [
-        results.with_opinion(root, _shared_out(results.values[root], its, opinion))
+        results.with_opinion(root, _shared_out(results.values[root], its, opinion, network.say))
         for (root, its), opinion in zip(briefs, opinions, strict=True)
     ]
 
@@ -52,10 +51,11 @@ def _is_in_doubt(utterance: Utterance, results: Results, root: int) -> bool:
     """
     plan, reading = results.plan, utterance.likeliest
     is_simple = reading.program.is_plain or not (reading.program.inputs or " " in reading.program.concept)
-    is_spelt_out = is_simple and not (reading.unused or utterance.unread) and results.facts.labels.is_complete
-    if is_spelt_out or utterance.asked or utterance.follows_up:
+    is_spelt_out = is_simple and not (reading.unused or utterance.unread)
+    if (is_spelt_out and results.labels.names) or utterance.asked or utterance.follows_up:
         return False
-    if softmax(results.values[root]).max() >= _SETTLED or plan.scores.network.parts.operators:
+    settled = _SETTLED_IF_PLAIN if is_spelt_out else _SETTLED
+    if softmax(results.values[root]).max() >= settled or plan.scores.network.parts.operators:
         return False
     if len(utterance.readings()) > 1 or not reading.referents or isinstance(reading.program, Both | Region):
         return False
@@ -81,13 +81,14 @@ def second_opinions(network: SecondOpinion, briefs: Sequence[Brief], room: Short
     return [opinions[index] for index in range(len(briefs))]
 
 
-def _shared_out(values: Array, its: Brief, opinion: Array) -> Array:
+def _shared_out(values: Array, its: Brief, opinion: Array, say: float) -> Array:
     """The executor's log-probabilities [N], with what the open objects had among them shared out afresh.
 
     An object that a condition rules out cannot come first by this.
     """
     slots = its.slots[its.is_open]
-    revised = logsumexp(values[slots]) + opinion[its.is_open]
+    both = say * opinion[its.is_open] + (1 - say) * its.standings[its.is_open, 0]
+    revised = logsumexp(values[slots]) + log_softmax(both)
     values = np.minimum(values, revised.max() - 1e-3)
     values[slots] = revised
     return values - max(values.max(), 0)

@@ -1,7 +1,5 @@
 """From one sentence's share of an execution to its Answer."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Reading one program's result off the executor's trace: the answer and the anchors that it rests on."""
 
-from __future__ import annotations
-
 import copy
 import math
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """From an utterance's readings to one Answer: the room says which reading is meant."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache

@@ -1,7 +1,5 @@
 """From truth and choice to a status. Truth says whether anything fits, and choice says which of those is meant."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +14,8 @@ from larc.truth.relations import BY_NEARNESS
 
 _AS_TRUE = 0.8  # of the best object's truth
 _MEMBER = 0.4  # the truth from which an object belongs to a set
+_POOR_LABELS = 0.5  # the `label_doubt` of labels that are scored 0.7
+_CONCEIVABLE = 0.005
 _WORST_FIRST: tuple[Status, ...] = ("not_found", "ambiguous", "found")
 
 
@@ -50,6 +50,8 @@ def judge(results: Results, number: int, doubts: Doubts) -> Verdict:
         meant = list(dict.fromkeys(slot for side in sides for slot in side.meant))
         return worst._replace(meant=meant * (worst.status != "not_found"))
     best, truth = results.best[number], results.truth[number]
+    if _is_singled_out(results, number, doubts):
+        return Verdict("found", [best])
     if truth[best] < ACCEPTED or doubts.has_unread_condition:
         return _judge_doubtful(results, number, doubts)
     if isinstance(step.program, Region):
@@ -58,8 +60,9 @@ def judge(results: Results, number: int, doubts: Doubts) -> Verdict:
     rivals = _rivals(results, number, doubts) if np.count_nonzero(truth >= FALSE) > 1 else []
     if doubts.names_a_kind and len(kind := _of_the_kind(results, number)) > 1:
         return Verdict("ambiguous", kind, list(dict.fromkeys(kind + rivals)))
-    if results.opinion is not None:
-        rivals = _after_second_opinion(results, number, rivals, doubts)
+    chances = results.probabilities[number]
+    if results.opinion is not None and len(rivals) < 2 and chances[best] < results.constants.unsure_choice:
+        rivals = _ordered(truth >= FALSE, chances)[:2]
     return Verdict("ambiguous", [best], rivals) if len(rivals) > 1 else Verdict("found", [best])
 
 
@@ -78,12 +81,28 @@ def _rivals(results: Results, number: int, doubts: Doubts) -> list[int]:
     return _ordered(fits, chances)
 
 
-def _after_second_opinion(results: Results, number: int, rivals: list[int], doubts: Doubts) -> list[int]:
-    best, chances, constants = results.best[number], results.probabilities[number], results.constants
-    if chances[best] < constants.unsure_opinion and len(rivals) < 2:
-        return _ordered(results.truth[number] >= FALSE, chances)[:2]
-    is_agreed = results.values[number].argmax() == best and chances[best] >= constants.sure_opinion
-    return [best] if is_agreed and doubts.is_long else rivals
+def _is_singled_out(results: Results, number: int, doubts: Doubts) -> bool:
+    """Whether a description clearly picks one from several of a kind, in a scanned room, with nothing false in it.
+
+    A scan's boxes are ragged and its colours dull. So its checks are lenient, and often pass a rival too or doubt an
+    anchor, where the choice is as a rule right.
+    """
+    facts, best, truth = results.facts, results.best[number], results.truth[number]
+    if not facts.is_scanned or results.probabilities[number][best] < results.constants.sure_choice:
+        return False
+    is_unread = doubts.has_unread_condition or (doubts.has_unread_words and not doubts.is_long)
+    if is_unread or not facts.labels.is_complete or truth[best] < max(FALSE, _AS_TRUE * truth.max()):
+        return False
+    noun = results.plan.spine(number)[-1]
+    clauses, of_the_kind = [its for its in results.checks(number) if its[0] != noun], results.truth[noun]
+    if not clauses or of_the_kind[best] < ACCEPTED or np.count_nonzero(of_the_kind >= ACCEPTED) < 2:
+        return False
+
+    def is_excused(step: int) -> bool:
+        anchors, is_soft = results.plan.steps[step].inputs[1:], results.own[step].force != "firm"
+        return is_soft and (doubts.is_long or any(results.truth[its].max() < ACCEPTED for its in anchors))
+
+    return all(its[best] >= ACCEPTED or is_excused(step) for step, its in clauses)
 
 
 def _of_the_kind(results: Results, number: int) -> list[int]:
@@ -110,14 +129,26 @@ def _judge_doubtful(results: Results, number: int, doubts: Doubts) -> Verdict:
         contenders[best] = True
         return Verdict("ambiguous", [best], _ordered(contenders, chances), unmet)
     may_be_misread = doubts.is_very_long or (doubts.is_long and doubts.has_unread_words)
-    may_be_mislabelled = results.facts.label_doubt == 1 and noun in unmet and np.exp(results.values[noun, best]) > FALSE
-    if may_be_misread or may_be_mislabelled:
+    if may_be_misread or _may_be_mislabelled(results, best, noun, unmet):
         return Verdict("ambiguous", [best], [best], unmet)
     if noun in unmet or not _may_be_a_slip(results, checks, unmet, doubts):
         return Verdict("not_found", [], [], unmet)
     rest = np.min([its for step, its in checks if step not in unmet], 0)
     contenders = (rest >= _AS_TRUE * rest[best]) & (chances >= results.constants.conceivable_contender * chances[best])
     return Verdict("ambiguous", [best], _ordered(contenders, chances), unmet)
+
+
+def _may_be_mislabelled(results: Results, best: int, noun: int, unmet: list[int]) -> bool:
+    """Whether the labels are poor, and the shapes leave a fair chance that what they make false is true."""
+    if results.facts.label_doubt < _POOR_LABELS:
+        return False
+    steps, chance = results.plan.steps, np.exp(results.values[noun, best])
+    for step in set(unmet) - {noun}:
+        if not (isinstance(steps[step].program, Relate) and steps[step].concepts):
+            return noun in unmet and chance > FALSE
+        anchors = np.exp(results.values[list(steps[step].inputs[1:])]).sum(1).clip(max=1)
+        chance *= results.learned_truths[step, best] * anchors.prod()
+    return bool(chance > _CONCEIVABLE)
 
 
 def _may_be_a_slip(results: Results, checks: list[tuple[int, Array]], unmet: list[int], doubts: Doubts) -> bool:

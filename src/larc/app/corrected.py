@@ -1,7 +1,5 @@
 """A model that obeys its user's corrections at once: a corrected description is read as its object's id."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from functools import cache, lru_cache

@@ -1,7 +1,5 @@
 """The triples that a user gives in the viewer, with the rooms that they are about."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import re

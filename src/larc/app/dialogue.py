@@ -1,7 +1,5 @@
 """The viewer's conversation. The page keeps its turns and sends them all, so it outlasts reloads and restarts."""
 
-from __future__ import annotations
-
 from threading import Lock
 from typing import Annotated, Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """The file that keeps the changes which a user makes to a room's boxes."""
 
-from __future__ import annotations
-
 from itertools import count
 from pathlib import Path
 

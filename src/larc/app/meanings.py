@@ -1,7 +1,5 @@
 """Putting particular objects in the place of the descriptions that a user has said mean them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from functools import cache
 

@@ -61,7 +61,7 @@ def complain(message: str) -> None:
     print(f"larc: {printable(message)}", file=sys.stderr)
 
 
-def read_room(path: Path, look: bool = False, look_model: str | None = None, **options: Any) -> "larc.Scene":
+def read_room(path: Path, look: bool = False, look_model: str | None = None, **options: Any) -> larc.Scene:
     """A scan's axes are worked out, so they are reported."""
     if look_model and not look:
         raise LarcError("--look-model goes with --look")
@@ -79,7 +79,7 @@ def position(option: str, text: str | None) -> list[float] | None:
         raise LarcError(f"{option} must be a position such as 1.5,-2, not {text!r}") from None
 
 
-def chosen_llm(parser: str, url: str | None, model: str | None, timeout: float) -> "larc.LLM | None":
+def chosen_llm(parser: str, url: str | None, model: str | None, timeout: float) -> larc.LLM | None:
     if parser != "llm" and (url or model):
         raise LarcError("--llm-url and --llm-model go with --parser llm")
     return larc.LLM(url, model, timeout=timeout) if parser == "llm" else None
@@ -96,6 +96,6 @@ def settings_from(changes: list[str] | None) -> dict[str, Any]:
             raise LarcError(f"--set takes NAME=VALUE, such as weights.symmetry=0, not {change!r}")
         try:
             table[key] = json.loads(text)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             table[key] = text
     return settings

@@ -1,7 +1,5 @@
 """All that, with its weights and its rules, decides a model's answers. It is stored as `config.json`."""
 
-from __future__ import annotations
-
 from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType
@@ -27,8 +25,9 @@ class OpinionShape(Struct, frozen=True, forbid_unknown_fields=True):
     """Of the second opinion."""
 
     words: list[str]
-    width: Annotated[int, Meta(ge=4, le=1024, multiple_of=4)] = 80
+    width: Annotated[int, Meta(ge=4, le=1024, multiple_of=4)] = 64
     layers: Annotated[int, Meta(ge=1, le=16)] = 3
+    say: _Share = 1.0  # the weight of its log-probabilities; the executor's have the rest
 
 
 class Concepts(Struct, frozen=True):
@@ -67,10 +66,8 @@ class Constants(Struct, frozen=True, forbid_unknown_fields=True):
     false_clause: _Share = 0.1  # what a plainly false clause leaves of an object's chance, where labels are sure
     close_contender: _Share = 0.5  # of the best object's probability
     conceivable_contender: _Share = 0.1
-    # After a second opinion: the probability below which a robot should ask; and that from which a long description,
-    # whose checked words fit several objects, is taken to single one out
-    unsure_opinion: _Share = 0.6
-    sure_opinion: _Share = 0.8
+    unsure_choice: _Share = 0.5  # the probability, after a second opinion, below which a robot should ask
+    sure_choice: _Share = 0.75  # that from which a description singles out one of several, in a scanned room
 
 
 class Extensions(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

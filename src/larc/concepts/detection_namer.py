@@ -1,7 +1,5 @@
 """Naming a detector's boxes, many of which are rough, or are only a fragment or a repeat of an object."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import NamedTuple
 

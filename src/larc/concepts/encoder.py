@@ -1,7 +1,5 @@
 """The object encoder: attention over a room's objects, guided by how each pair lies."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What a network makes of a batch of rooms, before any word is said."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

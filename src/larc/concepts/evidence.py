@@ -1,7 +1,5 @@
 """Sources of evidence about what objects are, beyond their shapes."""
 
-from __future__ import annotations
-
 from typing import NamedTuple, Protocol
 
 from larc.scene.geometry import Array

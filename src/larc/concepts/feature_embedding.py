@@ -1,7 +1,5 @@
 """What a user's own `features` say of each object: of what it is, and of its qualities."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -3,8 +3,6 @@
 Everything is measured in the object's own axes, so moving or turning a room changes nothing.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NamedTuple
 

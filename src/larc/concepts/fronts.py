@@ -1,7 +1,5 @@
 """Which way things face."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """larc's own network, which scores a relation from the boxes' geometry when a sentence asks for it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 

@@ -1,7 +1,5 @@
 """The arithmetic of labels: how far each is trusted, and what it then says of a noun."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A room's labels, and how each is related to a noun that is said."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 
 import numpy as np

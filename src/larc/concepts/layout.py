@@ -1,7 +1,5 @@
 """What the network may see of rooms: boxes, colours and features, as padded arrays. No ids and no labels."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property

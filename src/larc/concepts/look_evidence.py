@@ -1,7 +1,5 @@
 """What objects' pictures say of any noun, by the cosine between their embeddings and the noun's."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Corrections to how particular objects are named, which leave every other object as it was."""
 
-from __future__ import annotations
-
 from larc.networks.arrays import Tensor, clamp, namespace, total, unit
 from larc.networks.weights import Weights, constant
 

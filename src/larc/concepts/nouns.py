@@ -1,7 +1,5 @@
 """What each object is taken to be: the encoder's belief from its shape, in the light of any other evidence."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 

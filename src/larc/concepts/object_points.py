@@ -1,7 +1,5 @@
 """Each object's points, made ready for the point encoders."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from typing import NamedTuple
 

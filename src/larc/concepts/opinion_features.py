@@ -3,8 +3,6 @@
 Floor directions are complex numbers here: times the conjugate of a view, one is (ahead, to the left) in that view.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A researcher's torch module as the object encoder, with its weights among the model's own."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Sequence
 from functools import partial

@@ -1,7 +1,5 @@
 """The paper's network: a score for every pair of objects, and for a triple the sum of three pairs' scores."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial

@@ -1,7 +1,5 @@
 """Learned qualities: of an object alone ("tall", "red"), and of its place among its kind ("left", "middle")."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from larc.concepts.features import NEUTRAL_GREY, Features, opponent_colors

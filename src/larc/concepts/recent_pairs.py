@@ -1,7 +1,5 @@
 """The pairs of the rooms that were encoded last. When a few objects move, only their own pairs are measured again."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from threading import Lock

@@ -1,7 +1,5 @@
 """Learned binary and ternary relations, scored from the geometry of each pair or triple."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from larc.concepts.features import QUARTER_TURNS, height_steps, overlap_shares

@@ -1,7 +1,5 @@
 """A scene made ready for reasoning: twins merged, and objects in an order that owes nothing to the file's."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import replace

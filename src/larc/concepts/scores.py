@@ -1,7 +1,5 @@
 """How well each learned word fits the objects, pairs and triples of some encoded rooms. The executor asks only this."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 

@@ -3,8 +3,6 @@
 It sees what the executor made of each phrase, and the words and the geometry that a program leaves out.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -15,7 +13,7 @@ from larc.concepts.encoding import Encoding
 from larc.concepts.features import OBJECT_FEATURES
 from larc.concepts.opinion_features import PAIR_FEATURES, PLACE_FEATURES, Shortlist, measure_shortlist
 from larc.networks.arrays import Tensor, like, masked, namespace, softmax, take, to_numpy
-from larc.networks.layers import MLP, Dropout, LayerNorm, Linear
+from larc.networks.layers import MLP, LayerNorm, Linear
 from larc.networks.weights import Weights, constant, normal
 from larc.scene.geometry import Array
 
@@ -85,8 +83,8 @@ class Briefs(NamedTuple):
 
 
 class SecondOpinion:
-    def __init__(self, weights: Weights, shape: OpinionShape, classes: int, dropout: float = 0.0) -> None:
-        width = shape.width
+    def __init__(self, weights: Weights, shape: OpinionShape, classes: int) -> None:
+        width, self.say = shape.width, shape.say
         self.word_numbers = word_numbers(shape)
         self.words = weights.take("words", (len(shape.words) + 1, width), normal(0.3))
         self.roles = weights.take("roles", (ROLES, width), normal(0.3))
@@ -95,7 +93,7 @@ class SecondOpinion:
         self.embed_objects = MLP(weights / "embed_objects", traits, width, width)
         self.embed_pairs = MLP(weights / "embed_pairs", PAIR_FEATURES, 3 * _LINK_WIDTH, _LINK_WIDTH)
         self.embed_links = Linear(weights / "embed_links", LINKS, 2 * _LINK_WIDTH)
-        self.layers = [_Layer(weights / "layers" / depth, width, dropout) for depth in range(shape.layers)]
+        self.layers = [_Layer(weights / "layers" / depth, width) for depth in range(shape.layers)]
         self.norm = LayerNorm(weights / "norm", width)
         self.score = Linear(weights / "score", width, 1, has_bias=False, initial=constant(0))
 
@@ -131,14 +129,14 @@ class SecondOpinion:
 class _Layer:
     """Attention in which each token asks what the other is, and also how the two are related."""
 
-    def __init__(self, weights: Weights, width: int, dropout: float) -> None:
+    def __init__(self, weights: Weights, width: int) -> None:
         self.attention_norm = LayerNorm(weights / "attention_norm", width)
         self.query = Linear(weights / "query", width, width + _HEADS * _LINK_WIDTH)
         self.key_value = Linear(weights / "key_value", width, 2 * width)
         self.merge = Linear(weights / "merge", width + _HEADS * _LINK_WIDTH, width)
         self.feed_forward_norm = LayerNorm(weights / "feed_forward_norm", width)
         self.feed_forward = MLP(weights / "feed_forward", width, 2 * width, width)
-        self.dropout, self._head_width = Dropout(weights, dropout), width // _HEADS
+        self._head_width = width // _HEADS
 
     def __call__(self, state: Tensor, pairs: Tensor, unseen: Tensor, first: int = 0) -> Tensor:
         """The new state [B, S - first, width] of the tokens from `first` on."""
@@ -150,5 +148,5 @@ class _Layer:
         attention = softmax(query[..., size:] @ pairs.mT + by_content + unseen)  # [B, S, heads, S]
         what = (attention.swapaxes(1, 2) @ value).swapaxes(1, 2)
         gathered = xp.concat([what, attention @ pairs], axis=-1).reshape(*state.shape[:2], -1)
-        state = state + self.dropout(self.merge(gathered))
-        return state + self.dropout(self.feed_forward(self.feed_forward_norm(state)))
+        state = state + self.merge(gathered)
+        return state + self.feed_forward(self.feed_forward_norm(state))

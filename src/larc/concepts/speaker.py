@@ -1,7 +1,5 @@
 """The speaker model: how each word chooses among the candidates that it might be said of."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 import numpy as np

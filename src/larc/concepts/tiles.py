@@ -3,8 +3,6 @@
 The cuts run along the building's own walls, through gaps, so a small move leaves all tiles but its own as they were.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from operator import attrgetter

@@ -1,7 +1,5 @@
 """The concepts that a model has learned, and which of them a word calls on."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Where an image-text model puts a noun or a quality. Each is worked out once, and kept on disk."""
 
-from __future__ import annotations
-
 import hashlib
 import io
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """`larc.evaluate`: accuracy on a benchmark, with its protocol."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from dataclasses import asdict, dataclass

@@ -1,7 +1,5 @@
 """Answering every row of a benchmark, a room at a time."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Why each wrong answer was wrong, as in the paper's Figure 6, and the page that lists them."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

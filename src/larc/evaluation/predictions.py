@@ -1,7 +1,5 @@
 """`larc.predict`: each row's answer, for rows whose targets may be hidden."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 from typing import Any, Literal, get_args

@@ -4,8 +4,6 @@ ScanRefer's server takes a zipped `pred.json`, which its `benchmark/eval.py` rea
 hidden set: its leaderboard takes five accuracies.
 """
 
-from __future__ import annotations
-
 import io
 import json
 import zipfile

@@ -1,7 +1,5 @@
 """The anchors, or pairs of anchors, that are worth trying for each clause, and the objects to try them on."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -49,7 +47,7 @@ class Anchors(NamedTuple):
     def parts(self, slots: int) -> Iterator[Anchors]:
         size = max(_PAIRS_AT_ONCE // (slots if self.objects is None else self.objects.shape[1]), 1)
         for start in range(0, len(self.clause), size):
-            yield Anchors(*(None if part is None else part[start : start + size] for part in self))  # type: ignore[arg-type]
+            yield Anchors(*(None if part is None else part[start : start + size] for part in self))
 
     def tried_on(self, objects: Array) -> Anchors:
         """Every row with the same slots [K]."""

@@ -1,7 +1,5 @@
 """How a word chooses among candidates. Every value is a log-probability [rows, N] that an object fits a description."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from larc.concepts.speaker import WordUse

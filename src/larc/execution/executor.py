@@ -1,7 +1,5 @@
 """The executor. It runs many programs on many rooms at once, for training and for answering alike."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 

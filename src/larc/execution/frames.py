@@ -1,7 +1,5 @@
 """Frames of reference: whose left a sentence means."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, get_args
@@ -148,7 +146,7 @@ def _position(name: str, value: Sequence[float] | None) -> Position | None:
         return None
     try:
         point = np.asarray(value, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         point = np.empty(0)
     if point.shape not in ((2,), (3,)) or not (np.abs(point) <= 1e12).all():
         raise LarcError(f"{name} must be 2 or 3 finite numbers, not {value!r:.80}")

@@ -1,7 +1,5 @@
 """What the executor works from, as arrays over a scene's own objects."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """From programs to the steps that the executor runs: each once, with its concept looked up, in batches of one kind."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import reduce
 

@@ -1,7 +1,5 @@
 """How far each object has a step's quality, or stands in its relation: as learned, as stated, or as a rule defines."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce

@@ -1,7 +1,5 @@
 """Scenes from files of boxes: JSON, JSON Lines, CSV, or what a device wrote."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import replace

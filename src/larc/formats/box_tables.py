@@ -1,7 +1,5 @@
 """Boxes from CSV files, under the headings that people give them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 from functools import cache

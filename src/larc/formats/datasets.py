@@ -1,7 +1,5 @@
 """The files that `train` and `evaluate` both take."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace

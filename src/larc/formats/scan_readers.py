@@ -1,7 +1,5 @@
 """Point clouds from scan files, each read by its format's module in `scans/`."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -63,7 +61,7 @@ def reading(path: Path) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
-    except (LarcError, PermissionError, IsADirectoryError):
+    except LarcError, PermissionError, IsADirectoryError:
         raise
     except Exception as error:  # a damaged file gives errors of every kind
         cause = " ".join(f"{type(error).__name__}: {error}".split())[:_LONGEST_CAUSE]

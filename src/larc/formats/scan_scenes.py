@@ -1,7 +1,5 @@
 """A scan as a scene, or as the points under one. Either is remembered for as long as its files do not change."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable
 from dataclasses import astuple, replace

@@ -1,12 +1,9 @@
 """ScanNet as it is released, and as the scripts of VoteNet, ScanRefer and MMDetection3D export it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 import numpy as np
@@ -21,7 +18,6 @@ from larc.scene.geometry import Array
 from larc.scene.instances import instance_scene
 from larc.scene.scene import Scene
 
-Record = TypeVar("Record")
 _MESH, _VERTICES, _MATRIX = "_vh_clean_2.ply", "_vert.npy", "_axis_align_matrix.npy"
 # Best first: only the release has labels, and ScanRefer's plain vertices are not aligned.
 _ENDINGS = _MESH, "_aligned_vert.npy", _VERTICES
@@ -120,7 +116,7 @@ def _aligned(xyz: Array, matrix: Array) -> Array:
     return xyz @ matrix[:3, :3].T + matrix[:3, 3]
 
 
-def _decoded(path: Path, kind: type[Record]) -> Record:
+def _decoded[Record](path: Path, kind: type[Record]) -> Record:
     try:
         return msgspec.convert(parse_json(read_text(path)), kind)
     except msgspec.ValidationError as error:

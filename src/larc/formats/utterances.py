@@ -1,7 +1,5 @@
 """Utterance files: ReferIt3D CSV, ScanRefer JSON, or any table of room, sentence and target."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import partial

@@ -1,7 +1,5 @@
 """Scene files that are easy to read and edit, and PLY files of points with their object ids."""
 
-from __future__ import annotations
-
 import json
 from contextlib import ExitStack
 from pathlib import Path

@@ -1,5 +1,7 @@
 """Learning from (thing seen, caption) pairs: joint spaces, retrieval, captions, questions and grounded grammar."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING
 
 from larc.lazy import lazy_names

@@ -1,7 +1,5 @@
 """Scores for captions and answers, each beside the same model given the wrong things."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections import Counter

@@ -1,7 +1,5 @@
 """A language model that sees: a projector turns visual features into its tokens, and LoRA adapts it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path

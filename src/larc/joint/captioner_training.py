@@ -1,7 +1,5 @@
 """`train_captioner`: the lecture's captioner, and LLaVA's two stages."""
 
-from __future__ import annotations
-
 import hashlib
 import math
 from collections.abc import Iterator
@@ -44,7 +42,7 @@ class _Task:
     ) -> None:
         self.pairs, self.captioner, self.recipe, self.start = pairs, captioner, recipe, start
         self.tokens, self.rows = captioner.visual_tokens(pairs.features, pairs.tokens), pairs.rows_by_thing()
-        self.turns = list(map(captioner.language.turn, pairs.questions, pairs.captions))
+        self.turns = list(map(captioner.language.turn, pairs.questions, pairs.captions, strict=True))
         self.lengths = np.array([len(prompt + reply) for prompt, reply in self.turns])
         self.batches_per_epoch = math.ceil(
             sum(math.ceil(len(rows) / recipe.turns) for rows in self.rows) / recipe.batch

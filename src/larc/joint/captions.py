@@ -1,7 +1,5 @@
 """Captions, and the tables that say what each is of."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any

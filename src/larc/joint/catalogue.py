@@ -1,7 +1,5 @@
 """What an index holds at one moment, and changes to it that are made whole or not at all."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection, Iterator
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Scoring any of the joint models."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Visually grounded grammar induction (VG-NSL, Shi et al. 2019): spans that match what is seen become constituents."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """`train_grammar`: match every span to its thing, and reward the parser for concrete spans."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from pathlib import Path

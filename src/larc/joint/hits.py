@@ -1,7 +1,5 @@
 """What a search gives."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from itertools import islice

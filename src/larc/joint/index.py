@@ -1,7 +1,5 @@
 """A saved index of photos, objects, feature rows or captions, which changes without being rebuilt."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -9,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from filelock import FileLock
@@ -35,8 +33,6 @@ MAX_HITS = 10_000
 _SPACE = "space"
 _PHOTOS_TO_A_PART = 2_048  # so that an interruption loses little
 _ROOMS_TO_A_PART = 128  # so that a change to one room writes little
-
-Result = TypeVar("Result")
 
 
 @dataclass
@@ -231,7 +227,7 @@ class Index:
         self._catalogue = catalogue = self._catalogue.current()
         return catalogue
 
-    def _reading(self, read: Callable[[Catalogue], Result]) -> Result:
+    def _reading[Result](self, read: Callable[[Catalogue], Result]) -> Result:
         """Readers take no lock. If a writer has deleted a part meanwhile, they start again."""
         while True:
             catalogue = self._current()

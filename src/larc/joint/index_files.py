@@ -1,7 +1,5 @@
 """An index on disk: parts that never change, and a list of them that is replaced whole."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager

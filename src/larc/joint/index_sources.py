@@ -1,7 +1,5 @@
 """The files that an index is made from: what they hold, and whether they are still there."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -85,14 +83,14 @@ def whereabouts(file: Path) -> Whereabouts:
         if nearest == file:
             return "there"
         return "out of reach" if nearest.is_dir() and not any(nearest.iterdir()) else "gone"
-    except (OSError, StopIteration):
+    except OSError, StopIteration:
         return "out of reach"
 
 
 def _has_entry(path: Path) -> bool:
     try:
         path.lstat()
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return False
     return True
 

@@ -1,7 +1,5 @@
 """Questions about a labelled room, with answers from its labels and plain geometry."""
 
-from __future__ import annotations
-
 import random
 from collections import Counter
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,5 @@
 """A frozen causal language model, the plain form in which it is asked, and LoRA for it through peft."""
 
-from __future__ import annotations
-
 import copy
 import threading
 from collections.abc import Iterator

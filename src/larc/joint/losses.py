@@ -3,8 +3,6 @@
 `others` [B, B] is true where a thing and a text do not belong together.
 """
 
-from __future__ import annotations
-
 import torch
 from torch import Tensor
 

@@ -4,8 +4,6 @@ Each word is matched with the object itself, with one of its neighbours, or with
 It is trained to tell apart things of one kind across rooms, which the executor is not.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from functools import cache, partial
 from pathlib import Path

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from larc.errors import LarcError, optional
 from larc.files import PathLike, at, parse_json, read_text
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from larc.joint.captioner import Captioner
     from larc.joint.grammar import Grammar
 
-Wanted = TypeVar("Wanted", Space, "Captioner", "Grammar")
 
 OBJECT_SPACE = Path(__file__).parents[1] / "bundled" / "objects"
 OBJECT_SPACE_TERMS = (
@@ -64,7 +63,9 @@ def is_bundled(space: Space) -> bool:
     return hashlib.sha256(weights_bytes(space.arrays)).hexdigest() == checksum
 
 
-def load_as(kind: type[Wanted], model: Wanted | PathLike, device: str | None = None) -> Wanted:
+def load_as[Wanted: (Space, Captioner, Grammar)](
+    kind: type[Wanted], model: Wanted | PathLike, device: str | None = None
+) -> Wanted:
     """As `load`, for one kind of model, which may be loaded already."""
     found = load(model, device=device) if isinstance(model, str | os.PathLike) else model
     if not isinstance(found, kind):

@@ -1,7 +1,5 @@
 """Objects in rooms as things seen: features from a grounding model's own encoder."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from larc.model import Model

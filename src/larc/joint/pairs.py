@@ -1,7 +1,5 @@
 """(Thing seen, caption) pairs, which every method here learns from."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace

@@ -1,7 +1,5 @@
 """One sentence's search among rooms: which to run it in next, which of their objects are hits, and when to stop."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

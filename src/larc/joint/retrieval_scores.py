@@ -1,7 +1,5 @@
 """How well a joint space finds things from captions, and captions from things."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

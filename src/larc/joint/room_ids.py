@@ -1,7 +1,5 @@
 """The ids that rooms have in an index. Many files are called `boxes.csv` or `scan.ply`, so a name is not enough."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Searching an index's rooms: a shortlist says which to try, and the sentence is grounded in each of those."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """A first guess at how well every indexed object suits a sentence, from the rooms' summaries alone."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache, reduce

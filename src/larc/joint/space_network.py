@@ -1,7 +1,5 @@
 """The trained part of a joint space. numpy runs it to search, and torch runs the same code to train."""
 
-from __future__ import annotations
-
 from typing import Annotated
 
 import msgspec

@@ -1,7 +1,5 @@
 """`train_space`: VSE, VSE++ or contrastive learning."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """`Standardisation` for the networks that are torch's own modules."""
 
-from __future__ import annotations
-
 import torch
 from torch import Tensor, nn
 

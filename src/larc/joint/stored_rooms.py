@@ -1,7 +1,5 @@
 """A room as an index keeps it: whole, so that it is grounded as its file would be, and in summary, for shortlisting."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Iterator
 from dataclasses import replace

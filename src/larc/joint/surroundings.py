@@ -1,7 +1,5 @@
 """Each object with its nearest neighbours, with traits that do not change when the room is moved or turned."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

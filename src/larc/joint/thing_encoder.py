@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from larc.networks.pretrained import PretrainedEncoder
 
 Kind = Literal["photos", "objects", "features"]
-Thing = PathLike | Scene | tuple[Scene, ObjectId] | ArrayLike
+type Thing = PathLike | Scene | tuple[Scene, ObjectId] | ArrayLike
 
 MAX_ROOM_TOKENS = 256
 _GROUNDING_FOLDER = "encoder"
@@ -105,11 +105,11 @@ def feature_array(source: Any) -> Array:
         with at(source):
             try:
                 return feature_array(np.load(source, allow_pickle=False))
-            except (ValueError, EOFError):
+            except ValueError, EOFError:
                 raise LarcError("not a .npy file of numbers") from None
     try:
         array = np.asarray(source, np.float32).copy()
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise LarcError("the features must be an array of numbers") from None
     if array.ndim not in (2, 3) or not array.size:
         raise LarcError(f"the features must have shape (rows, width) or (rows, tokens, width), not {array.shape}")

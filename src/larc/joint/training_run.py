@@ -1,13 +1,12 @@
 """What the three trainings share: a resumable run of the one loop, and the card."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
+from torch.nn import Module
 
 from larc.errors import LarcError
 from larc.files import at
@@ -22,7 +21,7 @@ from larc.learning.checkpoints import (
     write_checkpoint,
 )
 from larc.learning.dataset import is_scannet
-from larc.learning.loop import Net, Schedule, Task, Trainer
+from larc.learning.loop import Schedule, Task, Trainer
 from larc.learning.processes import Team
 from larc.scene.geometry import Array
 
@@ -36,9 +35,6 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     batch: Count = 128
     learning_rate: Share = 2e-3
     weight_decay: Share = 0.1
-
-
-Its = TypeVar("Its", bound=Recipe)
 
 
 class _CheckpointRecord(msgspec.Struct):
@@ -55,7 +51,7 @@ class TrainingRun:
         self.earlier, self.tensors = read_checkpoint(self.folder, _CheckpointRecord) if resume else (None, {})
         self.team.wait()
 
-    def recipe(self, usual: Its, **chosen: Any) -> Its:
+    def recipe[Its: Recipe](self, usual: Its, **chosen: Any) -> Its:
         """With `resume`, whatever is not chosen is as it was."""
         began = self.earlier.recipe if self.earlier else msgspec.to_builtins(usual)
         try:
@@ -68,7 +64,7 @@ class TrainingRun:
             raise LarcError(f"bad training setting: {error}") from None
         return recipe
 
-    def fit(
+    def fit[Net: Module](
         self, task: Task[Net], recipe: Recipe, fingerprint: str, report: Callable[[Net], str], threads: int = 1
     ) -> Net:
         progress = _CheckpointRecord(

@@ -1,7 +1,5 @@
 """How well a grammar's trees agree with known constituents, beside trees that took no learning."""
 
-from __future__ import annotations
-
 import random
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """What a sentence asks for, as far as can be told before any room is chosen."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

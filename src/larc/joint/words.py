@@ -1,7 +1,5 @@
 """Captions as word ids, for the methods that learn their own words."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence

@@ -1,7 +1,5 @@
 """Definitions of relations, such as `under and near` or `left(A) and right(B)`. A and B are the anchors."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple

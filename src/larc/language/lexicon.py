@@ -3,8 +3,6 @@
 This says how words combine, not what they mean in a room: that is learned.
 """
 
-from __future__ import annotations
-
 from enum import IntEnum, auto
 
 

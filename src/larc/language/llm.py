@@ -1,7 +1,5 @@
 """A language model behind any OpenAI-compatible endpoint. Nothing calls it unless the user asks."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os
@@ -10,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 from larc.errors import LarcError, optional
@@ -19,7 +17,6 @@ from larc.language.llm_parser import parsing_messages, program_in
 from larc.language.program.nodes import Program
 
 Messages = list[dict[str, str]]
-Read = TypeVar("Read")
 
 _OPENAI = "api.openai.com"
 _MOST_TOKENS = 256  # at first: every question has a short answer
@@ -96,7 +93,7 @@ class LLM:
             except LarcError as error:
                 yield error
 
-    def ask(self, messages: Messages, read: Callable[[str], Read]) -> Read:
+    def ask[Read](self, messages: Messages, read: Callable[[str], Read]) -> Read:
         """What `read` makes of the reply. If it raises a LarcError, the model is told why and asked again.
 
         Only a reply that `read` takes is cached, and one from the cache must pass it again.
@@ -127,7 +124,7 @@ class LLM:
         try:
             self.cache.mkdir(mode=0o700, parents=True, exist_ok=True)
             write_whole(file, reply.encode(errors="replace"))
-        except (OSError, LarcError):
+        except OSError, LarcError:
             self._keeps_replies = False
 
     @cached_property
@@ -154,7 +151,7 @@ class LLM:
         except openai.APIStatusError as error:
             cause = {401: "the key was refused", 429: "the rate limit was reached"}.get(error.status_code, "it refused")
             raise self._failure(f"{cause} (HTTP {error.status_code}: {self._scrubbed(error.message)[:200]})") from None
-        except (openai.APIError, AttributeError, LookupError, TypeError, ValueError):
+        except openai.APIError, AttributeError, LookupError, TypeError, ValueError:
             return "", _MALFORMED
         if choice.finish_reason == "length":
             is_looping = len(text) > _LOOP_LENGTH and text.count(text[-_LOOP_LENGTH:]) >= _LOOP_TURNS

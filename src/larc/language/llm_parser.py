@@ -1,7 +1,5 @@
 """The prompt with which a language model turns a sentence into a program."""
 
-from __future__ import annotations
-
 import re
 from itertools import accumulate
 

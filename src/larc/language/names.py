@@ -1,7 +1,5 @@
 """The one name under which each quality and relation is learned, however it is said."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 
 from larc.language import lexicon

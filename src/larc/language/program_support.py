@@ -3,8 +3,6 @@
 A word is supported by the sentence itself, by a synonym, or by what larc's own parser makes of the sentence.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress

@@ -4,8 +4,6 @@ Each question also asks for JSON, and follows a worked example, without which a 
 Whatever a reply says of a word that was not asked about is dropped.
 """
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable
@@ -128,7 +126,7 @@ def _relation(word: Any) -> str:
 def _json_in(reply: str) -> Any:
     try:
         return json.JSONDecoder().raw_decode(reply, min(at for mark in "[{" if (at := reply.find(mark)) >= 0))[0]
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise LarcError("it holds no valid JSON") from None
 
 

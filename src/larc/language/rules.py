@@ -1,7 +1,5 @@
 """The rules file: what is known about words before any room is seen."""
 
-from __future__ import annotations
-
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """How one noun bears on another: the same thing, a kind of it, or a look-alike."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Iterator
 from functools import cache, cached_property, lru_cache
 

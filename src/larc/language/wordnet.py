@@ -4,8 +4,6 @@ The bundled digest is two sorted tables, which are searched where they lie, so o
 Words are lower case, with spaces inside a compound.
 """
 
-from __future__ import annotations
-
 import mmap
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping

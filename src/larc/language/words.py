@@ -1,7 +1,5 @@
 """From text to words with roles and character spans: letter case, plurals, compounds and typos."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Other ways to say a sentence, and other ways in which a room might have been measured."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import msgspec
@@ -12,9 +10,13 @@ from larc.concepts.object_points import ObjectPoints
 from larc.concepts.vocabulary import Vocabulary
 from larc.language.program.nodes import Noun, Program, Relate
 from larc.learning.settings import Settings
+from larc.networks.arrays import pick
 from larc.scene.geometry import Array
 
 _ROUGHEST = 0.4  # of a box's size
+_OFFERED = 40  # objects, of which the most alike lends its look
+_RESHAPED_SHARE, _RESHAPING = 0.3, 0.25
+_OF_UNFAMILIAR = Settings(box_noise=0.04, color_noise=0.04, hidden_share=0.2, rough_share=0.15, bare_share=0.12)
 
 
 def with_synonym(program: Program, vocabulary: Vocabulary, nouns_only: bool, random: np.random.Generator) -> Program:
@@ -85,6 +87,23 @@ def disturbed(layout: Layout, settings: Settings, random: np.random.Generator) -
         present=np.where(present.any(1, keepdims=True), present, layout.present),
         features=np.where(layout.features.size and sometimes()[..., None], np.float32("nan"), layout.features),
     )
+
+
+def unfamiliar(layout: Layout, random: np.random.Generator) -> Layout:
+    """Rooms that nobody has seen: some objects are reshaped, and some take the look of a like one from elsewhere."""
+    shape, sizes = layout.present.shape, np.log(layout.size).reshape(-1, 3)
+    traits = np.column_stack([sizes, 3 * layout.boxes.bottom.ravel()])
+    offered = random.choice(np.flatnonzero(layout.present), (len(traits), _OFFERED))
+    alike = pick(offered, np.abs(traits[offered] - traits[:, None]).sum(-1).argmin(1)[:, None]).reshape(shape)
+    boldness = random.random((shape[0], 1))
+    donors = np.where(random.random(shape) < boldness, alike, np.arange(len(traits)).reshape(shape))
+    size, color, lean = (its.reshape(-1, 3)[donors] for its in (layout.size, layout.color, layout.lean))
+    is_reshaped = (random.random(shape) < _RESHAPED_SHARE * boldness)[..., None]
+    growth = np.exp(is_reshaped * _RESHAPING * random.standard_normal(size.shape, np.float32))
+    center = layout.center.copy()
+    center[..., 2] = layout.boxes.bottom + (size * growth)[..., 2] / 2
+    changed = replace(layout, center=center, size=size * growth, color=color, lean=lean * growth)
+    return disturbed(changed, _OF_UNFAMILIAR, random)
 
 
 def disturbed_points(

@@ -1,7 +1,5 @@
 """The card that says what a model was trained on."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 

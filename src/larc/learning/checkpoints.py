@@ -1,10 +1,8 @@
 """A run's folder, and its state after each epoch, for `--resume`."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import safetensors.torch
@@ -16,7 +14,6 @@ from larc.networks.folders import CARD, CONFIG, WEIGHTS
 
 CHECKPOINT = "checkpoint.safetensors"
 _OVERWRITING = ".overwriting"  # while it is there, the rules and the card are those of a model that was given up
-Record = TypeVar("Record")
 
 
 def check_folder(folder: Path, resume: bool, overwrite: bool, extras: Mapping[str, bytes | None]) -> None:
@@ -68,7 +65,7 @@ def write_checkpoint(folder: Path, progress: msgspec.Struct, tensors: dict[str, 
     )
 
 
-def read_checkpoint(folder: Path, kind: type[Record]) -> tuple[Record | None, dict[str, Tensor]]:
+def read_checkpoint[Record](folder: Path, kind: type[Record]) -> tuple[Record | None, dict[str, Tensor]]:
     with at(folder / CHECKPOINT):
         if not (folder / CHECKPOINT).exists():
             return None, {}

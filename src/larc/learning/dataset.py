@@ -1,7 +1,5 @@
 """From triples to what the learner reads: rooms, each with its programs and what they say of its objects."""
 
-from __future__ import annotations
-
 import math
 import zlib
 from collections import Counter, defaultdict

@@ -1,7 +1,5 @@
 """`larc rules distill`: from the words of some utterances, through an LLM, to a rules file."""
 
-from __future__ import annotations
-
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator

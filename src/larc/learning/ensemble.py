@@ -1,41 +1,35 @@
-"""Several object encoders name objects better than one does. A model can learn to name them as the several do."""
-
-from __future__ import annotations
+"""Several object encoders, each trained without one fold of the places. Together they name objects better than one."""
 
 import copy
 import math
 import zlib
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
-from pathlib import Path
+from typing import Any
 
-import msgspec
 import numpy as np
-import safetensors.torch
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from larc.concepts.config import ModelConfig
 from larc.concepts.encoder import ObjectEncoder
-from larc.concepts.features import Features, measure
+from larc.concepts.features import measure
 from larc.concepts.layout import Layout
-from larc.concepts.network import Network
 from larc.concepts.room import Room
-from larc.files import at, write_whole
+from larc.errors import LarcError
 from larc.learning.augmentation import disturbed
 from larc.learning.dataset import place_of
 from larc.learning.loop import Terms, Trainer
 from larc.learning.objective import GroundingTask, RoomTargets
-from larc.learning.processes import Team
-from larc.learning.settings import Settings
+from larc.model import Model
 from larc.networks.layers import Linear
 from larc.networks.trainable import Trainable
-from larc.networks.weights import Weights, build_from
-from larc.scene.geometry import Array
+from larc.networks.weights import Mode, Weights
 
-ENSEMBLE = "ensemble.safetensors"
-_OF_MEMBERS = {
+Arrays = dict[str, Tensor]
+Inputs = tuple[Tensor, Tensor, Tensor]  # as `ObjectEncoder` takes them
+
+_RECIPE = {
     "optimizer": "muon",
     "rooms_per_batch": 16,
     "learning_rate": 0.004,
@@ -45,14 +39,12 @@ _OF_MEMBERS = {
     "hidden_share": 0.2,
     "rough_share": 0.3,
 }
-# The members know the training rooms by heart, and so have something to teach only about rooms unlike them.
-_OF_IMITATION = Settings(box_noise=0.07, color_noise=0.05, hidden_share=0.3, rough_share=0.25)
-_RESHAPED_SHARE, _RESHAPING = 0.25, 0.3
-_IMITATED_BATCHES = 2  # for each batch of sentences
-_SOFTENING = 1.3  # the temperature of the members' mean logits
+_SOFTENING = 1.15  # members are a little too sure
+_LACKED = 2.0  # a noun that a model lacks is this many nats less likely than its broader one, or than the spare class
+_NO_SHARE = 1e-6
 
 
-class Member:
+class Namer:
     """An object encoder on boxes alone. Its arrays are named as a model's are."""
 
     def __init__(self, weights: Weights, config: ModelConfig, dropout: float = 0.0) -> None:
@@ -60,109 +52,87 @@ class Member:
         self.encoder = ObjectEncoder(weights / "encoder", shape.width, shape.layers, dropout, points_alone=False)
         self.nouns = Linear(weights / "nouns", shape.width, len(config.concepts.nouns) + 1)
 
+    def __call__(self, inputs: Inputs) -> Tensor:
+        return self.nouns(self.encoder(*inputs, None))
 
-def class_logits(network: Member | Network, features: Features, present: Array) -> Tensor:
-    objects, context, is_seen = map(torch.from_numpy, (features.objects, features.context, present))
-    return network.nouns(network.encoder(objects, context, is_seen, None))
+
+def measured(layout: Layout, device: torch.device | None) -> Inputs:
+    features = measure(layout)
+    parts = features.objects, features.context, layout.present
+    objects, context, present = (torch.asarray(part, device=device) for part in parts)
+    return objects, context, present
 
 
 class Ensemble:
-    """Each member has seen all the training rooms but one fold of their places."""
+    def __init__(self, arrays: Arrays, config: ModelConfig) -> None:
+        """Each of the `arrays` has a first axis for the members, so that they all run at once."""
+        self.arrays, self.config, self.size = arrays, config, len(arrays["nouns.bias"])
 
-    def __init__(self, arrays: dict[str, Tensor], config: ModelConfig) -> None:
-        self.arrays: list[dict[str, Tensor]] = [{} for _ in {name.partition(".")[0] for name in arrays}]
-        for name, array in arrays.items():
-            number, _, rest = name.partition(".")
-            self.arrays[int(number)][rest] = array
-        self.members = [build_from(partial(Member, config=config), its) for its in self.arrays]
+    def logits(self, inputs: Inputs) -> Tensor:
+        """Class logits [R, N, classes], by all the members."""
+        each = torch.vmap(lambda arrays: Namer(Weights(arrays), self.config)(inputs))(self.arrays)
+        return each.mean(0) / _SOFTENING
 
-    @classmethod
-    def read(cls, folder: Path, config: ModelConfig) -> Ensemble:
-        with at(folder / ENSEMBLE):
-            return cls(safetensors.torch.load((folder / ENSEMBLE).read_bytes()), config)
+    def unseen_logits(self, room: Room) -> Tensor:
+        """Class logits [N, classes], by the one member that has never seen the place."""
+        member = Namer(Weights({name: its[_fold(room, self.size)] for name, its in self.arrays.items()}), self.config)
+        return member(measured(room.layout, self.arrays["nouns.bias"].device))[0].cpu() / _SOFTENING
 
-    def logits(self, features: Features, present: Array) -> Tensor:
-        return torch.stack([class_logits(member, features, present) for member in self.members]).mean(0) / _SOFTENING
 
-    def unseen_logits(self, room: Room) -> Array:
-        """Class logits [1, N, classes] that are only as good as they would be in a new place."""
-        member = self.members[_fold(room, len(self.members))]
-        return class_logits(member, measure(room.layout), room.layout.present).numpy() / _SOFTENING
+def encoder_of(model: Model, config: ModelConfig, device: torch.device | None) -> Arrays:
+    """A trained model's object encoder, with its logits in the order of another's nouns."""
+    shapes = [(its.shape.width, its.shape.layers, its.shape.encoders, its.added) for its in (model.config, config)]
+    if shapes[0] != shapes[1]:
+        raise LarcError(f"{model.name} cannot join the ensemble, as its encoder has another shape")
+    known, nouns = model.vocabulary, config.concepts.nouns
+    own = {name: its for name, its in model.network.arrays.items() if name.startswith(("encoder.", "nouns."))}
+    nearest = [np.argmax([*known.class_shares(noun)[: known.spare_class], _NO_SHARE]) for noun in nouns]
+    rows = [*(known.noun_classes.get(noun, at) for noun, at in zip(nouns, nearest, strict=True)), known.spare_class]
+    is_lacked = np.array([*(noun not in known.noun_classes for noun in nouns), False], np.float32)
+    own |= {"nouns.weight": own["nouns.weight"][rows], "nouns.bias": own["nouns.bias"][rows] - _LACKED * is_lacked}
+    return {name: torch.tensor(its, device=device) for name, its in own.items()}
 
 
 def _fold(room: Room, folds: int) -> int:
-    return zlib.adler32(place_of(room.scene.id).encode()) % folds
+    return zlib.crc32(place_of(room.scene.id).encode()) % folds
 
 
-class _MemberTask:
-    def __init__(self, task: GroundingTask, settings: Settings, rooms: list[RoomTargets]) -> None:
-        self.task = copy.copy(task)
-        self.task.rooms, self.task.settings = rooms, settings
-        self.batches_per_epoch = self.task.batches_per_epoch = math.ceil(len(rooms) / settings.rooms_per_batch)
+class _MembersTask:
+    def __init__(self, task: GroundingTask) -> None:
+        self.task, self.settings = copy.copy(task), task.settings.changed(_RECIPE)
+        self.task.rooms = [its for its in task.rooms if not its.is_detected] or task.rooms
+        self.batches_per_epoch = math.ceil(len(self.task.rooms) / self.settings.rooms_per_batch)
+        self.task.batches_per_epoch = self.batches_per_epoch
 
-    def new_network(self) -> Trainable[Member]:
-        return Trainable(partial(Member, config=self.task.config, dropout=self.task.settings.dropout))
-
-    def batches(self, random: np.random.Generator) -> Iterator[list[RoomTargets]]:
-        return self.task.batches(random)
-
-    def loss(self, member: Trainable[Member], batch: list[RoomTargets], random: np.random.Generator) -> Terms:
-        layout = Layout.stack([its.room.layout for its in batch])
-        seen = disturbed(layout, self.task.settings, random)
-        classes = class_logits(member.network, measure(seen), seen.present).softmax(-1)
-        return self.task.class_losses(classes, layout.present, batch)
-
-
-def ensemble_for(task: GroundingTask, folder: Path, is_resumed: bool, quiet: bool) -> Ensemble:
-    """Train the members and keep them in the run's folder; or read those that an interrupted run kept."""
-    if is_resumed:
-        return Ensemble.read(folder, task.config)
-    settings = task.settings.changed(_OF_MEMBERS)
-    arrays: dict[str, Tensor] = {}
-    true = [its for its in task.rooms if not its.is_detected] or task.rooms
-    for number in range(settings.ensemble):
-        rooms = [its for its in true if _fold(its.room, settings.ensemble) != number] or true
-        schedule = msgspec.structs.replace(settings, seed=(settings.seed + 1 + number) % 2**63).schedule()
-        trainer = Trainer(_MemberTask(task, settings, rooms), schedule)
-        trainer.run(lambda _: "a member of the ensemble", quiet=quiet)
-        arrays |= {f"{number}.{name}": array for name, array in trainer.average.state_dict().items()}
-    if Team.joined().leads:
-        write_whole(folder / ENSEMBLE, safetensors.torch.save(arrays))
-    return Ensemble(arrays, task.config)
-
-
-class DistillingTask:
-    """A grounding task whose encoder starts as one member, and learns to name objects as all of them together do."""
-
-    def __init__(self, task: GroundingTask, ensemble: Ensemble) -> None:
-        self.task, self.ensemble, self.batches_per_epoch = task, ensemble, task.batches_per_epoch
-        self._by_size = sorted((its.room.layout for its in task.rooms), key=lambda layout: layout.present.size)
-
-    def new_network(self) -> Trainable[Network]:
-        network = self.task.new_network()
-        network.load_state_dict(self.ensemble.arrays[0], strict=False)
-        return network
+    def new_network(self) -> nn.ModuleList:
+        build = partial(Namer, config=self.task.config)
+        return nn.ModuleList(Trainable(build, self.task.device) for _ in range(self.settings.ensemble.members))
 
     def batches(self, random: np.random.Generator) -> Iterator[list[RoomTargets]]:
         return self.task.batches(random)
 
-    def loss(self, network: Trainable[Network], batch: list[RoomTargets], random: np.random.Generator) -> Terms:
-        count = _IMITATED_BATCHES * len(batch)
-        first = int(random.integers(1 - count, len(self._by_size)))
-        seen = _unfamiliar(Layout.stack(self._by_size[max(first, 0) : first + count]), random)
-        features = measure(seen)
-        wanted = self.ensemble.logits(features, seen.present).log_softmax(-1)
-        found = class_logits(network.network, features, seen.present).log_softmax(-1)
-        divergence = (wanted.exp() * (wanted - found)).sum(-1)[torch.from_numpy(seen.present)].mean()
-        weight = self.task.settings.weights.distillation
-        return self.task.loss(network, batch, random) | {"distillation": weight * divergence}
+    def loss(self, members: nn.ModuleList, batch: list[RoomTargets], random: np.random.Generator) -> Terms:
+        layout, task = Layout.stack([its.room.layout for its in batch]), self.task
+        inputs = measured(disturbed(layout, self.settings, random), task.device)
+        may_see = np.arange(len(members))[:, None] != [_fold(its.room, len(members)) for its in batch]
+
+        def losses(arrays: Arrays, counted: Tensor) -> Terms:
+            member = Namer(Weights(arrays, mode=Mode(is_training=True)), task.config, self.settings.dropout)
+            return task.class_losses(member(inputs).softmax(-1), layout.present, batch, counted)
+
+        counted = torch.asarray(may_see, dtype=torch.float32, device=task.device)
+        each = torch.vmap(losses, randomness="different")(_stacked(members), counted)
+        return {name: term.mean() for name, term in each.items()}
 
 
-def _unfamiliar(layout: Layout, random: np.random.Generator) -> Layout:
-    """Disturbed, and with some objects of other proportions, which stand where they stood."""
-    is_reshaped = random.random((*layout.present.shape, 1)) < _RESHAPED_SHARE
-    growth = np.exp(is_reshaped * _RESHAPING * random.standard_normal(layout.size.shape)).astype(np.float32)
-    center = layout.center.copy()
-    center[..., 2] += (growth[..., 2] - 1) * layout.size[..., 2] / 2
-    reshaped = replace(layout, center=center, size=layout.size * growth, lean=layout.lean * growth)
-    return disturbed(reshaped, _OF_IMITATION, random)
+def _stacked(members: Any) -> Arrays:
+    by_array = zip(*(member.named_parameters() for member in members), strict=True)
+    return {its[0][0]: torch.stack([array for _, array in its]) for its in by_array}
+
+
+def train_ensemble(task: GroundingTask, quiet: bool) -> Ensemble:
+    members = _MembersTask(task)
+    schedule = members.settings.schedule()._replace(epochs=task.settings.ensemble.epochs, decayed=("",))
+    trainer = Trainer(members, schedule)
+    trainer.run(lambda _: "of the ensemble", quiet=quiet)
+    return Ensemble(_stacked(trainer.average), task.config)

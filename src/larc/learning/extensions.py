@@ -1,7 +1,5 @@
 """What a researcher may add to a run: the objects' features, and code of their own."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """A run's figures, a row for each epoch."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

@@ -1,13 +1,11 @@
 """The one training loop."""
 
-from __future__ import annotations
-
 import copy
 import gc
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import torch
@@ -19,7 +17,6 @@ from torch.nn.parallel import DistributedDataParallel
 from larc.errors import LarcError
 from larc.learning.processes import Team
 
-Net = TypeVar("Net", bound=nn.Module)
 Terms = dict[str, Tensor]  # the named parts of a loss, which is their sum
 
 _AVERAGED_SHARE = 0.08  # the network that is kept is a moving average over about this share of the run
@@ -36,7 +33,7 @@ class Schedule(NamedTuple):
     optimizer: type[torch.optim.AdamW] = torch.optim.AdamW
 
 
-class Task(Protocol[Net]):
+class Task[Net: nn.Module](Protocol):
     batches_per_epoch: int
 
     def new_network(self) -> Net: ...
@@ -63,7 +60,7 @@ class _Objective(nn.Module):
         return terms.sum(), dict(zip(loss, terms.tolist(), strict=True))
 
 
-class Trainer(Generic[Net]):
+class Trainer[Net: nn.Module]:
     """Each epoch's random numbers depend only on the seed and its number, so a run can go on from any epoch."""
 
     def __init__(self, task: Task[Net], schedule: Schedule) -> None:

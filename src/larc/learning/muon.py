@@ -1,7 +1,5 @@
 """Muon (Jordan et al. 2024), which takes a small network as far as AdamW does in fewer steps."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from typing import Any
 

@@ -1,9 +1,7 @@
 """The losses that teach grounding."""
 
-from __future__ import annotations
-
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -34,6 +32,7 @@ from larc.learning.loop import Terms
 from larc.learning.own_losses import OwnLosses, TrainingBatch, own_terms
 from larc.learning.regularisers import exclusivity_loss, sparsity_loss, symmetry_loss
 from larc.learning.settings import LossWeights, Settings
+from larc.networks.arrays import like
 from larc.networks.trainable import Trainable
 from larc.scene.geometry import Array
 
@@ -74,6 +73,8 @@ class GroundingTask:
         losses: OwnLosses | None = None,
     ) -> None:
         self.parts, self.own_losses = parts, losses or {}
+        # What the executor is to work from, in place of the encoder's own beliefs
+        self.believed: Callable[[Encoding, list[RoomTargets]], Encoding] | None = None
         self.config, self.settings, self.device = config, settings, device
         self.vocabulary = vocabulary = Vocabulary(config, rules)
         # An epoch visits each room once, or a few rooms several times over to get through their sentences.
@@ -111,7 +112,9 @@ class GroundingTask:
         points = [disturbed_points(its.points(), settings, random) for its in batch]
         encoding = network.network.encode(layout, points, disturbed(layout, settings, random))
         scores = ConceptScores(network.network, self.vocabulary, encoding, labels)
-        executed = self._executed(scores, batch, random)
+        believed = self.believed and self.believed(encoding, batch)
+        told = ConceptScores(network.network, self.vocabulary, believed, labels) if believed else scores
+        executed = self._executed(told, batch, random)
         return (
             self._sentence_losses(executed)
             | self.noun_losses(scores, batch)
@@ -162,23 +165,26 @@ class GroundingTask:
     def noun_losses(self, scores: ConceptScores, batch: list[RoomTargets]) -> Terms:
         return self.class_losses(scores.nouns.classes, scores.layout.present, batch)
 
-    def class_losses(self, classes: Tensor, present: Array, batch: list[RoomTargets]) -> Terms:
-        """On each slot's probabilities [R, N, classes]."""
-        weights = self.settings.weights
-        room = _room_of([its.names for its in batch])
-        slots = np.concatenate([its.named for its in batch])
-        shares = self.vocabulary.share_table([noun for its in batch for noun in its.names])
-        named = (classes[room, slots] * torch.from_numpy(shares)).sum(1)
-        naming = -(named + _TINY).log() @ torch.from_numpy(np.concatenate([its.name_weights for its in batch]))
+    def class_losses(
+        self, classes: Tensor, present: Array, batch: list[RoomTargets], counted: Tensor | None = None
+    ) -> Terms:
+        """On each slot's probabilities [R, N, classes]. `counted` [R] is 0 for a room that is to be left out."""
+        weights, counted = self.settings.weights, torch.ones(len(batch)) if counted is None else counted
+        room = like(_room_of([its.names for its in batch]), classes)
+        slots = like(np.concatenate([its.named for its in batch]), classes)
+        shares = like(self.vocabulary.share_table([noun for its in batch for noun in its.names]), classes)
+        name_weights = counted[room] * like(np.concatenate([its.name_weights for its in batch]), classes)
+        naming = -((classes[room, slots] * shares).sum(1) + _TINY).log() @ name_weights
 
         room = _room_of([its.anchor_nouns for its in batch])
         nouns = [noun for its in batch for noun in its.anchor_nouns]
-        fits = named_by(nouns, room, classes, self.vocabulary) * torch.from_numpy(present[room])
-        existence = -(0.02 - torch.log1p(-0.999 * fits).sum(1).expm1()).log().sum()
+        fits = named_by(nouns, room, classes, self.vocabulary) * like(present[room], classes)
+        existence = -(0.02 - torch.log1p(-0.999 * fits).sum(1).expm1()).log() @ counted[room]
 
         passed_over = np.zeros(present.shape, np.float32)
         passed_over[present] = np.concatenate([its.unnamed for its in batch])
-        unnamed = -((classes @ self.backdrop + 0.02).log() * torch.from_numpy(passed_over)).sum()
+        is_backdrop = classes @ self.backdrop.to(classes.device)
+        unnamed = -((is_backdrop + 0.02).log() * like(passed_over, classes)).sum(1) @ counted
         terms = {
             "naming": naming,
             "existence": weights.naming * weights.existence * existence,

@@ -1,7 +1,5 @@
 """What a researcher's loss is given."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property

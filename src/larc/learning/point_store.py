@@ -1,7 +1,5 @@
 """The rooms' points during training. They wait in a file, so that memory does not grow with the number of scans."""
 
-from __future__ import annotations
-
 import tempfile
 from collections.abc import Callable
 from functools import partial

@@ -1,7 +1,5 @@
 """The paper's three losses (section 3.3), summed over any leading axes. An object's relation to itself is masked."""
 
-from __future__ import annotations
-
 import torch
 from torch import Tensor
 

@@ -1,7 +1,5 @@
 """A finished model answers sentences whose answers are known: cases for its second opinion, and for its calibration."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -16,6 +14,7 @@ from larc.concepts.encoding import Encoding
 from larc.concepts.room import Room
 from larc.execution.frames import Viewpoint
 from larc.learning.ensemble import Ensemble
+from larc.learning.imitation import as_if_unseen
 from larc.learning.opinion_task import Case, has_mirror_image
 from larc.model import Model
 from larc.scene.geometry import Array
@@ -69,7 +68,10 @@ class Rehearsal(Model):
 
     def _encode_room(self, room: Room) -> Encoding:
         encoding = super()._encode_room(room)
-        return replace(encoding, class_logits=self.ensemble.unseen_logits(room)) if self.ensemble else encoding
+        if not self.ensemble:
+            return encoding
+        unseen = self.ensemble.unseen_logits(room).numpy()
+        return replace(encoding, class_logits=as_if_unseen(encoding.class_logits, unseen))
 
 
 def _fitted(rooms: list[tuple[Array, Array]], may_lack_answer: bool) -> tuple[float, float]:

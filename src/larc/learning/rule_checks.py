@@ -1,7 +1,5 @@
 """`larc rules check`: rules that contradict each other, the geometry of rooms, or the training data."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress

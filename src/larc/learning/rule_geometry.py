@@ -1,7 +1,5 @@
 """What the geometry of rooms says of a relation: how often it also holds the other way round."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import islice

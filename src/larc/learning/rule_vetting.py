@@ -4,8 +4,6 @@ Geometry, the bundled rules and the thesaurus confirm or refute many answers. Th
 model that got those right. Nothing that it says takes a bundled rule away.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """How far a grounding run has come, and what it began with."""
 
-from __future__ import annotations
-
 import hashlib
 from dataclasses import fields
 

@@ -1,7 +1,5 @@
 """The training recipe, and its presets. The values were chosen on training rooms that were held out."""
 
-from __future__ import annotations
-
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -22,7 +20,6 @@ class LossWeights(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     existence: float = 0.3  # an anchor's noun names something in the room; as a share of `naming`
     unnamed: float = 0.5  # what nobody refers to is likely backdrop; likewise
     truth: float = 0.2  # what a sentence says is true of its answer
-    distillation: float = 3.0  # objects are named as the `ensemble` names them, if there is one
     # The paper's three, for each entry of the matrices
     sparsity: float = 0.2
     symmetry: float = 0.5
@@ -30,6 +27,15 @@ class LossWeights(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     # With label supervision only
     classification: float = 2.0
     front: float = 0.5
+
+
+class EnsembleSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Object encoders to train first. The model's own then imitates them, in place of learning from the sentences."""
+
+    members: Annotated[int, msgspec.Meta(ge=0, le=32)] = 0
+    epochs: _Count = 40
+    imitation_epochs: _Count = 100  # of about 1,200 rooms each
+    joined_by: str | None = None  # a model of the same shape, whose encoder counts as much as all the members
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -42,7 +48,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     weights: LossWeights = msgspec.field(default_factory=LossWeights)
     true_boxes_too: bool = False  # with detections, learn from both; then not every room needs detections
     features: bool = True  # whether to learn from the objects' `features`, where they have any
-    ensemble: Annotated[int, msgspec.Meta(ge=0, le=32)] = 0  # object encoders to train first, and to learn nouns from
+    ensemble: EnsembleSettings = msgspec.field(default_factory=EnsembleSettings)
     optimizer: Literal["adamw", "muon"] = "adamw"
     rooms_per_batch: _Count = 8
     sentences_per_room: _Count = 12

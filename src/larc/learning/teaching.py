@@ -5,8 +5,6 @@ back towards where it was, the less so the more triples there are. The objects o
 their names can change while no other object's does.
 """
 
-from __future__ import annotations
-
 import math
 import re
 from collections import defaultdict

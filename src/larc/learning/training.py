@@ -1,7 +1,5 @@
 """`larc.train`: from files to a model folder."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -34,8 +32,8 @@ from larc.learning.checkpoints import (
     write_checkpoint,
 )
 from larc.learning.dataset import RoomExamples, examples_by_room, find_concepts, held_out
-from larc.learning.ensemble import DistillingTask, ensemble_for
 from larc.learning.extensions import feature_length, own_code, without_features
+from larc.learning.imitation import TaskRoundStudent, namers_for
 from larc.learning.log import LOG, log_rows, write_log
 from larc.learning.loop import Trainer
 from larc.learning.objective import GroundingTask
@@ -123,7 +121,7 @@ def train(
     chosen = {"supervision": supervision, "preset": preset, "epochs": epochs, "seed": seed}
     changes = (settings or {}) | {key: value for key, value in chosen.items() if value is not None}
     recipe = _recipe(changes, earlier, base, inputs)
-    if recipe.ensemble and (base or parts.encoder is not None or recipe.shape.encoders != "geometric"):
+    if recipe.ensemble.members and (base or parts.encoder is not None or recipe.shape.encoders != "geometric"):
         raise LarcError("an ensemble teaches only a new model with larc's own geometric encoder")
     check_operators(OPERATORS[recipe.shape.operators], parts.operators)
     inputs = inputs if recipe.features else without_features(inputs)
@@ -144,7 +142,7 @@ def train(
             state.require_same_start(earlier)
 
     begin_run(folder, overwrite)
-    lesson = DistillingTask(task, ensemble_for(task, folder, bool(earlier), quiet)) if recipe.ensemble else task
+    lesson = TaskRoundStudent(task, namers_for(task, folder, resume, quiet)) if recipe.ensemble.members else task
     trainer, judge = Trainer(lesson, recipe.schedule()), Validation(validation, task.vocabulary)
     with at(folder):
         if earlier:

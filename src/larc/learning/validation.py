@@ -1,7 +1,5 @@
 """The held-out rooms, with labels hidden: each epoch's figure, and the calibration of the finished model."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 

@@ -4,19 +4,17 @@ Take standard functions from `namespace(x)`. Each primitive here is torch's own 
 training quick, and its definition for a numpy array. Nothing imports torch until it is handed a tensor.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy import ndarray
 
 from larc.scene.geometry import Array
 
-Tensor: TypeAlias = Any  # a numpy array or a torch tensor; `Array` is always numpy's
+type Tensor = Any  # a numpy array or a torch tensor; `Array` is always numpy's
 
 _LARGEST_EXPONENT = 80.0  # exp overflows float32 a little past this
 NORM_EPSILON = 1e-5

@@ -1,7 +1,5 @@
 """Where the heavy networks run."""
 
-from __future__ import annotations
-
 import os
 
 import torch

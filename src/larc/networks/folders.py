@@ -1,12 +1,10 @@
 """Model folders: weights as safetensors, a JSON config and a card. Nothing in one is ever executed."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -21,8 +19,6 @@ from larc.scene.geometry import Array
 FORMAT_VERSION = 4
 CONFIG, WEIGHTS, CARD = "config.json", "weights.safetensors", "card.md"
 _READABLE_VERSIONS = (1, 2, 3, 4)
-
-Config = TypeVar("Config", bound=msgspec.Struct)
 
 
 def weights_bytes(weights: Mapping[str, Tensor]) -> bytes:
@@ -40,7 +36,7 @@ def write_folder(
     write_together({folder / name: its for name, its in files.items()})
 
 
-def read_folder(
+def read_folder[Config: msgspec.Struct](
     folder: Path, kind: str, config_type: type[Config], migrate: Callable[[dict[str, Any]], dict[str, Any]] = dict
 ) -> tuple[Config, dict[str, Array]]:
     """The config and the weights. `migrate` adds the fields that an earlier format lacks."""
@@ -62,7 +58,7 @@ def read_folder(
             raise LarcError(f"the file is damaged: it does not match the checksum in {CONFIG}")
         try:
             return config, safetensors.numpy.load(content)
-        except (safetensors.SafetensorError, TypeError, KeyError):
+        except safetensors.SafetensorError, TypeError, KeyError:
             raise LarcError("the file is damaged") from None
 
 
@@ -71,5 +67,5 @@ def fitting(folder: Path) -> Iterator[None]:
     """Round the building of a network from a folder's weights."""
     try:
         yield
-    except (WeightsMismatchError, RuntimeError):  # the second is from torch's own modules
+    except WeightsMismatchError, RuntimeError:  # the second is from torch's own modules
         raise LarcError(f"{folder / WEIGHTS}: the weights do not fit the network that {CONFIG} describes") from None

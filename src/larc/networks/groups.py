@@ -1,7 +1,5 @@
 """Weighted means over groups of rows, as a graph network takes them. Like those in `arrays`, it is a primitive."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy.sparse import csc_array
 

@@ -1,7 +1,5 @@
 """The ordinary layers. Their arrays are named as torch's own modules name them, which is how they are stored."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from larc.networks.arrays import Tensor, dropout, layer_norm, linear, silu

@@ -1,7 +1,5 @@
 """A pretrained detector of objects in photos, which torch runs."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from typing import Any, NamedTuple
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Generic
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from larc.errors import optional
 from larc.networks.arrays import Tensor, map_arrays, to_numpy
-from larc.networks.weights import Net, Weights
+from larc.networks.weights import Weights
 
 if TYPE_CHECKING:
     import torch
@@ -32,7 +32,7 @@ def on_device(array: Tensor, device: torch.device | None) -> Tensor:
     return (torch.tensor(array) if isinstance(array, np.ndarray) else array).to(device)
 
 
-class Placed(Generic[Net]):
+class Placed[Net]:
     """A callable network. Without a `device`, it runs where its weights are."""
 
     def __init__(self, build: Callable[[Weights], Net], weights: Weights, device: torch.device | None) -> None:

@@ -1,7 +1,5 @@
 """Frozen pretrained encoders of photos and of text, which torch runs."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from functools import cached_property

@@ -3,8 +3,6 @@
 A new word then takes a fraction of a second, where importing transformers and loading the model take several.
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from pathlib import Path

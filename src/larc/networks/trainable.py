@@ -1,10 +1,8 @@
 """A network whose arrays are torch parameters, as optimisers, DDP and checkpoints need them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Generic, Self
+from typing import Self
 
 import numpy as np
 import torch
@@ -12,11 +10,11 @@ from torch import nn
 
 from larc.networks.arrays import to_numpy
 from larc.networks.folders import fitting
-from larc.networks.weights import Initialiser, Mode, Net, Weights, build_from
+from larc.networks.weights import Initialiser, Mode, Weights, build_from
 from larc.scene.geometry import Array
 
 
-class Trainable(nn.Module, Generic[Net]):
+class Trainable[Net](nn.Module):
     """`network` is what `build` makes of fresh parameters on `device`. torch's seed decides how they start."""
 
     def __init__(self, build: Callable[[Weights], Net], device: torch.device | None = None) -> None:

@@ -1,17 +1,13 @@
 """A network's named arrays. Its layers take theirs as they are built, so one definition serves to load and to train."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
 
 import numpy as np
 
 from larc.networks.arrays import Tensor
 from larc.scene.geometry import Array
 
-Net = TypeVar("Net")
 Initialiser = Callable[[np.random.Generator, tuple[int, ...]], Array]
 
 
@@ -65,7 +61,7 @@ class Weights:
         return Weights(arrays, None, self.mode, self.prefix)
 
 
-def build_from(build: Callable[[Weights], Net], arrays: Mapping[str, Tensor]) -> Net:
+def build_from[Net](build: Callable[[Weights], Net], arrays: Mapping[str, Tensor]) -> Net:
     """The network that holds exactly these arrays."""
     weights = Weights(dict(arrays))
     network = build(weights)

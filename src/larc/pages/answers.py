@@ -1,7 +1,5 @@
 """An answer as the viewer shows it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import Any
 

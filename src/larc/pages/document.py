@@ -1,7 +1,5 @@
 """One HTML file with its style, its scripts and its data. Users' text is only ever in the data."""
 
-from __future__ import annotations
-
 import base64
 import hashlib
 import json

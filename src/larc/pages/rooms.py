@@ -1,7 +1,5 @@
 """A room as the pages draw it: in metres with z up, about its middle. Ids are text, which JavaScript keeps whole."""
 
-from __future__ import annotations
-
 import base64
 from typing import Any
 

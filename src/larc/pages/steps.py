@@ -1,7 +1,5 @@
 """The steps of a trace, in English."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 

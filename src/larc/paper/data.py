@@ -1,7 +1,5 @@
 """The files that the tables are trained and scored on: the benchmark's own, and those made from them."""
 
-from __future__ import annotations
-
 import random
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator

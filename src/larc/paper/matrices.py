@@ -1,7 +1,5 @@
 """The learned relation matrices: how far they keep the rules, and the paper's Figure 3."""
 
-from __future__ import annotations
-
 import io
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The page of tables, made from the results alone."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from statistics import mean, stdev
 from typing import Any

@@ -1,7 +1,5 @@
 """`larc.reproduce`: train what the tables need, score it, and write the results and their page."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os
@@ -129,7 +127,7 @@ def _run(cells: list[Cell], data: Data, folder: Path, workers: int, quiet: bool)
 
     def finished() -> Iterator[dict[Test, dict[str, Any]]]:
         if workers == 1:
-            yield from map(job, tests, map(list, tests.values()))
+            yield from map(job, tests, map(list, tests.values()), strict=True)
             return
         with ProcessPoolExecutor(workers, get_context("spawn"), torch.set_num_threads, (1,)) as pool:
             yield from pool.map(job, tests, map(list, tests.values()))

@@ -1,7 +1,5 @@
 """One training run and its scores. Both are kept on disk, so that nothing is done twice."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from pathlib import Path

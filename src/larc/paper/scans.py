@@ -1,7 +1,5 @@
 """Boxes and points for the table on scans, with a stand-in scan for each training room that has none."""
 
-from __future__ import annotations
-
 import shutil
 from collections.abc import Iterator, Mapping
 from dataclasses import replace

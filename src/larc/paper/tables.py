@@ -1,7 +1,5 @@
 """Which runs and scores make each table, and the paper's own figures."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 

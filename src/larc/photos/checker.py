@@ -1,7 +1,5 @@
 """Each step's truth in a photo. What would need depth is left unchecked, and so goes to an answer's `ignored`."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from larc.execution.batch import Batch, Step

@@ -1,7 +1,5 @@
 """Whether a colour word is true of a box in a photo."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 import numpy as np

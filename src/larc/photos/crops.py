@@ -1,7 +1,5 @@
 """What an image-text model makes of each box of a photo. Nothing is loaded until a word needs it."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 import numpy as np

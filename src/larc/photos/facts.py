@@ -1,7 +1,5 @@
 """All that one photo can tell of its boxes. None of the model's weights has a say."""
 
-from __future__ import annotations
-
 from functools import cache, cached_property, lru_cache
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Whether a noun is true of a box in a photo: by its label where that can say, and else by what it shows."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Whether a word of size or of place, such as "smaller" or "left", is true of a box among its peers in a photo."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from larc.language.program.predicate import Predicate

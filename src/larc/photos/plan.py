@@ -1,7 +1,5 @@
 """The steps of a program about a photo. Every word's meaning is given, so truth alone chooses."""
 
-from __future__ import annotations
-
 from larc.concepts.scores import ConceptScores
 from larc.errors import LarcError
 from larc.execution.batch import Kind, Step

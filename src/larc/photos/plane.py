@@ -4,8 +4,6 @@ Lengths are those of `Scene.boxes`, in which x runs to the right and z up, and a
 In every `Pairs`, `own` is the anchor and `other` is the object that the relation is said of.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

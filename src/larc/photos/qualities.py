@@ -1,7 +1,5 @@
 """What only a box's picture can tell: "striped", "running", "in a blue shirt"."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from larc.language import lexicon, wordnet

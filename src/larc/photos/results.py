@@ -1,7 +1,5 @@
 """One run of the executor on a photo."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from larc.answers.results import Results

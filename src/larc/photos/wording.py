@@ -1,7 +1,5 @@
 """What people say of the photo itself, which is no thing in it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 

@@ -1,7 +1,5 @@
 """The words that a photo's boxes are weighed against. Model-labelled."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from larc.language import lexicon

@@ -1,7 +1,5 @@
 """What was made of a scan, kept on disk so that a second question about it neither reads nor detects again."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import tempfile
@@ -82,7 +80,7 @@ def _keep(path: Path, entry: Entry) -> None:
     handle, partial = tempfile.mkstemp(_SUFFIX, dir=path.parent)
     try:
         with os.fdopen(handle, "wb") as file:
-            np.savez(file, **entry)  # type: ignore[arg-type]
+            np.savez(file, **entry)
         os.replace(partial, path)
     finally:
         Path(partial).unlink(missing_ok=True)

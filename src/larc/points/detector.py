@@ -1,7 +1,5 @@
 """A trained detector of any design, and its file: safetensors weights whose names say which design it is."""
 
-from __future__ import annotations
-
 from functools import cache, partial
 from pathlib import Path
 
@@ -96,7 +94,7 @@ def _read(path: Path) -> dict[str, Array]:
             with safetensors.safe_open(path, "np") as file:
                 if (file.metadata() or {}).get("larc_detector") not in _READABLE_VERSIONS:
                     raise LarcError("this is not a detector in a format that this larc reads")
-        except (safetensors.SafetensorError, KeyError):
+        except safetensors.SafetensorError, KeyError:
             raise LarcError(_DAMAGED) from None
     # A stored VoteNet may count its training steps, which nothing reads.
     return {name: array.astype(np.float32) for name, array in arrays.items() if "num_batches_tracked" not in name}

@@ -1,7 +1,5 @@
 """Finding a room's own axes from its surfaces' normals, however the scan is turned."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from larc.scene.geometry import Array

@@ -1,7 +1,5 @@
 """A network that merges a scan's patches, round by round, until each segment is one object."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import islice
 from typing import ClassVar, NamedTuple

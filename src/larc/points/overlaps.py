@@ -1,7 +1,5 @@
 """How boxes along the axes overlap. Each is its low and its high corner [..., 2, 3], in numpy or torch."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from larc.networks.arrays import Tensor, clamp, namespace

@@ -1,7 +1,5 @@
 """A scan cut into small smooth patches, and what the merging network is told of them and of their neighbours."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

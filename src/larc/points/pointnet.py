@@ -1,7 +1,5 @@
 """PointNet++ (Qi et al. 2017): set abstraction, feature propagation, and the paper's object encoder."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple

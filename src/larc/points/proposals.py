@@ -1,7 +1,5 @@
 """What a detector returns."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """VoteNet checkpoints in the authors' layout. They are torch's own files, so reading one needs torch."""
 
-from __future__ import annotations
-
 import pickle
 import re
 from collections.abc import Iterator
@@ -23,7 +21,7 @@ def read_published(path: Path, sizes_path: Path) -> dict[str, Array]:
         try:
             with np.load(sizes_path) as arrays:
                 mean_sizes = arrays[arrays.files[0]].astype(np.float32).reshape(-1, 3)
-        except (ValueError, TypeError, IndexError, EOFError):
+        except ValueError, TypeError, IndexError, EOFError:
             raise LarcError("expected an .npz file with one array of mean box sizes") from None
     with at(path):
         saved = _unpickled(path)
@@ -33,7 +31,7 @@ def read_published(path: Path, sizes_path: Path) -> dict[str, Array]:
                 for name, tensor in saved.get("model_state_dict", saved).items()
             }
             return _renamed(published, len(mean_sizes)) | {"mean_sizes": mean_sizes}
-        except (KeyError, ValueError, TypeError, AttributeError):
+        except KeyError, ValueError, TypeError, AttributeError:
             raise LarcError(NOT_VOTENET) from None
 
 
@@ -41,7 +39,7 @@ def _unpickled(path: Path) -> Any:
     torch = optional("torch", "train")
     try:
         return torch.load(path, map_location="cpu", weights_only=True)
-    except (pickle.UnpicklingError, RuntimeError, EOFError, KeyError, IndexError, ValueError):
+    except pickle.UnpicklingError, RuntimeError, EOFError, KeyError, IndexError, ValueError:
         raise LarcError("the checkpoint is damaged, or holds pickled code, which larc does not run") from None
 
 

@@ -1,7 +1,5 @@
 """Farthest point sampling and ball query, for batches of clouds [B, P, 3]. They give indices, so they need no torch."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """From a raw scan to a scene, in the scan's own coordinates."""
 
-from __future__ import annotations
-
 from dataclasses import astuple, replace
 
 import msgspec

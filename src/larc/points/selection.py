@@ -1,7 +1,5 @@
 """The bundled detector: a patch merger whose proposals then compete, so that each object is left with one box."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Cutting a home into its storeys, since a detector judges each thing by its height above the floor."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from larc.points.upright import LEVEL_RISE, survey

@@ -1,7 +1,5 @@
 """Which of the bundled networks, all trained on research-only data, had a part in reading a scan."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from larc.files import PathLike

@@ -1,7 +1,5 @@
 """The small network that tells which of six directions is a room's up."""
 
-from __future__ import annotations
-
 from functools import cache
 from pathlib import Path
 

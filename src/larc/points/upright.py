@@ -1,7 +1,5 @@
 """Working out from a room's points which way is up, what the units are, and how its walls are turned."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

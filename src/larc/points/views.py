@@ -1,7 +1,5 @@
 """Detecting in several views of one scan, and fusing what they find. Each view makes mistakes of its own."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

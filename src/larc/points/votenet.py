@@ -1,7 +1,5 @@
 """VoteNet (Qi et al. 2019), for boxes that are lined up with the room."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A file's own axes and units, and the way from them to larc's: metres, level, z up."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -155,7 +153,7 @@ def _direction(up: Any) -> tuple[float, float, float] | None:
         return None
     try:
         x, y, z = map(float, parts)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         x = y = z = 0.0
     if not _SCALES[0] < math.hypot(x, y, z) < _SCALES[1]:
         raise LarcError(f"as a direction, up must be 3 finite numbers that are not all 0, not {up!r:.60}")

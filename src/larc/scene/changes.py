@@ -1,7 +1,5 @@
 """One object, with some of its fields changed."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """Point clouds: checking, thinning, and the shape of the surface round each point."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -145,7 +143,7 @@ def _voxel_numbers(columns: Array, voxel: float) -> Array:
 def _numbers(name: str, values: Any) -> Array:
     try:
         array = np.asarray(values)
-    except (ValueError, TypeError, RuntimeError):
+    except ValueError, TypeError, RuntimeError:
         array = np.array("")
     if array.dtype.kind not in "iuf":
         raise LarcError(f"{name} must be an array of numbers")

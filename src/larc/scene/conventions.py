@@ -1,7 +1,5 @@
 """What a list of boxes leaves unsaid, judged from the whole room: degrees, the range of colours, units and up."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections import defaultdict

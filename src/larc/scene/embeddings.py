@@ -1,7 +1,5 @@
 """What a pretrained image-text model made of each object's pictures."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -56,7 +54,7 @@ class Embeddings:
 def _unit(values: Any, object_id: ObjectId) -> Array:
     try:
         vector = np.array(values, float)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         vector = np.zeros(0)
     if vector.ndim != 1 or len(vector) > _WIDEST or not 0 < np.abs(vector).max(initial=0) < np.finfo(np.float32).max:
         raise LarcError(f"object {object_id}: embedding must be a list of finite numbers, not all 0")

@@ -1,7 +1,5 @@
 """Between points and boxes: the boxes of a cloud's instances, and the points in a scene's boxes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import replace
 

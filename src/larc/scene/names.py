@@ -1,7 +1,5 @@
 """What an object is called where people read of it: by its label, or else by the model's guess, marked as one."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from types import MappingProxyType

@@ -1,7 +1,5 @@
 """One object of a scene: a box, and what is known about it."""
 
-from __future__ import annotations
-
 from collections.abc import ItemsView, Iterator, Mapping
 from typing import Annotated, Any
 

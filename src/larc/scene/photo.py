@@ -1,7 +1,5 @@
 """The picture behind a scene that is a photo. Its objects are flat boxes, in pixels from its top left corner."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any, TypedDict
 

@@ -1,7 +1,5 @@
 """An object from the fields that a user wrote, under the names that people give them."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Mapping

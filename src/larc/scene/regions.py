@@ -1,7 +1,5 @@
 """The rooms or zones of a scene, as named outlines on the floor."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 

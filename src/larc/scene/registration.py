@@ -1,7 +1,5 @@
 """Whether boxes and a scan are in the same coordinates. Either may cover only a part of the room."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from larc.scene.geometry import Array, Boxes, turn

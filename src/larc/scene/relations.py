@@ -5,8 +5,6 @@ might fairly say that it holds, for checking them; its limits take in what peopl
 In every `Pairs`, `own` is the anchor and `other` is the object that the relation is said of.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 

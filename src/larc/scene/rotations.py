@@ -1,7 +1,5 @@
 """A box's rotation, in the forms that other tools write it, as the upright box and yaw that larc keeps."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -20,7 +18,7 @@ def checked_parts(rotation: Mapping[str, Any]) -> dict[str, float]:
     """The rotation's numbers, by their names; `qw` is `w`."""
     try:
         parts = {str(name).lower().removeprefix("q"): float(value) for name, value in rotation.items()}
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         parts = {}
     if not parts or not all(map(math.isfinite, parts.values())):
         raise LarcError(f"a rotation's parts must be finite numbers, not {dict(rotation)!r:.80}")

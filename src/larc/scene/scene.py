@@ -1,7 +1,5 @@
 """The scene format: a room as a list of boxes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property

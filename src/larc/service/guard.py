@@ -1,7 +1,5 @@
 """Who may call the HTTP server, and how much they may send. It stands in front of every route."""
 
-from __future__ import annotations
-
 import asyncio
 import hmac
 import ipaddress

@@ -4,7 +4,7 @@ import codecs
 from collections.abc import Callable, Collection
 from functools import cache, partial
 from http import HTTPStatus
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import fastapi
 import msgspec
@@ -34,8 +34,6 @@ _STATUSES: dict[type, HTTPStatus] = {
 }
 # Work on less than this takes a few milliseconds, which threads would only make slower.
 _QUICK_OBJECTS, _QUICK_BYTES = 200, 40_000
-
-_Result = TypeVar("_Result")
 
 
 def create_app(
@@ -77,7 +75,7 @@ def create_app(
     return app
 
 
-def decoded(body: bytes, shape: type[_Result]) -> _Result:
+def decoded[Result](body: bytes, shape: type[Result]) -> Result:
     """A request's body, checked against a type that msgspec knows."""
     try:
         return msgspec.json.decode(body.removeprefix(codecs.BOM_UTF8), type=shape)
@@ -137,7 +135,7 @@ def _add_routes(app: FastAPI, service: Service) -> None:
         return json_response({"scenes": service.scenes()})
 
 
-async def _run(job: Callable[[], _Result], is_quick: bool) -> _Result:
+async def _run[Result](job: Callable[[], Result], is_quick: bool) -> Result:
     return job() if is_quick else await run_in_threadpool(job)
 
 

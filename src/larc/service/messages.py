@@ -1,7 +1,5 @@
 """What callers of the service send and get back."""
 
-from __future__ import annotations
-
 from typing import Annotated, Any, NamedTuple
 
 import msgspec

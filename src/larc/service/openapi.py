@@ -1,7 +1,5 @@
 """The shapes that the OpenAPI page shows. Scenes are read by their own, more lenient, rules."""
 
-from __future__ import annotations
-
 from http import HTTPStatus
 from typing import Annotated, Any, NotRequired, TypedDict
 

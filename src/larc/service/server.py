@@ -1,7 +1,5 @@
 """Running an application from `create_app` on a port."""
 
-from __future__ import annotations
-
 import socket
 from contextlib import suppress
 

@@ -1,7 +1,5 @@
 """Named scenes that change while they are asked about. Any thread may call."""
 
-from __future__ import annotations
-
 import asyncio
 import time
 from collections import OrderedDict, defaultdict

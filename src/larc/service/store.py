@@ -1,7 +1,5 @@
 """Scenes on disk, in SQLite, a row for each object. A change is there whole before its call returns, or not at all."""
 
-from __future__ import annotations
-
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager

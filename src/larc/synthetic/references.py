@@ -1,7 +1,5 @@
 """Sr3D's rules: which relations single an object out from the others of its class. Plain geometry, nothing learned."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import combinations

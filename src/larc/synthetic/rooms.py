@@ -1,7 +1,5 @@
 """Generated rooms, furnished with ordinary things of ordinary sizes. The figures are model-labelled."""
 
-from __future__ import annotations
-
 import math
 import random
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Generated data: Sr3D-style rows for any labelled room, and the files that hold them."""
 
-from __future__ import annotations
-
 import random
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """What the scene's own words say of its objects: attributes, owners, names and ids."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from functools import cached_property

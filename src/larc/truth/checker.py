@@ -1,7 +1,5 @@
 """Each step's truth, worked out beside the speaker's choice as the executor runs, and fed back into it."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from larc.execution.batch import Batch, Outcome, Step

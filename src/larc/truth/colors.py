@@ -1,7 +1,5 @@
 """Whether a colour word is true of a mean colour. The ranges, in OKLCh, are model-labelled."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from typing import NamedTuple
 

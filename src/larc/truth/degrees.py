@@ -1,7 +1,5 @@
 """The degrees of truth, and what each allows."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 import numpy as np

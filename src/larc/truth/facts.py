@@ -1,7 +1,5 @@
 """All that one room can tell of its objects, each part worked out when it is first needed."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 

@@ -1,7 +1,5 @@
 """Whether an object is taller than another, or of the same colour."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from larc.language.program.conditions import COMPARATIVES

@@ -1,7 +1,5 @@
 """Whether a quality that no box shows, such as "striped" or "leather", is true of an object by its pictures."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from larc.concepts.look_evidence import Pictures

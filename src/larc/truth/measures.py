@@ -1,7 +1,5 @@
 """Whether an object has a size, a distance or a shelf that is said of it."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from larc.language.program.conditions import Amount, Dimension

@@ -1,7 +1,5 @@
 """Whether a noun is true of an object."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from larc.concepts.config import Constants

@@ -1,7 +1,5 @@
 """Whether an object stands as it is said to from the speaker or the listener."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from larc.execution.frames import Person

@@ -1,7 +1,5 @@
 """Whether a quality is true of each object: by its attributes, its colour, or its measurements against its peers."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np
@@ -36,7 +34,7 @@ def quality_check(facts: Facts, step: Step, candidates: Array, preference: Array
     said = step.predicate
     checks = [_by_data(facts, word, candidates) for word in said.words]
     if all(check.truth is not None for check in checks):
-        truth = np.max([check.truth for check in checks], 0)  # type: ignore[arg-type]
+        truth = np.max([check.truth for check in checks], 0)
         return Check(1 - truth if said.negated else truth, checks[0].force)
     name, peers = quality_name(said.word), peers_of(candidates)
     merits = [

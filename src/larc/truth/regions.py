@@ -1,7 +1,5 @@
 """Which room of a building each object is in: as the scene says, or else by what stands there."""
 
-from __future__ import annotations
-
 from functools import cached_property, lru_cache
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Whether a relation to some anchor is true of each object."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

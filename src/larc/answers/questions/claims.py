@@ -1,7 +1,5 @@
 """Whether what a yes-or-no question says of its subject is true, is false, or cannot be told."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from larc.answers.questions.subjects import Unanswerable, person, require_poses

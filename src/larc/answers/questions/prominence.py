@@ -1,7 +1,5 @@
 """Which of several things that a description is true of someone would name first."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from larc.answers.results import Results

@@ -1,7 +1,5 @@
 """What a scene says of one object: its name, colour, size, place, or any attribute that the user gave it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

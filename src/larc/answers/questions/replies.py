@@ -1,7 +1,5 @@
 """From a question's value to its Answer, whose status and ranking are those of the objects asked about."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 

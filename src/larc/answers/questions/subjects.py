@@ -1,7 +1,5 @@
 """The objects that a question is about: the one that a description means, or all that it is true of."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import NamedTuple
 

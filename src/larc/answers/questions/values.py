@@ -1,7 +1,5 @@
 """Running a question's program. Its descriptions have been run already, and each step above them gives a value."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import replace

@@ -185,7 +185,7 @@ def instructions(
 
 def _read(
     files: list[Path], scenes: list[Path] | None, features: Path | None, encoder: Any, labels: str, device: str | None
-) -> "larc.joint.Pairs":
+) -> larc.joint.Pairs:
     optional("torch", "train")  # reading can take minutes, and all that follows it needs torch
     pairs = larc.joint.read_pairs(
         files, scenes=scenes, features=features, encoder=encoder, labels=labels, device=device

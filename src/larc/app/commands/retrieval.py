@@ -1,5 +1,7 @@
 """Searching and captioning."""
 
+from __future__ import annotations
+
 import json
 import sys
 from pathlib import Path
@@ -89,7 +91,7 @@ def index(
         complain(OBJECT_SPACE_TERMS)
 
 
-def _report(results: list["Added"], out: Path, paths: list[Path], held: int) -> None:
+def _report(results: list[Added], out: Path, paths: list[Path], held: int) -> None:
     rooms = [room for result in results for room in result.rooms]
     for room in (room for room in rooms if room.points):  # a scan's axes are worked out, so they are reported
         print(printable(f"{room.source}: {'; '.join([scene_text(room), *room.notes])}"), file=sys.stderr)
@@ -182,7 +184,7 @@ def read_thing(kind: str, path: Path, object_id: str | None, row: int | None, **
     return path
 
 
-def load_captioner(folder: Path, device: str | None) -> "larc.joint.Captioner":
+def load_captioner(folder: Path, device: str | None) -> larc.joint.Captioner:
     from larc.joint.captioner import Captioner
     from larc.joint.models import load_as
 

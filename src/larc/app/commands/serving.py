@@ -1,5 +1,7 @@
 """Serving scenes that change."""
 
+from __future__ import annotations
+
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -80,7 +82,7 @@ def mcp(
             server.run()
 
 
-def _begin(service: "Service", paths: list[Path], **options: Any) -> None:
+def _begin(service: Service, paths: list[Path], **options: Any) -> None:
     """A stored scene has changes that its file lacks, so it stays."""
     stored, scenes = {its.id for its in service.scenes()}, _scenes_in(paths, **options)
     for scene in scenes.values():
@@ -91,7 +93,7 @@ def _begin(service: "Service", paths: list[Path], **options: Any) -> None:
     service.model.attempt(larc.generate_room(0), _WARM_UP)  # so that the first real sentence waits for nothing
 
 
-def _scenes_in(paths: list[Path], **options: Any) -> "dict[str, larc.Scene]":
+def _scenes_in(paths: list[Path], **options: Any) -> dict[str, larc.Scene]:
     scenes: dict[str, larc.Scene] = {}
     for path in paths:
         if path.suffix.lower() in _OF_MANY_ROOMS and not (options["look"] or options["look_model"]):

@@ -1,7 +1,5 @@
 """A researcher's operators, in the place of some of a preset's."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any

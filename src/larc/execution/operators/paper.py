@@ -1,7 +1,5 @@
 """The operators of NS3D and LARC (the paper's section 3.1). Every value is a score y [S, N] with no fixed scale."""
 
-from __future__ import annotations
-
 import operator
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The probabilistic operators. Every value is a log-probability [S, N] that an object fits a description."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from larc.concepts.qualities import lead_along

@@ -1,7 +1,5 @@
 """Recordings of `vision_msgs/Detection3DArray`: ROS bags, and the YAML that `ros2 topic echo` prints."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache

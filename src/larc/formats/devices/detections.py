@@ -1,7 +1,5 @@
 """ROS's `vision_msgs/Detection3DArray`, as a message object or as a dict with the same fields."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The JSON that Meta's Mixed Reality Utility Kit saves on a Quest. It keeps its own axes, which may be left-handed."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 

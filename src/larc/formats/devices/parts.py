@@ -1,7 +1,5 @@
 """What the devices' formats share: posed boxes, their names for things, and errors."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager

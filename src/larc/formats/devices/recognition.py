@@ -1,7 +1,5 @@
 """Telling which device wrote a file or a record."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """Apple RoomPlan's `CapturedRoom` and `CapturedStructure`, as `JSONEncoder` writes them: in metres, with y up."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

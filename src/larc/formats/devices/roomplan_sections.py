@@ -1,7 +1,5 @@
 """RoomPlan gives a section only a name and a centre. Its region is what lies nearest, within its walls."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

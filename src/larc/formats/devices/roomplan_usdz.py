@@ -1,7 +1,5 @@
 """RoomPlan's USDZ exports: parametric, mesh or model. They hold the JSON's boxes and sections, without attributes."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """SpatialLM's layouts: one wall, door, window or box a line, in metres with z up."""
 
-from __future__ import annotations
-
 import math
 import re
 from pathlib import Path

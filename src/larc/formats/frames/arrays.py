@@ -1,7 +1,5 @@
 """Frames that a program hands over. They are put on disk, so that a stream can be read again without being held."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -70,7 +68,7 @@ def _store(parts: dict[str, Any], pose: np.ndarray, stem: Path, keeps_photos: bo
 def _array(values: Any) -> np.ndarray:
     try:
         return np.asarray(values)
-    except (TypeError, ValueError, RuntimeError):
+    except TypeError, ValueError, RuntimeError:
         raise LarcError("color and depth must be arrays of numbers") from None
 
 

@@ -1,7 +1,5 @@
 """A camera's intrinsics and pose. Its x is to the right, its y down, and it looks along z, as in OpenCV."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -118,7 +116,7 @@ def size_text(size: Size) -> str:
 def _numbers(values: Any) -> Array:
     try:
         return np.asarray(values, float)
-    except (TypeError, ValueError, RuntimeError):
+    except TypeError, ValueError, RuntimeError:
         raise LarcError("this is not a matrix of numbers") from None
 
 

@@ -1,7 +1,5 @@
 """A recording in any layout, and the cloud that it makes."""
 
-from __future__ import annotations
-
 import hashlib
 from dataclasses import replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """What a recording's numbers mean, judged by whether its frames then see the same surfaces."""
 
-from __future__ import annotations
-
 from itertools import product
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Frames into one cloud, a frame at a time. Memory follows the room's surfaces, and not the recording's length."""
 
-from __future__ import annotations
-
 from functools import partial
 
 import numpy as np

@@ -1,7 +1,5 @@
 """nerfstudio's transforms.json, whose frames have a `depth_file_path`. Its cameras have OpenGL's axes."""
 
-from __future__ import annotations
-
 import math
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """Frames whose files share a number: side by side in one folder, or in ScanNet's color/, depth/ and pose/."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from pathlib import Path

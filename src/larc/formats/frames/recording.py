@@ -1,13 +1,11 @@
 """A recording as its layout lists it. A frame's images stay on disk until they are needed."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -23,8 +21,6 @@ _READERS, _READ_AHEAD = 2, 8  # threads; frames
 _SIZES_COMPARED = 5
 _NO_RETURN = 65_535  # as some sensors write it; most write 0
 _UNREADABLE = (OSError, EOFError, ValueError, SyntaxError, Image.DecompressionBombError)
-
-Result = TypeVar("Result")
 
 
 class Frame(NamedTuple):
@@ -58,7 +54,7 @@ class Recording(NamedTuple):
     is_opengl: bool = False  # whether its cameras have y up, and look along -z
 
 
-def each_frame(work: Callable[[Frame], Result], frames: Sequence[Frame]) -> Iterator[Result]:
+def each_frame[Result](work: Callable[[Frame], Result], frames: Sequence[Frame]) -> Iterator[Result]:
     """In order, and a few at a time, so that memory does not follow the recording."""
     with ThreadPoolExecutor(_READERS) as pool:
         for start in range(0, len(frames), _READ_AHEAD):
@@ -110,7 +106,7 @@ def _reading(path: Path) -> Iterator[None]:
     with at(path):
         try:
             yield
-        except (FileNotFoundError, PermissionError):
+        except FileNotFoundError, PermissionError:
             raise
         except _UNREADABLE:
             raise LarcError("the file is cut short, damaged or not an image") from None

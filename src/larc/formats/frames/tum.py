@@ -1,7 +1,5 @@
 """The TUM RGB-D benchmark's layout: rgb.txt, depth.txt and groundtruth.txt, each with times of its own."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import Path
 

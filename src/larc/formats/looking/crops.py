@@ -1,7 +1,5 @@
 """Each object's best crops from a recording's photos."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """A scene with its objects' embeddings, which are made once for the same boxes and the same pictures."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import astuple, replace
 from itertools import islice

@@ -1,7 +1,5 @@
 """Pictures of each object in a coloured scan, for want of photos."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

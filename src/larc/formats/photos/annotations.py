@@ -1,7 +1,5 @@
 """One photo's records of boxes, out of the files that labelling tools and detectors write."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path, PureWindowsPath

@@ -1,7 +1,5 @@
 """From records of boxes to a scene's objects, in the pixels of the upright photo."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The four numbers of a box in a photo, under the names that tools give them."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Collection, Mapping
@@ -75,7 +73,7 @@ def as_corners(numbers: Array, layout: Layout) -> Array:
 def as_number(value: Any, name: str) -> float:
     try:
         number = float(_with_a_decimal_point(value) if isinstance(value, str) else value)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         number = math.nan
     if isinstance(value, bool) or not math.isfinite(number):
         raise LarcError(f"{name} must be a finite number, not {value!r:.60}")

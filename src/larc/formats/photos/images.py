@@ -1,7 +1,5 @@
 """Opening a photo as a viewer shows it: upright, and in 8-bit colour."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import NamedTuple
 

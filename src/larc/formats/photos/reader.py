@@ -1,7 +1,5 @@
 """A Scene from a photo, with the boxes that were given or those that a detector finds."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """NumPy's files: one array of columns, or arrays with names."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What a scan's columns mean: by their names where they have any, or else by their values."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """E57: every scan in the file, moved by its pose."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

@@ -1,7 +1,5 @@
 """glTF and GLB: the default scene's meshes and points, in the colours that a viewer shows."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache

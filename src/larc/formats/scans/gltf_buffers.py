@@ -1,7 +1,5 @@
 """A glTF file's JSON, and the arrays and images that it points to."""
 
-from __future__ import annotations
-
 import base64
 import io
 import json

@@ -1,7 +1,5 @@
 """LAS and LAZ, in the units that their coordinate system declares."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from math import isclose
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Points spread over a mesh by area, and the colours of its textures."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any

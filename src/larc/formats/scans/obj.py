@@ -1,7 +1,5 @@
 """Wavefront OBJ, with colours from its vertices, materials or textures."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

@@ -1,7 +1,5 @@
 """One cloud from a file's several scans, blocks or meshes."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from larc.errors import LarcError

@@ -1,7 +1,5 @@
 """PCD, the Point Cloud Library's format."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import numpy as np

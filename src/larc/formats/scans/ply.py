@@ -1,7 +1,5 @@
 """PLY: clouds, polygon meshes and Gaussian splats."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The tables in a PLY file, whatever they mean."""
 
-from __future__ import annotations
-
 import struct
 from dataclasses import dataclass, field, replace
 from pathlib import Path

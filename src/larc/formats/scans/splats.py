@@ -1,7 +1,5 @@
 """Gaussian splats as a cloud: the centres of those that lie on surfaces."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Clouds as rows of text: perhaps under a header, and in PTS in blocks that are each under their count."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,5 @@
 """What an utterance comes to: the things to do, each with the readings among which the room will choose."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from larc.language.english.discourse import PENDING, Span

@@ -1,7 +1,5 @@
 """Which of two things a trailing phrase is said of: "the lamp by the bed closest to the door"."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 

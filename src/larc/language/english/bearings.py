@@ -1,7 +1,5 @@
 """What only tells the listener which way to stand: "with the door on your left, choose the far table"."""
 
-from __future__ import annotations
-
 from larc.language.english.chunks import Chunk
 from larc.language.english.discourse import same_kind
 from larc.language.lexicon import Role

@@ -1,7 +1,5 @@
 """From words to chunks: noun phrases, places and the function words between them."""
 
-from __future__ import annotations
-
 from msgspec import Struct, field
 from msgspec.structs import replace
 

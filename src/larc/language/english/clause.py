@@ -1,7 +1,5 @@
 """The state of the clause being read, and the ways in which it adds to the discourse."""
 
-from __future__ import annotations
-
 from larc.language import lexicon
 from larc.language.english.chunks import Chunk, says_other
 from larc.language.english.discourse import Discourse, Link, Mention, Said, Span, repeats

@@ -1,7 +1,5 @@
 """One command's verb with its particle, and the words that are left for its object and its destination."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """From a discourse to a program."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import reduce
 from itertools import islice

@@ -1,7 +1,5 @@
 """What a sentence speaks of: its mentions, the links between them, and when two phrases are one thing."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from msgspec import Struct, field

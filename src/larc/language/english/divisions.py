@@ -1,7 +1,5 @@
 """Where a command's object ends and its destination begins. The words often allow several places."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from msgspec.structs import replace

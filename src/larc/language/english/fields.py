@@ -1,7 +1,5 @@
 """Attributes that are asked for by their field: "whose owner is Tom", "with status damaged"."""
 
-from __future__ import annotations
-
 from larc.language.english.discourse import PENDING
 from larc.language.english.identifiers import end_of_name, typed
 from larc.language.english.splicing import condition, word_at

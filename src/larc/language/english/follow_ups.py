@@ -1,7 +1,5 @@
 """An utterance with no verb of its own, which answers a question or changes a part of the last request."""
 
-from __future__ import annotations
-
 from larc.errors import LarcError
 from larc.language.english import grammar
 from larc.language.english.acts import ANYTHING, Act, Context, Option, Topic, Utterance

@@ -1,7 +1,5 @@
 """The closed classes of spoken English, and what a room's labels and WordNet say of the open ones. Model-labelled."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection
 from functools import lru_cache
 from statistics import median

@@ -1,7 +1,5 @@
 """Phrases that hyphens make into one adjective: "a floor-to-ceiling window", "the stand-up shower"."""
 
-from __future__ import annotations
-
 import re
 
 from larc.language.english.roles import NAMING

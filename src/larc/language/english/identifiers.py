@@ -1,7 +1,5 @@
 """Names, numbers, ids and owners: "dock door 2", "the one called Bob", "pal3", "Tom's mug"."""
 
-from __future__ import annotations
-
 import re
 
 from msgspec.structs import replace

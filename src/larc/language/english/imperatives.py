@@ -1,7 +1,5 @@
 """Finding the verbs that ask for something, with the words that lead up to them: "could you", "don't", "I need to"."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from enum import Enum, auto
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """Requests that are not worded as commands: "the mug goes in the sink", "the towel needs washing"."""
 
-from __future__ import annotations
-
 import re
 
 from larc.language import lexicon, wordnet

@@ -1,7 +1,5 @@
 """The words that no step accounts for. A word that vanishes is how a robot comes to act on the wrong thing."""
 
-from __future__ import annotations
-
 from larc.language.english.discourse import Discourse, Span
 from larc.language.english.reading import Reading
 from larc.language.lexicon import Role

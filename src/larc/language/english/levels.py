@@ -1,7 +1,5 @@
 """The shelves and drawers of furniture: "on the top shelf", "on the second level of the rack"."""
 
-from __future__ import annotations
-
 import re
 
 from larc.language import lexicon

@@ -1,7 +1,5 @@
 """Comparisons with a given thing: "taller than the desk", "as wide as the door", "the same colour as the couch"."""
 
-from __future__ import annotations
-
 from larc.language.english.discourse import PENDING
 from larc.language.english.splicing import pattern, splice, word_at
 from larc.language.lexicon import Role

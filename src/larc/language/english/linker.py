@@ -1,7 +1,5 @@
 """From chunks to a discourse, in one pass from left to right."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 
 from larc.language import lexicon

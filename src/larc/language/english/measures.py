@@ -1,7 +1,5 @@
 """Sizes and distances: what a quantity measures, and how it is compared, from the words on either side of it."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

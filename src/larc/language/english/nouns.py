@@ -1,7 +1,5 @@
 """Where a noun phrase's noun begins and ends, by the scene's own words and by parts of speech."""
 
-from __future__ import annotations
-
 from msgspec.structs import replace
 
 from larc.language import lexicon

@@ -1,7 +1,5 @@
 """Turns of phrase, reworded as the plainer ones that they come to. Model-labelled."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 from typing import NamedTuple

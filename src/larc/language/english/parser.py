@@ -1,7 +1,5 @@
 """English to Program, offline."""
 
-from __future__ import annotations
-
 import unicodedata
 from functools import reduce
 

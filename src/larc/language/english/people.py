@@ -1,7 +1,5 @@
 """The speaker and the listener as anchors: "closest to me", "the one I'm facing"."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 
 from msgspec.structs import replace

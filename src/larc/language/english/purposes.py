@@ -1,7 +1,5 @@
 """What a thing is for: "something to drink from", "the thing you boil water in", "for cutting bread"."""
 
-from __future__ import annotations
-
 from itertools import count
 
 from larc.language import lexicon, wordnet

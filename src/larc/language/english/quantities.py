@@ -1,7 +1,5 @@
 """Numbers with units, in digits or words: "50cm", "two and a half feet", "between 1 and 2 square metres"."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What the parser makes of a sentence: its program, and which words went where."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from larc.language.english.discourse import Span

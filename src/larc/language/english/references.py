@@ -1,7 +1,5 @@
 """Words that point back: "it", "the other one", "the blue one", and the reply to a question."""
 
-from __future__ import annotations
-
 from larc.language import lexicon
 from larc.language.english import grammar
 from larc.language.english.acts import Topic

@@ -1,7 +1,5 @@
 """Which nouns name a room or a zone."""
 
-from __future__ import annotations
-
 from larc.language import lexicon
 from larc.language.english.word_classes import is_kind_of_room
 from larc.language.words import Speller, bare_words, singular

@@ -1,7 +1,5 @@
 """What the clauses round a command are to it: more of its description, the source of its "it", or only talk."""
 
-from __future__ import annotations
-
 from larc.language import lexicon
 from larc.language.english import grammar, verbs
 from larc.language.english.grammar import Nouns, head_noun, listed

@@ -1,7 +1,5 @@
 """Self-corrections: "on the counter no wait on the desk". What follows the signal replaces the last thing like it."""
 
-from __future__ import annotations
-
 from larc.language import lexicon
 from larc.language.english import grammar, verbs
 from larc.language.english.grammar import Nouns, head_noun, listed

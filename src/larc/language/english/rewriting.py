@@ -1,7 +1,5 @@
 """Changes to a reading's program that keep each step tied to its words."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 

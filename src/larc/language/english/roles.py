@@ -1,7 +1,5 @@
 """The words whose role depends on their neighbours: "can", "that", "right", "left", "sitting"."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 
 from msgspec.structs import replace

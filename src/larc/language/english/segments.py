@@ -1,7 +1,5 @@
 """An utterance's clauses: what is asked, what is forbidden, and the talk round them. Punctuation is optional."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple

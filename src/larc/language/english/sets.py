@@ -1,7 +1,5 @@
 """How many objects are meant: one, all that fit, or any that will do."""
 
-from __future__ import annotations
-
 from msgspec.structs import replace
 
 from larc.language.english.chunks import Chunk

@@ -1,7 +1,5 @@
 """Most descriptions hold nothing that the reading of speech and commands would act on. They are known at a glance."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

@@ -1,7 +1,5 @@
 """The sides of a room or of furniture, told by a landmark: "across the room from", "on the side with the sofa"."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The noun phrases that are no objects: rooms, groups, and the parts and aspects of things."""
 
-from __future__ import annotations
-
 from larc.language import lexicon
 from larc.language.english.chunks import Chunk
 from larc.language.english.clause import Clause

@@ -1,7 +1,5 @@
 """From a transcript to what the speaker meant to say: no wake words, fillers, repeats or misheard words."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

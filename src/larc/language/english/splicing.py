@@ -1,7 +1,5 @@
 """Putting one word in the place of a phrase that has been read as a whole."""
 
-from __future__ import annotations
-
 import re
 
 from larc.language.lexicon import Role

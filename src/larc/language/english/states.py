@@ -1,7 +1,5 @@
 """States, materials, contents and ratings that take more than an adjective: "switched off", "made of oak"."""
 
-from __future__ import annotations
-
 from larc.language import lexicon
 from larc.language.english.roles import NAMING, is_substance
 from larc.language.english.splicing import word_at

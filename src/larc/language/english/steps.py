@@ -1,7 +1,5 @@
 """A command's clauses, in turn. Each may lean on those before it: "go to the desk, get the mug, and wash it"."""
 
-from __future__ import annotations
-
 from contextlib import nullcontext, suppress
 from functools import partial
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """Which of the things in a sentence is the one meant, where it is not simply the first."""
 
-from __future__ import annotations
-
 from larc.language import lexicon
 from larc.language.english.chunks import Chunk
 from larc.language.english.clause import Clause

@@ -1,7 +1,5 @@
 """What each noun phrase and pronoun is to its clause: the subject, an anchor, the view, or something said before."""
 
-from __future__ import annotations
-
 from larc.language import lexicon
 from larc.language.english.chunks import Chunk, says_other
 from larc.language.english.clause import VERBS, Clause, link_name

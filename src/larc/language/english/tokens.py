@@ -1,7 +1,5 @@
 """The words of an utterance as they were typed. They can be dropped, moved or replaced, and still point at the text."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence

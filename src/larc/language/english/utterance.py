@@ -1,7 +1,5 @@
 """From all that was said to the things to do. This stands in front of the parser, which reads each description."""
 
-from __future__ import annotations
-
 from larc.language.english import remarks
 from larc.language.english.acts import Act, Asked, Context, Option, Utterance
 from larc.language.english.follow_ups import follow_up

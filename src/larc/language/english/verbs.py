@@ -3,8 +3,6 @@
 Any word may be a verb where the words round it say so. The lists only say what follows a verb of each sort.
 """
 
-from __future__ import annotations
-
 from functools import lru_cache
 
 from larc.language import lexicon, wordnet

@@ -1,7 +1,5 @@
 """What a word that the lexicon lacks can do in a description, by WordNet."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 
 from larc.language import lexicon, wordnet

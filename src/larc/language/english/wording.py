@@ -1,7 +1,5 @@
 """English from a target, a relation and its anchors: in the style of Sr3D, or as briefly as can be."""
 
-from __future__ import annotations
-
 import random
 from collections.abc import Sequence
 

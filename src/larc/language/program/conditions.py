@@ -1,7 +1,5 @@
 """The steps whose meaning is given and not learned: measures, rooms, names, people and sets."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 from urllib.parse import quote
 

@@ -1,7 +1,5 @@
 """The kinds of step. Each describes some of a room's objects, in terms of the steps beneath it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import ClassVar
 

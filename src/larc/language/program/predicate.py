@@ -1,7 +1,5 @@
 """What a step says of its objects: a word, and how the word is used."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from typing import NamedTuple

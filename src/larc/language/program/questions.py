@@ -1,7 +1,5 @@
 """The steps that give a value, and not objects. They stand above descriptions, and never inside one."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Literal, Self, cast
 

@@ -1,7 +1,5 @@
 """Reading a program back from its text."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from typing import Any, NamedTuple, get_args

@@ -1,7 +1,5 @@
 """What a label is to a noun, judged by their meanings."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from enum import IntEnum
 from functools import cache, lru_cache

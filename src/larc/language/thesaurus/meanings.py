@@ -1,7 +1,5 @@
 """What a noun or a label means. The user's rules speak first, then the table of things, then WordNet."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache

@@ -1,7 +1,5 @@
 """How well a thing serves a purpose, such as "boil water in"."""
 
-from __future__ import annotations
-
 import re
 from functools import cache, lru_cache
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Whether a word that is said agrees with the value of an attribute, or contradicts it."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

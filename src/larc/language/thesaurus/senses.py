@@ -1,7 +1,5 @@
 """Which of WordNet's senses a word has when it is said in a room, and which listed things those are."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import lru_cache
 

@@ -1,7 +1,5 @@
 """From a noun as it was said, or a label as it was written, to the name that the table of things lists."""
 
-from __future__ import annotations
-
 from functools import cache, lru_cache
 
 from larc.language import wordnet

@@ -1,7 +1,5 @@
 """The bundled, model-labelled tables of words. The head of each file explains its form."""
 
-from __future__ import annotations
-
 import re
 from functools import cache
 from pathlib import Path

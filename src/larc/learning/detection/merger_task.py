@@ -1,7 +1,5 @@
 """Training the patch merger on its own merges, and its selector on the candidates that they give."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple

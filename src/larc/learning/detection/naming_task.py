@@ -1,7 +1,5 @@
 """Training a model's namer of detected boxes, on the detector's own mistakes."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

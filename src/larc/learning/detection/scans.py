@@ -3,8 +3,6 @@
 Only instance ids are used. No class label is ever read.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """`larc.train_detector`: from scans with instance ids to a detector file."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal

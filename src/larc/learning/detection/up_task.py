@@ -1,7 +1,5 @@
 """Training the small network that tells which way is up."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

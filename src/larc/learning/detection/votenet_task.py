@@ -1,7 +1,5 @@
 """VoteNet's losses, without its class and heading terms."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 

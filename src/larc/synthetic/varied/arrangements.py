@@ -1,7 +1,5 @@
 """A piece of furniture with all that goes with it: what is on it, under it, beside it and around it."""
 
-from __future__ import annotations
-
 import math
 import random
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The things, rooms and colours that varied rooms are made of."""
 
-from __future__ import annotations
-
 from functools import cache
 from pathlib import Path
 

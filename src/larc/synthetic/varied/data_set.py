@@ -1,7 +1,5 @@
 """Varied rooms as a sensor gives them, each with sentences about the room as it really is."""
 
-from __future__ import annotations
-
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """What a speaker means by each word, in plain geometry. Lengths are in metres."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

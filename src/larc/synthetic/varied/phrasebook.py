@@ -1,7 +1,5 @@
 """How a speaker words each meaning, how readily it comes to mind, and how often it is said by mistake."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 _USUAL_SLIP = 0.04

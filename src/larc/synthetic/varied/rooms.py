@@ -1,7 +1,5 @@
 """Rooms of many kinds, exactly as they are. `sensing` makes of them what a scanner or a detector would."""
 
-from __future__ import annotations
-
 import math
 import random
 from typing import Any

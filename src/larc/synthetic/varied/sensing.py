@@ -1,7 +1,5 @@
 """A room as it reaches larc: ragged boxes from a scan, or neat ones from a planner, often with something left out."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from typing import Any
 

@@ -4,8 +4,6 @@ The speaker prefers words that come readily to mind, are true of the thing and r
 is singled out. Sometimes more is said than is needed, and sometimes a word is said by mistake.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """Whether an utterance asks a question, and its programs if it does."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 

@@ -1,7 +1,5 @@
 """Questions about what a thing is like: "what colour", "how tall", "whose", "the brand of"."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from larc.language import lexicon, wordnet

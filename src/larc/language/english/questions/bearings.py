@@ -1,7 +1,5 @@
 """Where a thing is from the speaker: "on my back left", "at my 3 o'clock", "that I am sitting on"."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from msgspec.structs import replace

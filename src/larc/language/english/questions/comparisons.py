@@ -1,7 +1,5 @@
 """Questions that set one value against another: sizes, distances, colours and numbers."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import reduce
 

@@ -1,7 +1,5 @@
 """Questions that a thing's name answers: "what is on the desk", "what is the lamp standing on"."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from larc.language import lexicon, wordnet

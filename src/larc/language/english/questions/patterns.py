@@ -5,8 +5,6 @@ In a pattern, `<name>` is one or more words and `{name}` is one. `...` is any wo
 says what does not come next.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache

@@ -1,7 +1,5 @@
 """The descriptions inside a question. Each is read by the ordinary parser, and kept with its spans."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from msgspec.structs import replace

@@ -1,7 +1,5 @@
 """Questions that open with their verb, and are answered by yes, no, or one of the choices that they offer."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from larc.language import lexicon

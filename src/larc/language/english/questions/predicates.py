@@ -1,7 +1,5 @@
 """Where a clause's subject ends and what is said of it begins, once the verb has moved to the front."""
 
-from __future__ import annotations
-
 from larc.language import lexicon, wordnet
 from larc.language.english import grammar
 from larc.language.english.grammar import Nouns, listed

@@ -1,7 +1,5 @@
 """Questions about which way a thing is, or which way to go to do something."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial

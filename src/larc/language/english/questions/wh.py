@@ -1,7 +1,5 @@
 """Questions that open with a question word, which says what kind of value is wanted."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 
