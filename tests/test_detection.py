@@ -235,9 +235,12 @@ class Trap:
         return os.mkdir, (self.path,)
 
 
-def test_pickled_code_in_a_checkpoint_is_not_run(tmp_path):
+@pytest.mark.parametrize("is_zipped", [True, False])
+def test_pickled_code_in_a_checkpoint_is_not_run(tmp_path, is_zipped):
     np.savez(tmp_path / "mean_sizes.npz", np.ones((18, 3)))
-    torch.save({"model_state_dict": Trap(tmp_path / "ran")}, tmp_path / "a.pth")
+    torch.save(
+        {"model_state_dict": Trap(tmp_path / "ran")}, tmp_path / "a.pth", _use_new_zipfile_serialization=is_zipped
+    )
     with pytest.raises(larc.LarcError, match="pickled code"):
         larc.load_detector(tmp_path / "a.pth")
     assert not (tmp_path / "ran").exists()

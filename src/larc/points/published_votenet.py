@@ -2,6 +2,7 @@
 
 import pickle
 import re
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,8 @@ import numpy as np
 
 from larc.errors import LarcError, optional
 from larc.files import at
+from larc.networks.arrays import to_numpy
+from larc.points.early_checkpoints import read_early_checkpoint
 from larc.scene.geometry import Array
 
 NOT_VOTENET = "this is not a VoteNet checkpoint for xyz and height, with one heading and these sizes"
@@ -27,7 +30,7 @@ def read_published(path: Path, sizes_path: Path) -> dict[str, Array]:
         saved = _unpickled(path)
         try:
             published = {
-                re.sub(r"^pnet\.", "proposal.", name.removeprefix("module.")): tensor.detach().float().numpy()
+                re.sub(r"^pnet\.", "proposal.", name.removeprefix("module.")): np.array(to_numpy(tensor), np.float32)
                 for name, tensor in saved.get("model_state_dict", saved).items()
             }
             return _renamed(published, len(mean_sizes)) | {"mean_sizes": mean_sizes}
@@ -36,10 +39,11 @@ def read_published(path: Path, sizes_path: Path) -> dict[str, Array]:
 
 
 def _unpickled(path: Path) -> Any:
-    torch = optional("torch", "train")
     try:
-        return torch.load(path, map_location="cpu", weights_only=True)
-    except pickle.UnpicklingError, RuntimeError, EOFError, KeyError, IndexError, ValueError:
+        if not zipfile.is_zipfile(path):
+            return read_early_checkpoint(path)
+        return optional("torch", "train").load(path, map_location="cpu", weights_only=True)
+    except pickle.UnpicklingError, RuntimeError, EOFError, KeyError, IndexError, ValueError, TypeError, AttributeError:
         raise LarcError("the checkpoint is damaged, or holds pickled code, which larc does not run") from None
 
 
