@@ -7,7 +7,10 @@ import trimesh
 
 import larc
 
-scan = Path(sys.argv[1] if sys.argv[1:] else "made-up-scan.ply")
+folder = Path("runs/examples/scan")
+folder.mkdir(parents=True, exist_ok=True)
+
+scan = Path(sys.argv[1] if sys.argv[1:] else folder / "made-up-scan.ply")
 if not sys.argv[1:]:
     boxes = larc.generate_room(2).objects
     trimesh.util.concatenate([trimesh.creation.box(box.size).apply_translation(box.center) for box in boxes]).export(
@@ -17,4 +20,5 @@ if not sys.argv[1:]:
 scene = larc.read_scene(scan)  # up and units are worked out, and the objects are detected
 answer = larc.load().ground(scene, "the table")
 print(f"{len(scene)} objects; {answer.status}: {answer.object}")
-Path("answer.html").write_text(answer.to_html(), encoding="utf-8")
+(folder / "answer.html").write_text(answer.to_html(), encoding="utf-8")
+print("to see it, open", folder / "answer.html")

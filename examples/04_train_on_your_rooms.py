@@ -5,11 +5,16 @@ from pathlib import Path
 
 import larc
 
-rooms = [larc.generate_room(seed) for seed in range(50)]
-Path("rooms.json").write_text(json.dumps([room.to_dict() for room in rooms]))
-for name, part in (("train.json", rooms[:40]), ("test.json", rooms[40:])):
-    Path(name).write_text(json.dumps([row for room in part for row in larc.generate_sentences(room, 40)]))
+folder = Path("runs/examples/training")
+folder.mkdir(parents=True, exist_ok=True)
 
-model = larc.train("rooms.json", "train.json", "runs/mine", epochs=4, overwrite=True)
-report = larc.evaluate("rooms.json", "test.json", model=model, labels="hidden", report="failures.html")
-print(f"{report.accuracy:.0%} of {report.rows} sentences are right in new rooms; failures.html shows the rest")
+rooms = [larc.generate_room(seed) for seed in range(50)]
+(folder / "rooms.json").write_text(json.dumps([room.to_dict() for room in rooms]))
+for name, part in (("train.json", rooms[:40]), ("test.json", rooms[40:])):
+    (folder / name).write_text(json.dumps([row for room in part for row in larc.generate_sentences(room, 40)]))
+
+model = larc.train(folder / "rooms.json", folder / "train.json", folder / "model", epochs=4, overwrite=True)
+report = larc.evaluate(
+    folder / "rooms.json", folder / "test.json", model=model, labels="hidden", report=folder / "failures.html"
+)
+print(f"{report.accuracy:.0%} of {report.rows} sentences are right in new rooms; {folder}/failures.html shows the rest")

@@ -77,6 +77,7 @@ def test_an_example_runs(tmp_path, monkeypatch, capsys, number, printed):
     monkeypatch.setattr(sys, "argv", [example.name])
     runpy.run_path(str(example))
     assert re.search(printed, capsys.readouterr().out)
+    assert all(path.parts[0] == "cache" or path.is_relative_to("runs/examples") for path in Path().rglob("*.*"))
 
 
 @pytest.mark.parametrize(

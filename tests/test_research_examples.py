@@ -19,3 +19,4 @@ def test_an_example_runs(tmp_path, monkeypatch, capsys, example):
     monkeypatch.chdir(tmp_path)
     runpy.run_path(str(example))
     assert re.search(PRINTED[example.stem], capsys.readouterr().out)
+    assert all(path.is_relative_to("runs/examples") for path in Path().rglob("*") if path.is_file())

@@ -5,9 +5,12 @@ from pathlib import Path
 
 import larc
 
+folder = Path("runs/examples/log")
+folder.mkdir(parents=True, exist_ok=True)
+
 rooms = [larc.generate_room(seed) for seed in range(8)]
-Path("rooms.json").write_text(json.dumps([room.to_dict() for room in rooms]))
-Path("rows.json").write_text(json.dumps([row for room in rooms for row in larc.generate_sentences(room, 12)]))
+(folder / "rooms.json").write_text(json.dumps([room.to_dict() for room in rooms]))
+(folder / "rows.json").write_text(json.dumps([row for room in rooms for row in larc.generate_sentences(room, 12)]))
 
 
 def watch(row, model):
@@ -15,5 +18,7 @@ def watch(row, model):
     print(f"epoch {row['epoch']}: naming loss {row['loss_naming']:.2f};", model.ground(rooms[0], "the door"))
 
 
-larc.train("rooms.json", "rows.json", "watched", epochs=2, callback=watch, overwrite=True, quiet=True)
-print(Path("watched/log.csv").read_text())
+larc.train(
+    folder / "rooms.json", folder / "rows.json", folder / "model", epochs=2, callback=watch, overwrite=True, quiet=True
+)
+print((folder / "model/log.csv").read_text())

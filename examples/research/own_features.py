@@ -16,10 +16,13 @@ def shelf(name):
     return {"id": name, "objects": boxes}
 
 
+folder = Path("runs/examples/features")
+folder.mkdir(parents=True, exist_ok=True)
+
 rows = [{"scan_id": room, "utterance": f"the {its}", "target_id": its} for room in "abcdefgh" for its in READINGS]
-Path("rooms.json").write_text(json.dumps([shelf(room) for room in "abcdefgh"]))
-Path("rows.json").write_text(json.dumps(rows))
-model = larc.train("rooms.json", "rows.json", "featured", epochs=10, overwrite=True, quiet=True)
+(folder / "rooms.json").write_text(json.dumps([shelf(room) for room in "abcdefgh"]))
+(folder / "rows.json").write_text(json.dumps(rows))
+model = larc.train(folder / "rooms.json", folder / "rows.json", folder / "model", epochs=10, overwrite=True, quiet=True)
 
 scene = larc.Scene.from_dict(shelf("new"))  # no id ever reaches the model
 print("the candle is", model.ground(scene, "the candle").best)

@@ -32,13 +32,23 @@ def converses(batch):
     return difference[batch.present[:, :, None] & batch.present[:, None]].square().mean()
 
 
+folder = Path("runs/examples/parts")
+folder.mkdir(parents=True, exist_ok=True)
+
 rooms = [larc.generate_room(seed) for seed in range(8)]
-Path("rooms.json").write_text(json.dumps([room.to_dict() for room in rooms]))
-Path("rows.json").write_text(json.dumps([row for room in rooms for row in larc.generate_sentences(room, 24)]))
+(folder / "rooms.json").write_text(json.dumps([room.to_dict() for room in rooms]))
+(folder / "rows.json").write_text(json.dumps([row for room in rooms for row in larc.generate_sentences(room, 24)]))
 
 operators, losses = {"binary": weakest_link}, {"converses": converses}
 larc.train(
-    "rooms.json", "rows.json", "own", encoder=Encoder(), operators=operators, losses=losses, epochs=1, overwrite=True
+    folder / "rooms.json",
+    folder / "rows.json",
+    folder / "model",
+    encoder=Encoder(),
+    operators=operators,
+    losses=losses,
+    epochs=1,
+    overwrite=True,
 )
-model = larc.load("own", encoder=Encoder(), operators=operators)  # the folder has the weights, and no code
+model = larc.load(folder / "model", encoder=Encoder(), operators=operators)  # the folder has the weights, and no code
 print(model.ground(rooms[0], "the chair closest to the door"))
