@@ -288,6 +288,11 @@ def test_the_command_line_answers_and_draws(run, refused, photo, room_file, tmp_
     assert "not a readable image" in refused("ground", written(tmp_path, "cut.jpg", "no"), "the dog", "--boxes", boxes)
 
 
+def test_a_command_for_rooms_says_what_takes_a_photo(refused, photo):
+    assert "`larc ground`" in refused("ask", photo, "how many boats are there?")
+    assert "`larc ground`" in refused("describe", photo, "--object", "0")
+
+
 def test_labelled_boxes_import_no_torch(photo, tmp_path):
     script = "import sys; from larc.app.cli import main; sys.exit(main(sys.argv[1:]) or 'torch' in sys.modules)"
     arguments = (

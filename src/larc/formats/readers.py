@@ -14,6 +14,7 @@ from larc.formats.box_files import one_room, stated_axes
 from larc.formats.devices.bags import is_bag
 from larc.formats.devices.recognition import as_scene_fields, is_device_record
 from larc.formats.devices.spatiallm import is_layout
+from larc.formats.photos.suffixes import is_photo_file
 from larc.formats.scan_readers import SCAN_SUFFIXES, read_cloud
 from larc.points.upright import upright_points
 from larc.scene.axes import Stated, Units, Up
@@ -76,6 +77,8 @@ def _read(
         if room or points or detector:
             raise LarcError("room, points and detector go with a file, and not with a message")
         return Scene.from_dict(as_scene_fields(path), up=stated.up, units=stated.units), None, stated
+    if is_photo_file(Path(path)):
+        raise LarcError(f"{path}: this is a photo, and no room; `larc ground` and `larc.read_photo` take photos")
     is_scan = is_scan_file(Path(path)) or is_recording(Path(path))
     if is_scan and (points or room):
         raise LarcError(f"{path}: this is a scan; --points and --room go with a file of boxes")
