@@ -61,6 +61,11 @@ def test_positions_are_passed_on(run, tmp_path):
         assert json.loads(out)["object"]["id"] == meant
 
 
+def test_the_trace_takes_no_object_for_a_person(run, room_file):
+    for text, person in (("the chair closest to me", "--viewer"), ("the chair closest to you", "--addressee")):
+        assert run("ground", room_file, text, person, "3,2")[1].splitlines()[-2].endswith("  a position")
+
+
 def test_labels_cannot_drive_the_terminal(run, tmp_path):
     (tmp_path / "a.json").write_text(json.dumps([box("desk \x1b[2J", 0, 0)]))
     assert r"desk \x1b[2J" in run("ground", tmp_path / "a.json", "the desk")[1]

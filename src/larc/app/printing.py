@@ -90,6 +90,8 @@ def reasoning_text(answer: Answer) -> str:
         likely = (entry for entry in step["scores"][:_SHOWN] if entry["score"] >= _UNLIKELY)
         named = ((_name(answer, its["id"], with_chance=False), its) for its in likely)
         best = [f"{name} ({its['score']:.2f}{', false' * (its['truth'] < FALSE)})" for name, its in named]
+        if step["op"] in ("speaker", "addressee"):
+            best = ["a position"]  # and no object, so its scores say nothing
         if "value" in step:
             best = ["= " + ("unknown" if step["value"] is None else value_text(step["value"]))]
         lines.append(f"  #{number} {title:<{max(map(len, titles))}}  {', '.join(best) or 'nothing'}")
