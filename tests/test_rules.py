@@ -1,5 +1,7 @@
 """Relations that a rules file defines, and checks on the rules."""
 
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -42,6 +44,16 @@ def test_a_defined_relation_needs_no_training(defining, rules, text, meant):
     answer = model.ground(OFFICE, text)
     assert (answer.best, answer.ignored) == (meant, [])
     assert model.ground(OFFICE, answer.program).best == meant
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"), [("the picture hovering over the couch", 8), ("the chair flanked by the desk and the table", 4)]
+)
+def test_the_definitions_in_the_docs_are_used(defining, text, meant):
+    page = (Path(__file__).parents[1] / "docs/rules.md").read_text("utf-8")
+    rules = defining(page.partition("[relations.definitions]")[2].partition("```")[0])
+    answer = larc.load(rules=rules).ground(larc.generate_room(2), text)
+    assert (answer.best, answer.ignored) == (meant, [])
 
 
 def test_a_defined_relation_can_be_negated_and_follows_the_viewer(defining):
