@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import larc
+from larc.formats.utterances import read_utterances
 
 SR3D, NR3D, SCANREFER = "referit3d/sr3d_test.csv", "referit3d/nr3d_dev.csv", "scanrefer/dev.json"
 TRUE, PREDICTED, DETECTED = (f"scannet/{name}_val.jsonl" for name in ("layouts", "predicted_labels", "detections"))
@@ -35,4 +36,18 @@ def table(data: Path) -> list[list[str]]:
         reports = [larc.evaluate(data / rooms, data / sentences, model=model, **options) for model in suited]
         row = [title, f"{reports[0].rows:,}", *(cell for report in reports for cell in cells(report))]
         rows.append(row + ["-"] * (len(rows[0]) - len(row)))
+    return rows
+
+
+def found_table(data: Path) -> list[list[str]]:
+    """How often a robot may act on people's descriptions, and how often it is then right."""
+    rooms, rows = larc.read_scenes(data / TRUE), [["Labels and fronts given", "`found`, %", "Right, of those"]]
+    for title, file, name in (("Nr3D", NR3D, "default"), ("Nr3D", NR3D, "open"), ("ScanRefer", SCANREFER, "default")):
+        model, triples, right = larc.load(name), read_utterances([data / file], rooms)[0], []
+        for scan_id, text, target in sorted(triples):
+            [answer] = model.attempt(room := rooms[scan_id], [text])
+            if isinstance(answer, larc.Answer) and answer.status == "found":
+                right.append(room.position(answer.best) == target)
+        shares = len(right) / len(triples), sum(right) / len(right)
+        rows.append([f"{title} dev, `{name}`", *(f"{100 * share:.1f}" for share in shares)])
     return rows

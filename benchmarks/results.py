@@ -27,7 +27,7 @@ def page(text: str, tables: dict[str, Table]) -> str:
 def accuracy(data: Path) -> dict[str, Table]:
     import accuracy
 
-    return {"accuracy": accuracy.table(data)}
+    return {"accuracy": accuracy.table(data), "found": accuracy.found_table(data)}
 
 
 def aliases(data: Path) -> dict[str, Table]:

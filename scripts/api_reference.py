@@ -10,7 +10,10 @@ import larc
 
 PAGE = Path(__file__).parents[1] / "docs" / "api.md"
 SECTIONS = {
-    "Scenes": "read_scene read_scenes Scene.from_dict Scene.from_points Scene.from_frames Scene.updated Scene.to_dict",
+    "Scenes": (
+        "read_scene read_scenes read_photo "
+        "Scene.from_dict Scene.from_points Scene.from_frames Scene.updated Scene.to_dict"
+    ),
     "Answering": "load Model.ground Model.ground_many Model.conversation Model.describe Model.guesses parse",
     "Training and scoring": (
         "train evaluate predict train_detector load_detector generate_room generate_sentences reproduce"

@@ -25,6 +25,9 @@ RECIPE = {
     "synonym_rate": 0,
 }
 NOUN_TEMPERATURE = 3  # real things are far less regular than generated ones
+# People are less predictable than the generated speaker, and a detector misses some of what they mean.
+CALIBRATION = {"other: labels": (0.5, 0.0), "plain: scores, detected": (1.0, 0.15)}
+SURE_CHOICE = 0.75
 SOURCES = """
 ## Terms
 
@@ -43,9 +46,10 @@ The generator's sizes, colours, word meanings and wordings are model-labelled, f
 to or copied from ScanNet, ReferIt3D or ScanRefer.
 
 Research data had two lesser parts. Progress was checked on the Nr3D and Sr3D rows of 81 ScanNet training rooms, by
-accuracy alone, overall and by kind of sentence. And the code that all of larc's models share (the parser and its word
-lists, the limits by which a word is checked, the network's design and the default recipe) was developed against those
-benchmarks' training rooms.
+accuracy alone, overall and by kind of sentence; and one round number, the power 0.5 on its probabilities for all but
+plain sentences, was chosen on the sentences of some 60 such rooms. And the code that all of larc's models share
+(the parser and its word lists, the limits by which a word is checked, the network's design and the default recipe) was
+developed against those benchmarks' training rooms.
 
 ## Use
 
@@ -74,8 +78,8 @@ def write_data(runs: Path, rooms: int) -> tuple[Path, Path, Path]:
 def wary_of_shapes(model: larc.Model) -> larc.Model:
     constants = model.config.constants
     # However unlike its label a thing looks, the label keeps its score.
-    constants = replace(constants, trusts_shapes=False, least_belief=constants.neutral_belief)
-    config = replace(model.config, constants=constants, calibration={}, is_open=True)
+    constants = replace(constants, trusts_shapes=False, least_belief=constants.neutral_belief, sure_choice=SURE_CHOICE)
+    config = replace(model.config, constants=constants, calibration=CALIBRATION, is_open=True)
     arrays = model.network.arrays
     softened = {name: array / NOUN_TEMPERATURE for name, array in arrays.items() if name.startswith("nouns.")}
     return larc.Model(model.name, frozen_network(config, arrays | softened, None), model.vocabulary)

@@ -28,8 +28,8 @@ from larc.networks.arrays import softmax
 from larc.networks.folders import CARD
 from larc.scene.geometry import Pairs
 
-EPOCHS = 4
-SAY = 0.6
+EPOCHS = 8
+SAY = 0.7
 FEWEST_SENTENCES = 3  # a room with no more has only generated ones
 RIGHT_OVERLAP = 0.25
 # A simulated classifier sees what the ensemble does, less well; and something of the true class, more or less.

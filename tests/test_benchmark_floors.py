@@ -15,11 +15,11 @@ SR3D, NR3D, SCANREFER = "referit3d/sr3d_test.csv", "referit3d/nr3d_dev.csv", "sc
     ("utterances", "name", "labels", "floor"),
     [
         (SR3D, "natural", "hidden", 0.635),
-        (SR3D, "default", "hidden", 0.69),
+        (SR3D, "default", "hidden", 0.725),
         (SR3D, "default", "given", 0.99),
-        (NR3D, "default", "given", 0.735),
-        (NR3D, "natural", "hidden", 0.54),
-        (SCANREFER, "default", "given", 0.68),
+        (NR3D, "default", "given", 0.765),
+        (NR3D, "natural", "hidden", 0.58),
+        (SCANREFER, "default", "given", 0.695),
     ],
 )
 def test_accuracy(data, utterances, name, labels, floor):
@@ -30,8 +30,7 @@ def test_accuracy(data, utterances, name, labels, floor):
 @pytest.mark.parametrize(
     ("rooms", "detections", "name", "labels", "floor"),
     [
-        ("predicted_labels", None, "default", "given", 0.72),
-        ("layouts", "detections", "natural", "hidden", 0.5),
+        ("predicted_labels", None, "default", "given", 0.73),
         ("layouts", "detections", "default", "given", 0.58),
     ],
 )

@@ -65,7 +65,7 @@ def test_a_score_is_not_lowered_for_an_odd_shape(model):
 
 
 def test_it_answers_with_the_research_only_weights_deleted(tmp_path, room_file):
-    left_out = shutil.ignore_patterns("default", "natural", "objects", "detector")
+    left_out = shutil.ignore_patterns("default", "natural", "objects", "matcher", "detector")
     shutil.copytree(ROOT / "src/larc", tmp_path / "larc", ignore=left_out)
     program = f"""
 import larc

@@ -248,7 +248,7 @@ class Model:
                     continue
                 planned.append(Planned(text, utterance, {id(its): _added(plan, its) for its in readings}))
             if planned:
-                results = (PhotoResults if scene.photo else Results)(plan, facts, calibrations(self.config, labels))
+                results = (PhotoResults if scene.photo else Results)(plan, facts, calibrations(self.config, facts))
                 revised = self._reconsidered(scene, planned, results)
                 yield from ((its, revised.get(its.text, results)) for its in planned)
 

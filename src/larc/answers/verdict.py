@@ -61,7 +61,8 @@ def judge(results: Results, number: int, doubts: Doubts) -> Verdict:
     if doubts.names_a_kind and len(kind := _of_the_kind(results, number)) > 1:
         return Verdict("ambiguous", kind, list(dict.fromkeys(kind + rivals)))
     chances = results.probabilities[number]
-    if results.opinion is not None and len(rivals) < 2 and chances[best] < results.constants.unsure_choice:
+    least = results.constants.sure_choice if _is_labelled_scan(results) else results.constants.unsure_choice
+    if results.opinion is not None and len(rivals) < 2 and chances[best] < least:
         rivals = _ordered(truth >= FALSE, chances)[:2]
     return Verdict("ambiguous", [best], rivals) if len(rivals) > 1 else Verdict("found", [best])
 
@@ -81,17 +82,21 @@ def _rivals(results: Results, number: int, doubts: Doubts) -> list[int]:
     return _ordered(fits, chances)
 
 
+def _is_labelled_scan(results: Results) -> bool:
+    return results.facts.is_scanned and results.labels.is_complete
+
+
 def _is_singled_out(results: Results, number: int, doubts: Doubts) -> bool:
     """Whether a description clearly picks one from several of a kind, in a scanned room, with nothing false in it.
 
     A scan's boxes are ragged and its colours dull. So its checks are lenient, and often pass a rival too or doubt an
     anchor, where the choice is as a rule right.
     """
-    facts, best, truth = results.facts, results.best[number], results.truth[number]
-    if not facts.is_scanned or results.probabilities[number][best] < results.constants.sure_choice:
+    best, truth = results.best[number], results.truth[number]
+    if not _is_labelled_scan(results) or results.probabilities[number][best] < results.constants.sure_choice:
         return False
     is_unread = doubts.has_unread_condition or (doubts.has_unread_words and not doubts.is_long)
-    if is_unread or not facts.labels.is_complete or truth[best] < max(FALSE, _AS_TRUE * truth.max()):
+    if is_unread or truth[best] < max(FALSE, _AS_TRUE * truth.max()):
         return False
     noun = results.plan.spine(number)[-1]
     clauses, of_the_kind = [its for its in results.checks(number) if its[0] != noun], results.truth[noun]

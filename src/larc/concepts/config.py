@@ -67,7 +67,7 @@ class Constants(Struct, frozen=True, forbid_unknown_fields=True):
     close_contender: _Share = 0.5  # of the best object's probability
     conceivable_contender: _Share = 0.1
     unsure_choice: _Share = 0.5  # the probability, after a second opinion, below which a robot should ask
-    sure_choice: _Share = 0.75  # that from which a description singles out one of several, in a scanned room
+    sure_choice: _Share = 0.7  # that from which a description singles out one of several, in a scanned room
 
 
 class Extensions(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

@@ -51,7 +51,7 @@ class Rehearsal(Model):
         """For each kind of sentence and room, what makes the best object's probability likeliest to be borne out."""
         by_kind: defaultdict[str, list[tuple[Array, Array]]] = defaultdict(list)
         for scene, answers in quizzes:
-            labels, rows = self.encoded(scene).labels, defaultdict(list)
+            (labels, _, facts, *_), rows = self.encoded(scene), defaultdict(list)
             for planned, results in self._run(scene, answers, Viewpoint(), {}):
                 if self._answer(scene, planned, results).status != "not_found":
                     values = results.values[planned.root] if results.opinion is None else results.opinion
@@ -59,7 +59,7 @@ class Rehearsal(Model):
                     rows[kind].append((values, values.argmax() in labels.room.slots[answers[planned.text]]))
             for kind, its in rows.items():
                 values, is_right = zip(*its, strict=True)
-                by_kind[f"{kind}: {room_kind(labels)}"].append((np.array(values), np.array(is_right)))
+                by_kind[f"{kind}: {room_kind(facts)}"].append((np.array(values), np.array(is_right)))
         return {
             kind: _fitted(rooms, may_lack_answer=kind.endswith("detected"))
             for kind, rooms in sorted(by_kind.items())
