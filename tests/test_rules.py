@@ -13,7 +13,7 @@ from larc.language.formulas import read_formula
 DESK = (1.4, 0.7, 0.1)
 OFFICE = walled(
     box("desk", 2, 2, DESK, 0.7), box("door", 7.9, 2, (0.1, 0.9, 2)), box("lamp", 5, 5),
-    box("box under", 2, 2, (0.4, 0.4, 0.4)), box("box beside", 3.1, 2, (0.4, 0.4, 0.9)),
+    box("box under", 2, 2, (0.4, 0.4, 0.4)), box("box beside", 0.9, 2, (0.4, 0.4, 0.9)),
     box("box on", 2, 2, (0.3, 0.3, 0.3), 0.8), box("box between", 5.2, 2, (0.4, 0.4, 0.9)),
     box("box far", 7.5, 5.5, (0.4, 0.4, 0.4)),
 )  # fmt: skip

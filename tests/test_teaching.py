@@ -39,7 +39,9 @@ def accuracy(model, rows, labels=True):
 def rankings(model):
     texts = [row["utterance"] for row in larc.generate_sentences(OTHERS[0], 30)]
     answers = model.ground_many(OTHERS[0].without_labels(), texts)
-    return [entry["probability"] for answer in answers for entry in answer.ranking]
+    # A second opinion is asked or not by a threshold, so it is the program's own scores that should stay.
+    steps = ([step for step in answer.trace if step["op"] != "second_opinion"][-1] for answer in answers)
+    return [entry["score"] / sum(its["score"] for its in step["scores"]) for step in steps for entry in step["scores"]]
 
 
 def test_a_noun_and_then_a_relation_are_learned_and_nothing_is_forgotten(teach, model, tmp_path):

@@ -181,4 +181,5 @@ def test_a_question_hedges_a_landmark_that_has_no_label(model):
 def test_a_condition_prints_as_a_program_that_means_the_same(model, start, relation, end):
     answer = model.ground(FLAT, f"{start} {relation} {end}", **SPEAKER)
     again = model.ground(FLAT, str(answer.program), **SPEAKER)
-    assert (str(again.program), again.best) == (str(answer.program), answer.best)
+    own = [step for step in answer.trace if step["op"] != "second_opinion"]  # which needs words
+    assert (str(again.program), again.trace) == (str(answer.program), own)

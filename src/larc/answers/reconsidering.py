@@ -52,7 +52,8 @@ def _is_in_doubt(utterance: Utterance, results: Results, root: int) -> bool:
     plan, reading = results.plan, utterance.likeliest
     is_simple = reading.program.is_plain or not (reading.program.inputs or " " in reading.program.concept)
     is_spelt_out = is_simple and not (reading.unused or utterance.unread)
-    if (is_spelt_out and results.labels.names) or utterance.asked or utterance.follows_up:
+    is_beyond_it = results.labels.names or results.labels.room.layout.has_detections  # it has nothing to add there
+    if (is_spelt_out and is_beyond_it) or utterance.asked or utterance.follows_up:
         return False
     settled = _SETTLED_IF_PLAIN if is_spelt_out else _SETTLED
     if softmax(results.values[root]).max() >= settled or plan.scores.network.parts.operators:

@@ -20,6 +20,7 @@ from larc.scene.scene import ObjectId
 _LONG, _VERY_LONG = 9, 15  # words
 _COMPARING = ("than", "most", "fewest")
 _SAYS_ALL = re.compile(r"\b(all|every|each|both)\b", re.I)
+_LEFT_AS_A_VERB = re.compile(r"\b(I|we|you|he|she|they) left$", re.I)
 _WORDLESS = (conditions.Speaker, conditions.Addressee, conditions.Quantified, conditions.Both)
 
 
@@ -190,6 +191,9 @@ class _Report:
         return self.text.count(" ", start, end) + 1 >= words and clauses + len(self.ignored) > 1
 
     def _is_unread(self, number: int) -> bool:
+        span = self.spans.get(self.steps[number].program)
+        if span and span[1] - span[0] == len("left") and _LEFT_AS_A_VERB.search(self.text, 0, span[1]):
+            return True
         step = self.steps[number]
         if self.results.own[number].truth is not None or isinstance(step.program, _WORDLESS):
             return False

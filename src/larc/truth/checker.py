@@ -103,7 +103,8 @@ class Checker:
         least = max(facts.label_doubt, self.plan.scores.constants.false_clause)
         candidates = self._candidates(step.inputs[0])
         if not isinstance(step.program, nodes.Clause) or not (best := np.minimum(candidates, truth).max()) < FALSE:
-            return least + (1 - least) * np.minimum(truth / CLEAR, 1)
+            power = 2 if step.predicate.count else 1  # boxes count far better than the model does
+            return least + (1 - least) * np.minimum(truth / CLEAR, 1) ** power
         # It is false of every candidate. The nearest miss comes first, and that is no reason to doubt good labels.
         weights = least + (1 - least) * np.minimum(truth / max(best, _FIRM_FLOOR), 1) ** 2
         is_other = facts.naming.is_labelled & (candidates < min(FALSE, candidates.max())) & facts.labels.are_scored
