@@ -1,16 +1,22 @@
 PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 
-.PHONY: demo test models
+.PHONY: demo test lint pytest models
 
 demo: .venv/plain
 	$(BIN)/larc demo
 
+# Side by side, since mypy uses one core.
 test: .venv/installed
+	$(MAKE) -j2 lint pytest
+
+lint:
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
+
+pytest:
 	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist worksteal
 
 # Needs LARC_DATA; see docs/training.md.
