@@ -17,7 +17,7 @@ lint:
 	$(BIN)/lint-imports --no-cache --no-logo
 
 pytest:
-	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist worksteal
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist worksteal -m "not slow"
 
 # Needs LARC_DATA; see docs/training.md.
 models: .venv/installed

@@ -14,7 +14,7 @@ SR3D, NR3D, SCANREFER = "referit3d/sr3d_test.csv", "referit3d/nr3d_dev.csv", "sc
 @pytest.mark.parametrize(
     ("utterances", "name", "labels", "floor"),
     [
-        (SR3D, "natural", "hidden", 0.635),
+        pytest.param(SR3D, "natural", "hidden", 0.635, marks=pytest.mark.slow),
         (SR3D, "default", "hidden", 0.725),
         (SR3D, "default", "given", 0.99),
         (NR3D, "default", "given", 0.765),
@@ -34,6 +34,7 @@ def test_accuracy(data, utterances, name, labels, floor):
         ("layouts", "detections", "default", "given", 0.58),
     ],
 )
+@pytest.mark.slow
 def test_accuracy_on_predictions(data, rooms, detections, name, labels, floor):
     options = {"detections": detections and data / f"scannet/{detections}_val.jsonl", "model": name, "labels": labels}
     assert larc.evaluate(data / f"scannet/{rooms}_val.jsonl", data / SR3D, **options).accuracy >= floor

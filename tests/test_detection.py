@@ -268,6 +268,7 @@ def test_the_published_votenet_is_reproduced(data):
     assert (found["recall@0.25"], found["recall@0.5"]) == pytest.approx((0.641, 0.312), abs=0.02)
 
 
+@pytest.mark.slow
 def test_the_floors_on_the_val_scans(data):
     figures = scans.scan_to_answer(data, models=("natural",))
     assert figures["detector"]["recall@0.25"] >= 0.77

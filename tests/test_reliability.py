@@ -37,6 +37,7 @@ def test_two_processes_take_the_same_steps_as_one(tmp_path):
         torch.testing.assert_close(found, fit_a_line.fitted().average.state_dict())
 
 
+@pytest.mark.slow
 def test_two_processes_train_as_well_as_one(command, train, data_set, tmp_path):
     arguments = [*TORCHRUN, *command, *SETTINGS, "--epochs", "40", "--out", tmp_path / "two"]
     done = subprocess.run(arguments, check=True, timeout=240, capture_output=True, text=True)

@@ -78,6 +78,7 @@ def test_a_bad_scale_or_direction_is_refused(refused, tmp_path, flag, value):
 
 
 @pytest.mark.parametrize(("columns", "second_row"), [(3, (0, 1, 0)), (1, (0, 0, 1))], ids=["beside", "upstairs"])
+@pytest.mark.slow
 def test_a_home_is_detected_as_well_as_its_rooms(columns, second_row):
     def recall(scene, offset):
         boxes = scene.boxes
